@@ -1,0 +1,51 @@
+project('forestbench', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+
+# The distance is defined without fused multiply-adds (docs/methods.md).
+add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', language: 'c')
+
+includes = include_directories('src', 'src/include', 'kernels')
+
+# Each folder adds its own files and dependencies to these lists.
+engine_sources = []
+engine_parts = []
+engine_args = []
+engine_deps = [cc.find_library('m'), dependency('threads'), dependency('openmp')]
+
+subdir('src/core')
+subdir('src/data')
+subdir('kernels/cpu')
+subdir('kernels/cuda')
+subdir('src/gpu')
+subdir('src/scan')
+subdir('src/team')
+subdir('src/opf')
+subdir('src/knn')
+subdir('src/rsfk')
+subdir('src/methods')
+
+engine = static_library('engine', engine_sources, c_args: engine_args, link_whole: engine_parts,
+  include_directories: includes, dependencies: engine_deps, gnu_symbol_visibility: 'hidden')
+engine_dep = declare_dependency(link_with: engine, include_directories: includes,
+  dependencies: engine_deps)
+
+subdir('src/api')
+
+driver_sources = []
+driver_deps = [engine_dep]
+
+subdir('src/studies')
+subdir('src/harness')
+subdir('src/report')
+subdir('src/cli')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

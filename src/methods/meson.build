@@ -1,0 +1,1 @@
+engine_sources += files('params.c', 'registry.c', 'trained.c')

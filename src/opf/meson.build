@@ -1,0 +1,1 @@
+engine_sources += files('forest.c', 'mst.c', 'published.c', 'traditional.c')

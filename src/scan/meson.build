@@ -1,0 +1,1 @@
+engine_sources += files('check.c', 'plain.c', 'scan.c')

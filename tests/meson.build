@@ -1,0 +1,15 @@
+test_support = static_library('test-support', files('support/support.c'),
+  dependencies: [engine_dep, cmocka])
+test_deps = [engine_dep, cmocka,
+  declare_dependency(link_with: test_support, include_directories: include_directories('.'))]
+
+subdir('core')
+subdir('data')
+subdir('scan')
+subdir('opf')
+subdir('knn')
+subdir('rsfk')
+subdir('api')
+subdir('harness')
+subdir('report')
+subdir('cli')
