@@ -22,6 +22,8 @@ const fb_param fb_param_table[] = {
      "MPI processes; above 1, they are started with mpirun"},
     {"hostfile", FB_PARAMS_RANKS, TEXT(hostfile), "", false, "Open MPI host file for the ranks"},
     {"mpirun_args", FB_PARAMS_RANKS, TEXT(mpirun_args), "", false, "further arguments for mpirun"},
+    {"force_mpi", FB_PARAMS_RANKS, SWITCH(force_mpi), "no", false,
+     "start even a single rank with mpirun, to measure what MPI costs"},
     {"shard", FB_PARAMS_SHARD, SWITCH(shard), "no", false,
      "divide the base rows among the ranks in place of copying them"},
 

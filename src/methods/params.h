@@ -14,6 +14,7 @@ typedef struct {
     uint64_t ranks;
     char hostfile[1024];
     char mpirun_args[1024];
+    bool force_mpi;
     bool shard;
     uint64_t trees;
     uint64_t leaf_size;
