@@ -14,19 +14,24 @@ void fb_trace_path(fb_trace *trace, const char *format, ...)
     va_end(arguments);
 }
 
-double fb_trace_phase(fb_trace *trace, const char *name, double since)
+void fb_trace_add(fb_trace *trace, const char *phase, double seconds)
 {
-    const double now = fb_now();
     size_t i = 0;
-    while (i < trace->phase_count && strcmp(trace->phases[i].name, name) != 0)
+    while (i < trace->phase_count && strcmp(trace->phases[i].name, phase) != 0)
         i++;
     if (i == FB_TRACE_PHASES)
-        return now;
+        return;
     if (i == trace->phase_count) {
-        snprintf(trace->phases[i].name, sizeof trace->phases[i].name, "%s", name);
+        snprintf(trace->phases[i].name, sizeof trace->phases[i].name, "%s", phase);
         trace->phases[i].seconds = 0;
         trace->phase_count++;
     }
-    trace->phases[i].seconds += now - since;
+    trace->phases[i].seconds += seconds;
+}
+
+double fb_trace_phase(fb_trace *trace, const char *name, double since)
+{
+    const double now = fb_now();
+    fb_trace_add(trace, name, now - since);
     return now;
 }

@@ -20,6 +20,8 @@ typedef struct {
 
 void fb_trace_path(fb_trace *trace, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+void fb_trace_add(fb_trace *trace, const char *phase, double seconds);
+
 /* Adds the time since `since` (from fb_now) to the phase `name`, and returns the time now. */
 double fb_trace_phase(fb_trace *trace, const char *name, double since);
 
