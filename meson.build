@@ -10,6 +10,8 @@ cc = meson.get_compiler('c')
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE',
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', language: 'c')
 
+add_project_arguments('-DFB_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
 includes = include_directories('src', 'src/include', 'kernels')
 
 # Each folder adds its own files and dependencies to these lists.
@@ -44,6 +46,10 @@ subdir('src/studies')
 subdir('src/harness')
 subdir('src/report')
 subdir('src/cli')
+
+# Declared here so that it lands at the top of the build folder.
+program = executable('forestbench', 'src/cli/main.c', dependencies: driver_dep, install: true)
+programs = [program]
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -1,0 +1,12 @@
+cli_sources = files(
+  'cli.c',
+  'commands.c',
+  'help.c',
+  'info.c',
+  'method_options.c',
+  'options.c',
+)
+
+# Everything of the program but main(), for forestbench, forestbench-mpi and the tests.
+driver = static_library('driver', driver_sources, cli_sources, dependencies: driver_deps)
+driver_dep = declare_dependency(link_with: driver, dependencies: driver_deps)

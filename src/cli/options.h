@@ -1,0 +1,27 @@
+/* Parsing a command line by the command's tables. */
+#ifndef FB_CLI_OPTIONS_H
+#define FB_CLI_OPTIONS_H
+
+#include "cli/command.h"
+
+enum { FB_FLAG_SIZE = 64 };
+
+/* Visits a command's own options, then those of its groups. Starts as {.command = command}. */
+typedef struct {
+    const fb_command *command;
+    size_t table, index;
+    fb_option option;
+    const fb_option_group *group;
+    char flag[FB_FLAG_SIZE]; /* as users type it: "--leaf-size", or "-k" for a one-letter name */
+} fb_option_walk;
+
+bool fb_option_next(fb_option_walk *walk);
+
+/* Whether -h or --help comes before any "--". */
+bool fb_asks_for_help(char **words, size_t count);
+
+/* Fills in the operands and options of `call`, whose command is set. Free it even on failure. */
+fb_status fb_call_parse(fb_call *call, char **words, size_t count, fb_error *error);
+void fb_call_free(fb_call *call);
+
+#endif
