@@ -10,6 +10,7 @@
  *   ...              the study's measures. A time is the median over the repeats, and NAME_sd
  *                    beside it is their standard deviation (empty for a single run)
  *   algorithm        the method behind the label
+ *   device           the name of the CPU or GPU that the cell ran on
  *   repeats, kernel_path, phases ("train.tree=0.25 ..."), peak_host_bytes, peak_gpu_bytes
  *   load_s, startup_s, prepare_s, check_s, timeout_s
  *   digest           of the result; empty unless it is exact, and so the same on every machine

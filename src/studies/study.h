@@ -10,9 +10,10 @@
 
 #include "core/trace.h"
 #include "methods/params.h"
+#include "studies/presentation.h"
 #include "studies/settings.h"
 
-enum { FB_MAX_AXES = 4, FB_MAX_MEASURES = 24, FB_MAX_PARTS = 12 };
+enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 24, FB_BUNDLE_PARTS = 12 };
 
 /* ---- Planning ---- */
 
@@ -35,7 +36,7 @@ fb_status fb_variants_add(fb_variants *variants, const fb_variant *variant, fb_e
 
 /* One value on each of the study's axes. */
 typedef struct {
-    double axes[FB_MAX_AXES];
+    double axes[FB_POINT_AXES];
     double size; /* after a timeout, the variant's cells of a greater size are skipped */
 } fb_point;
 
@@ -85,13 +86,13 @@ typedef struct {
     fb_point point;
     uint64_t round; /* from 1 */
     uint64_t seed;
-    fb_part parts[FB_MAX_PARTS]; /* in the order in which they were added */
+    fb_part parts[FB_BUNDLE_PARTS]; /* in the order in which they were added */
     bool same_trial;      /* the last `prepare` in this worker was for this trial, and succeeded */
     struct fb_team *team; /* NULL on a single rank */
 } fb_cell;
 
 typedef struct {
-    double measures[FB_MAX_MEASURES]; /* by the study's table; NaN, as they start, is left empty */
+    double values[FB_STUDY_COLUMNS]; /* by the study's table; NaN, as they start, is left empty */
     char kernel_path[200];
     char phases[768];
     size_t gpu_bytes;
@@ -116,25 +117,25 @@ void fb_outcome_wrong(fb_outcome *outcome, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 typedef enum {
-    FB_MEASURE_VALUE,  /* as the last call left it */
-    FB_MEASURE_MEDIAN, /* the median over the repeats, such as a kernel time or a rate */
-    FB_MEASURE_TIME,   /* the same, with the standard deviation in a column NAME_sd */
-} fb_measure_kind;
+    FB_COLUMN_VALUE,  /* as the last call left it */
+    FB_COLUMN_MEDIAN, /* the median over the repeats, such as a kernel time or a rate */
+    FB_COLUMN_TIME,   /* the same, with the standard deviation in a column NAME_sd */
+} fb_column_kind;
 
 typedef struct {
     const char *name;
-    fb_measure_kind kind;
-} fb_measure;
+    fb_column_kind kind;
+} fb_column;
 
 typedef struct fb_study {
     const char *name;
     const char *summary;
     const fb_key *keys; /* its own, in [experiment]; a data set may override them */
     size_t key_count;
-    const char *axes[FB_MAX_AXES]; /* column names; the unused ones are NULL */
-    const fb_measure *measures;
-    size_t measure_count;
-    const struct fb_presentation *presentation;
+    const char *axes[FB_POINT_AXES]; /* column names; the unused ones are NULL */
+    const fb_column *columns;        /* what a cell measures */
+    size_t column_count;
+    const fb_presentation *presentation;
 
     /* In the driver. Messages start with the origin of the setting at fault. */
 
