@@ -4,17 +4,43 @@
 
 #include "core/error.h"
 
+typedef struct fb_encoding fb_encoding; /* data/encoding.h */
+
+/* Starts as {0}, and owns all that it points to. */
 typedef struct {
     size_t rows, features;
     float *values;   /* row-major */
     int32_t *labels; /* class numbers from 0; NULL if the rows are unlabelled */
     size_t classes;
-    char **class_names; /* spelled as in the file */
+    char **class_names; /* spelled as in the file; in numeric order, or else in byte order */
+
+    /* Set by fb_data_load, and NULL in a subset. */
+    fb_encoding *encoding; /* how the file's columns became the features */
+    char *notes;           /* what the reader decided, as "key: value\n" lines */
 } fb_dataset;
 
 static inline fb_matrix fb_dataset_matrix(const fb_dataset *dataset)
 {
     return (fb_matrix){dataset->values, dataset->rows, dataset->features};
 }
+
+void fb_dataset_free(fb_dataset *dataset);
+
+/* A copy of the listed rows, in that order, with the same class numbers and names. */
+fb_status fb_dataset_take(const fb_dataset *dataset, const uint32_t *rows, size_t count,
+                          fb_dataset *subset, fb_error *error);
+
+/* Keeps only the listed rows, which must ascend, in place. */
+void fb_dataset_keep(fb_dataset *dataset, const uint32_t *rows, size_t count);
+
+enum { FB_CHECKSUM_SIZE = 65 };
+
+/* SHA-256, in hexadecimal, of the shape, the values' bits, the labels and the class names. The
+ * file's format and compression do not enter into it. */
+void fb_dataset_checksum(const fb_dataset *dataset, char checksum[FB_CHECKSUM_SIZE]);
+
+/* Rows whose features equal an earlier row's, and those of them whose label differs from it. */
+fb_status fb_dataset_count_duplicates(const fb_dataset *dataset, size_t *duplicates,
+                                      size_t *conflicts, fb_error *error);
 
 #endif

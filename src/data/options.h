@@ -1,0 +1,100 @@
+/* Where a data set comes from and how it is read. One table declares every setting, and drives
+ * the keys of [dataset.NAME], the command-line options and their help. */
+#ifndef FB_DATA_OPTIONS_H
+#define FB_DATA_OPTIONS_H
+
+#include "core/error.h"
+
+#include <stdbool.h>
+
+enum { FB_DATA_PATH_SIZE = 4096, FB_DATA_LIST_SIZE = 4096, FB_DATA_WORD_SIZE = 256 };
+
+typedef enum { FB_MISSING_REFUSE, FB_MISSING_DROP, FB_MISSING_IMPUTE } fb_missing;
+typedef enum { FB_HEADER_AUTO, FB_HEADER_YES, FB_HEADER_NO } fb_header;
+typedef enum { FB_DECIMAL_AUTO, FB_DECIMAL_POINT, FB_DECIMAL_COMMA } fb_decimal;
+typedef enum { FB_BASE_AUTO, FB_BASE_ZERO, FB_BASE_ONE } fb_index_base;
+typedef enum { FB_SCALE_NONE, FB_SCALE_ZSCORE, FB_SCALE_MINMAX } fb_scale;
+
+typedef enum {
+    FB_GENERATE_NONE,
+    FB_GENERATE_BLOBS,
+    FB_GENERATE_UNIFORM,
+    FB_GENERATE_LATTICE,
+    FB_GENERATE_IDENTICAL,
+    FB_GENERATE_MIXTURE
+} fb_generator;
+
+/* Plain data, so that it can be copied to a worker as it is. Start from fb_data_options_default. */
+typedef struct {
+    char path[FB_DATA_PATH_SIZE];
+    char catalogue[FB_DATA_WORD_SIZE];
+    fb_generator generate;
+    char test[FB_DATA_PATH_SIZE], test_labels[FB_DATA_PATH_SIZE];
+
+    char format[FB_DATA_WORD_SIZE];
+    char label[FB_DATA_WORD_SIZE];
+    char labels[FB_DATA_PATH_SIZE];
+    char drop[FB_DATA_LIST_SIZE], categorical[FB_DATA_LIST_SIZE];
+    char drop_classes[FB_DATA_LIST_SIZE];
+    fb_missing missing;
+    fb_header header;
+    uint64_t skip_lines;
+    char delimiter[FB_DATA_WORD_SIZE];
+    fb_decimal decimal;
+    fb_index_base index_base;
+    char variable[FB_DATA_WORD_SIZE];
+    uint64_t memory_limit; /* MiB */
+    double divide;
+    uint64_t features;
+
+    uint64_t stride, rows, seed;
+    double noise;
+
+    uint64_t classes;
+    double separation, offset;
+
+    fb_scale scale;
+
+    /* For a caller that needs no labels. Where no `label` is set and the last column holds
+     * measurements, it is then read as a feature, where otherwise the file is refused. */
+    bool labels_optional;
+    uint64_t given; /* bit i: row i of the table was set */
+} fb_data_options;
+
+/* A command offers the settings of the groups that it names. A config takes them all. */
+enum {
+    FB_DATA_SOURCE = 1 << 0,   /* path, catalogue, generate, test, test_labels */
+    FB_DATA_READ = 1 << 1,     /* format, label, labels, drop, missing, header, ... */
+    FB_DATA_SAMPLE = 1 << 2,   /* stride, rows, noise, seed */
+    FB_DATA_GENERATE = 1 << 3, /* features, classes, separation, offset */
+    FB_DATA_SCALE = 1 << 4,    /* scale */
+};
+
+typedef struct fb_data_setting fb_data_setting;
+struct fb_data_setting {
+    const char *name;       /* as in a config; an option spells '_' as '-' */
+    const char *value_name; /* for help: "N", "FILE", or the choices as "a|b|c" */
+    unsigned groups;
+    fb_status (*parse)(const fb_data_setting *setting, const char *value, void *field,
+                       fb_error *error);
+    size_t offset, size; /* of the field in fb_data_options */
+    double least, most;  /* a number's range */
+    const char *help;
+};
+
+extern const fb_data_setting fb_data_settings[];
+extern const size_t fb_data_setting_count;
+
+fb_data_options fb_data_options_default(void);
+
+/* NULL if there is none of that name. */
+const fb_data_setting *fb_data_setting_find(const char *name);
+
+/* Refuses an unknown name, with the nearest valid one, and a value out of range. */
+fb_status fb_data_set(fb_data_options *options, const char *name, const char *value,
+                      fb_error *error);
+
+/* Whether fb_data_set has set it. */
+bool fb_data_given(const fb_data_options *options, const char *name);
+
+#endif
