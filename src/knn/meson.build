@@ -1,0 +1,1 @@
+engine_sources += files('loop.c', 'methods.c')

@@ -8,11 +8,13 @@
 #include <strings.h>
 
 extern const fb_method fb_opf_traditional, fb_opf_mst;
+extern const fb_method fb_knn_mpi;
 
 const fb_method *const fb_methods[] = {
     /* Optimum-Path Forest */
     &fb_opf_traditional, &fb_opf_mst,
     /* exact nearest neighbours */
+    &fb_knn_mpi,
     /* approximate nearest neighbours */
 };
 

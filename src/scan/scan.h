@@ -16,6 +16,7 @@ typedef struct {
     const char *kernel; /* a code path to force; NULL or "": the best one for this machine */
     bool distinct;      /* the back end may leave out rows that repeat an earlier one */
     fb_team *team;      /* further ranks to share the work with, or NULL */
+    bool shard;         /* with a team: divide the rows among the ranks in place of copying them */
 } fb_scan_options;
 
 /* The head of each back end's index. The rows are borrowed. */

@@ -1,4 +1,4 @@
-engine_sources += files('launch.c')
+engine_sources += files('launch.c', 'leader.c', 'merge.c', 'messages.c', 'orders.c', 'server.c')
 
 # An installed program finds forestbench-mpi by a relative path, so the prefix can be moved.
 mpi_install_dir = get_option('libexecdir') / 'forestbench'
@@ -7,3 +7,10 @@ foreach folder : get_option('bindir').split('/')
   libexec_from_bin = '..' / libexec_from_bin
 endforeach
 engine_args += '-DFB_LIBEXEC_FROM_BIN="@0@"'.format(libexec_from_bin)
+
+# Only forestbench-mpi and its tests link MPI.
+mpi = dependency('ompi-c', required: false)
+if not mpi.found() or get_option('mpi').disabled()
+  mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+endif
+world_dep = declare_dependency(sources: files('world.c'), dependencies: mpi.as_system())
