@@ -50,6 +50,10 @@ subdir('src/cli')
 # Declared here so that it lands at the top of the build folder.
 program = executable('forestbench', 'src/cli/main.c', dependencies: driver_dep, install: true)
 programs = [program]
+if mpi.found()
+  programs += executable('forestbench-mpi', 'src/cli/main_mpi.c',
+    dependencies: [driver_dep, world_dep], install: true, install_dir: mpi_install_dir)
+endif
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 
 /* Every shard sees every query, so queries go out in batches of this size, with their lists. */
-enum { SHARD_BATCH_BYTES = 64 << 20 };
+enum { SHARD_BATCH_BYTES = 16 << 20 };
 
 typedef struct {
     fb_scan head;
     fb_team *team;
     uint64_t number;
-    fb_part part;
+    fb_scan_part part;
 } team_scan;
 
 static fb_status give(fb_scan *scan, fb_order order, fb_order_data data, fb_trace *trace,

@@ -9,8 +9,7 @@ endforeach
 engine_args += '-DFB_LIBEXEC_FROM_BIN="@0@"'.format(libexec_from_bin)
 
 # Only forestbench-mpi and its tests link MPI.
-mpi = dependency('ompi-c', required: false)
-if not mpi.found() or get_option('mpi').disabled()
-  mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+if mpi.found()
+  world_dep = declare_dependency(sources: files('world.c'), dependencies: mpi.as_system())
 endif
-world_dep = declare_dependency(sources: files('world.c'), dependencies: mpi.as_system())

@@ -14,7 +14,7 @@
 typedef struct {
     fb_team *team;
     const fb_order *order;
-    fb_part *part;
+    fb_scan_part *part;
     fb_order_data data;
     fb_arena scratch;
     double since; /* the start of the phase under way */
@@ -75,7 +75,7 @@ static fb_status start(task *job)
 static fb_status prepare_part(task *job)
 {
     const fb_order *order = job->order;
-    fb_part *part = job->part;
+    fb_scan_part *part = job->part;
     if (order->gpu)
         FB_TRY(fb_gpu_start(job->error));
     if (!part->backend)
@@ -96,7 +96,7 @@ static fb_status prepare_part(task *job)
 static fb_status open_part(task *job)
 {
     const fb_order *order = job->order;
-    fb_part *part = job->part;
+    fb_scan_part *part = job->part;
     FB_TRY(fb_team_agree(job->team, prepare_part(job), job->error));
     void *values = (void *)part->rows.values;
     const size_t row_bytes = order->features * sizeof(float);
@@ -117,12 +117,12 @@ static fb_status open_part(task *job)
     return agree_on_work(job, status);
 }
 
-static void close_part(fb_part *part)
+static void close_part(fb_scan_part *part)
 {
     fb_scan_close(part->index);
     free(part->own_rows);
     free(part->own_costs);
-    *part = (fb_part){0};
+    *part = (fb_scan_part){0};
 }
 
 /* FB_ORDER_NEAREST or FB_ORDER_CHEAPEST on a copied base: each rank answers some queries. */
@@ -232,7 +232,7 @@ static fb_status look_outside(task *job)
 
 static fb_status set_costs(task *job)
 {
-    fb_part *part = job->part;
+    fb_scan_part *part = job->part;
     float *costs = (float *)job->data.values;
     if (job->team->rank != 0) {
         if (!part->own_costs)
@@ -275,8 +275,8 @@ static fb_status carry_out(task *job)
     return FB_OK;
 }
 
-fb_status fb_order_obey(fb_team *team, const fb_order *order, fb_part *part, fb_order_data data,
-                        fb_trace *trace, fb_error *error)
+fb_status fb_order_obey(fb_team *team, const fb_order *order, fb_scan_part *part,
+                        fb_order_data data, fb_trace *trace, fb_error *error)
 {
     task job = {team, order, part, data, .since = fb_now(), .trace = trace, .error = error};
     const fb_status status = carry_out(&job);
@@ -284,8 +284,8 @@ fb_status fb_order_obey(fb_team *team, const fb_order *order, fb_part *part, fb_
     return status;
 }
 
-fb_status fb_order_give(fb_team *team, const fb_order *order, fb_part *part, fb_order_data data,
-                        fb_trace *trace, fb_error *error)
+fb_status fb_order_give(fb_team *team, const fb_order *order, fb_scan_part *part,
+                        fb_order_data data, fb_trace *trace, fb_error *error)
 {
     for (size_t rank = 1; rank < team->size; rank++)
         fb_team_send(team, rank, order, sizeof *order);

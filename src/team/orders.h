@@ -38,7 +38,7 @@ typedef struct {
     bool shard;
     fb_trace opening;
     float *own_rows, *own_costs; /* rank 0 borrows its caller's */
-} fb_part;
+} fb_scan_part;
 
 /* Rank 0's arguments and the room for its answer. The other ranks have none. */
 typedef struct {
@@ -48,11 +48,11 @@ typedef struct {
 } fb_order_data;
 
 /* For rank 0: sends the order, and carries it out. */
-fb_status fb_order_give(fb_team *team, const fb_order *order, fb_part *part, fb_order_data data,
-                        fb_trace *trace, fb_error *error);
+fb_status fb_order_give(fb_team *team, const fb_order *order, fb_scan_part *part,
+                        fb_order_data data, fb_trace *trace, fb_error *error);
 
 /* Fails on all ranks or on none. A part that failed to open is left closed. */
-fb_status fb_order_obey(fb_team *team, const fb_order *order, fb_part *part, fb_order_data data,
-                        fb_trace *trace, fb_error *error);
+fb_status fb_order_obey(fb_team *team, const fb_order *order, fb_scan_part *part,
+                        fb_order_data data, fb_trace *trace, fb_error *error);
 
 #endif

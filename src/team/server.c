@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t scan;
-    fb_part part;
+    fb_scan_part part;
 } held_part;
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 } server;
 
 /* Rank 0 has been told of any failure, and reports it. */
-static bool obey(server *self, const fb_order *order, fb_part *part)
+static bool obey(server *self, const fb_order *order, fb_scan_part *part)
 {
     fb_trace trace = {0};
     fb_error error = {0};

@@ -1,0 +1,11 @@
+test('team', executable('test-team', 'test_team.c', 'threads_team.c', dependencies: test_deps),
+  suite: 'unit', timeout: 120)
+
+mpirun = find_program('mpirun', required: false)
+if mpi.found() and mpirun.found()
+  long_messages = executable('long-messages', 'long_messages.c',
+    dependencies: [engine_dep, world_dep])
+  # Open MPI leaks at exit.
+  test('long-messages', mpirun, suite: 'mpi', env: {'ASAN_OPTIONS': 'detect_leaks=0'},
+    args: ['--allow-run-as-root', '--oversubscribe', '-n', '3', long_messages, '1000000', '65537'])
+endif

@@ -1,0 +1,53 @@
+/* forestbench-mpi, which mpirun starts: rank 0 is the whole program, and the others serve it. */
+#include "cli/cli.h"
+#include "gpu/gpu.h"
+#include "knn/loop.h"
+#include "team/launch.h"
+#include "team/messages.h"
+#include "team/world.h"
+
+#include <stdio.h>
+
+/* Ranks exchange plain structures, so nodes with a stale copy of the program must not take part. */
+static fb_status check_version(fb_team *team, fb_error *error)
+{
+    char leaders[32] = FB_VERSION;
+    fb_team_broadcast(team, leaders, sizeof leaders);
+    if (strcmp(leaders, FB_VERSION) == 0)
+        return FB_OK;
+    return FB_FAIL(error, FB_FAILED,
+                   "its node has forestbench " FB_VERSION ", but rank 0 has %s; install the same "
+                   "version on all nodes",
+                   leaders);
+}
+
+static void serve(fb_team *team)
+{
+    const fb_scan_backend *const backends[] = {
+        &fb_knn_loop,
+        &fb_scan_plain,
+        fb_gpu() ? fb_gpu()->scan : NULL,
+        NULL,
+    };
+    fb_team_serve(team, backends);
+}
+
+int main(int argc, char **argv)
+{
+    fb_team *team = fb_world_join();
+    fb_error error = {0};
+    int status = FB_EXIT_DONE;
+    if (fb_team_agree(team, check_version(team, &error), &error) != FB_OK) {
+        if (team->rank == 0) {
+            fprintf(stderr, "forestbench: %s\n", error.message);
+            status = FB_EXIT_FAILED;
+        }
+    } else if (team->rank == 0) {
+        status = fb_cli_main(argc, argv, team);
+        fb_team_dismiss(team);
+    } else {
+        serve(team);
+    }
+    fb_world_leave();
+    return team->rank == 0 && fb_launch_report(status) ? FB_EXIT_DONE : status;
+}
