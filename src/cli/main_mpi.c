@@ -32,6 +32,14 @@ static void serve(fb_team *team)
     fb_team_serve(team, backends);
 }
 
+static int lead(int argc, char **argv, fb_team *team)
+{
+    if (fb_launch_misplaced())
+        return FB_LAUNCH_MISPLACED;
+    const int status = fb_cli_main(argc, argv, team);
+    return fb_launch_report(status) ? FB_EXIT_DONE : status;
+}
+
 int main(int argc, char **argv)
 {
     fb_team *team = fb_world_join();
@@ -43,11 +51,11 @@ int main(int argc, char **argv)
             status = FB_EXIT_FAILED;
         }
     } else if (team->rank == 0) {
-        status = fb_cli_main(argc, argv, team);
+        status = lead(argc, argv, team);
         fb_team_dismiss(team);
     } else {
         serve(team);
     }
     fb_world_leave();
-    return team->rank == 0 && fb_launch_report(status) ? FB_EXIT_DONE : status;
+    return status;
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +19,9 @@
 /* Names the pipe for rank 0's exit status. Through mpirun, a refusal of bad input would look
  * like a crash, and be reported as one. */
 #define STATUS_PIPE "FORESTBENCH_STATUS_PIPE"
+
+/* Holds the name of the machine that started the ranks. */
+#define HOME_NODE "FORESTBENCH_HOME_NODE"
 
 /* The most words that mpirun_args can hold, and a bound on those that we add. */
 enum { SITE_WORDS = sizeof((fb_params){0}.mpirun_args) / 2, OWN_WORDS = 32 };
@@ -140,6 +144,12 @@ static void add_options(command *line, const fb_params *params, const char *cons
     if (*params->hostfile)
         ADD(line, "--hostfile", params->hostfile);
     add_words(line, site);
+    struct utsname machine;
+    char home[sizeof HOME_NODE + sizeof machine.nodename];
+    if (uname(&machine) == 0) {
+        snprintf(home, sizeof home, HOME_NODE "=%s", machine.nodename);
+        ADD(line, "-x", home);
+    }
     char ranks[24];
     snprintf(ranks, sizeof ranks, "%" PRIu64, params->ranks);
     ADD(line, "-n", ranks);
@@ -189,8 +199,12 @@ fb_status fb_launch_explain(int wait_status, fb_error *error)
     if (WIFSIGNALED(wait_status))
         return FB_FAIL(error, FB_FAILED, "mpirun died of signal %d (%s), and its ranks with it",
                        WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
-    /* mpirun passes on a rank's fatal signal as a shell would. */
     const int code = WEXITSTATUS(wait_status);
+    if (code == FB_LAUNCH_MISPLACED)
+        return FB_FAIL(error, FB_FAILED,
+                       "rank 0 reads the data, so it must run on this machine, but mpirun put it "
+                       "on another; list this machine in the hostfile");
+    /* mpirun passes on a rank's fatal signal as a shell would. */
     const int signal_number = code - 128;
     if (signal_number > 0 && signal_number < SIGRTMIN)
         return FB_FAIL(error, FB_FAILED,
@@ -250,6 +264,13 @@ fb_status fb_launch_run(const fb_params *params, const char *const *arguments, i
     const fb_status status = run_for_status(launch.argv, exit_status, error);
     fb_launch_free(&launch);
     return status;
+}
+
+bool fb_launch_misplaced(void)
+{
+    const char *home = getenv(HOME_NODE);
+    struct utsname machine;
+    return home && uname(&machine) == 0 && strcmp(home, machine.nodename) != 0;
 }
 
 bool fb_launch_report(int exit_status)

@@ -36,6 +36,11 @@ fb_status fb_launch_explain(int wait_status, fb_error *error);
 fb_status fb_launch_run(const fb_params *params, const char *const *arguments, int *exit_status,
                         fb_error *error);
 
+/* For rank 0: whether mpirun put it on another machine than the one that started the ranks, as a
+ * hostfile that leaves that one out does. It should then exit with FB_LAUNCH_MISPLACED. */
+bool fb_launch_misplaced(void);
+enum { FB_LAUNCH_MISPLACED = 78 };
+
 /* For rank 0: hands its exit status to the fb_launch_run that started it. False if none did. */
 bool fb_launch_report(int exit_status);
 
