@@ -55,6 +55,8 @@ if mpi.found()
     dependencies: [driver_dep, world_dep], install: true, install_dir: mpi_install_dir)
 endif
 
+alias_target('programs', programs)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')

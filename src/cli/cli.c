@@ -18,15 +18,6 @@ void fb_cli_note(const char *format, ...)
     va_end(arguments);
 }
 
-static const fb_command *find_command(const char *name)
-{
-    for (const fb_command *const *command = fb_commands; *command; command++) {
-        if (strcmp((*command)->name, name) == 0)
-            return *command;
-    }
-    return NULL;
-}
-
 static bool is_family(const char *word)
 {
     for (const fb_command *const *command = fb_commands; *command; command++) {
@@ -36,8 +27,10 @@ static bool is_family(const char *word)
     return false;
 }
 
-static int refuse_command(const char *name)
+static int refuse_command(const char *first, const char *second)
 {
+    char name[128];
+    snprintf(name, sizeof name, "%s%s%s", first, second ? " " : "", second ? second : "");
     fb_speller speller = {.typed = name};
     for (const fb_command *const *command = fb_commands; *command; command++) {
         if (!(*command)->hidden)
@@ -63,9 +56,8 @@ static int run_command(fb_call call, char **words, size_t count)
     fb_status status = fb_call_parse(&call, words, count, &error);
     if (status != FB_OK) {
         fb_cli_note("%s", error.message);
-        fputs("Usage: forestbench ", stderr);
-        fb_help_synopsis(stderr, call.command);
-        fprintf(stderr, "\n`forestbench %s --help` says more.\n", call.command->name);
+        fb_help_usage(stderr, call.command);
+        fprintf(stderr, "`forestbench %s --help` says more.\n", call.command->name);
     } else {
         status = call.command->run(&call, &error);
         if (status != FB_OK && *error.message)
@@ -97,12 +89,10 @@ static int dispatch(int argc, char **argv, fb_team *team)
     const size_t name_words = is_family(words[0]) ? 2 : 1;
     if (name_words == 2 && (count == 1 || words[1][0] == '-'))
         return list_commands(words[0], help);
-    char name[128];
-    snprintf(name, sizeof name, "%s%s%s", words[0], name_words == 2 ? " " : "",
-             name_words == 2 ? words[1] : "");
-    const fb_command *command = find_command(name);
+    const char *second = name_words == 2 ? words[1] : NULL;
+    const fb_command *command = fb_command_find(words[0], second);
     if (!command)
-        return refuse_command(name);
+        return refuse_command(words[0], second);
     if (help) {
         fb_help_command(stdout, command);
         return FB_EXIT_DONE;

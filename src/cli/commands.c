@@ -8,7 +8,7 @@
 /* Data */
 
 /* The installation */
-extern const fb_command fb_command_info;
+extern const fb_command fb_command_info, fb_command_manual, fb_command_complete;
 
 /* clang-format off */
 const fb_command *const fb_commands[] = {
@@ -20,6 +20,8 @@ const fb_command *const fb_commands[] = {
 
     /* The installation */
     &fb_command_info,
+    &fb_command_manual,
+    &fb_command_complete,
 
     NULL,
 };

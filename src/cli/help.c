@@ -1,7 +1,5 @@
 #include "cli/help.h"
 
-#include "core/text.h"
-
 #include <string.h>
 
 enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 18, OPTION_COLUMN = 28 };
@@ -46,6 +44,19 @@ bool fb_command_in_family(const fb_command *command, const char *family)
     return strncmp(command->name, family, length) == 0 && command->name[length] == ' ';
 }
 
+const fb_command *fb_command_find(const char *first, const char *second)
+{
+    for (const fb_command *const *command = fb_commands; *command; command++) {
+        const char *name = (*command)->name;
+        if (!second && strcmp(name, first) == 0)
+            return *command;
+        if (second && fb_command_in_family(*command, first) &&
+            strcmp(name + strlen(first) + 1, second) == 0)
+            return *command;
+    }
+    return NULL;
+}
+
 void fb_help_commands(FILE *stream, const char *family)
 {
     if (!family)
@@ -60,23 +71,40 @@ void fb_help_commands(FILE *stream, const char *family)
           stream);
 }
 
-void fb_help_synopsis(FILE *stream, const fb_command *command)
+void fb_help_synopsis(const fb_command *command, fb_text *text)
 {
-    fputs(command->name, stream);
+    fb_text_add(text, command->name);
     if (command->operands && *command->operands)
-        fprintf(stream, " %s", command->operands);
+        fb_text_printf(text, " %s", command->operands);
     bool optional = false;
     for (fb_option_walk walk = {.command = command}; fb_option_next(&walk);) {
         const fb_option *option = &walk.option;
         if (!option->required)
             optional = true;
         else if (option->letter)
-            fprintf(stream, " -%c %s", option->letter, option->value);
+            fb_text_printf(text, " -%c %s", option->letter, option->value);
         else
-            fprintf(stream, " %s %s", walk.flag, option->value);
+            fb_text_printf(text, " %s %s", walk.flag, option->value);
     }
     if (optional)
-        fputs(" [OPTION]...", stream);
+        fb_text_add(text, " [OPTION]...");
+}
+
+void fb_help_usage(FILE *stream, const fb_command *command)
+{
+    fb_text synopsis = {0};
+    fb_help_synopsis(command, &synopsis);
+    fprintf(stream, "Usage: forestbench %s\n", fb_text_string(&synopsis));
+    fb_text_free(&synopsis);
+}
+
+void fb_help_option_meaning(const fb_option *option, fb_text *text)
+{
+    fb_text_add(text, option->help);
+    if (option->preset && *option->preset)
+        fb_text_printf(text, " (default: %s)", option->preset);
+    if (option->repeats)
+        fb_text_add(text, " (may be repeated)");
 }
 
 void fb_help_option_form(const fb_option_walk *walk, char *form, size_t size)
@@ -92,26 +120,21 @@ static void print_option(FILE *stream, const fb_option_walk *walk)
     char form[2 * FB_FLAG_SIZE];
     fb_help_option_form(walk, form, sizeof form);
     fb_text meaning = {0};
-    fb_text_add(&meaning, walk->option.help);
-    if (walk->option.preset && *walk->option.preset)
-        fb_text_printf(&meaning, " (default: %s)", walk->option.preset);
-    if (walk->option.repeats)
-        fb_text_add(&meaning, " (may be repeated)");
+    fb_help_option_meaning(&walk->option, &meaning);
     print_entry(stream, form, fb_text_string(&meaning), OPTION_COLUMN);
     fb_text_free(&meaning);
 }
 
 void fb_help_command(FILE *stream, const fb_command *command)
 {
-    fprintf(stream, "forestbench %s: %s\n\nUsage: forestbench ", command->name, command->summary);
-    fb_help_synopsis(stream, command);
-    fputc('\n', stream);
+    fprintf(stream, "forestbench %s: %s\n\n", command->name, command->summary);
+    fb_help_usage(stream, command);
     if (command->description) {
         fputc('\n', stream);
         print_wrapped(stream, command->description, 0);
     }
     for (fb_option_walk walk = {.command = command}; fb_option_next(&walk);) {
-        if (walk.index == 1)
+        if (walk.opens_table)
             fprintf(stream, "\n%s:\n", walk.group ? walk.group->title : "Options");
         print_option(stream, &walk);
     }

@@ -1,8 +1,11 @@
 cli_sources = files(
   'cli.c',
   'commands.c',
+  'complete.c',
+  'data_options.c',
   'help.c',
   'info.c',
+  'manual.c',
   'method_options.c',
   'options.c',
 )

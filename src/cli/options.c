@@ -30,14 +30,30 @@ static bool read_option(fb_option_walk *walk)
     return walk->option.name != NULL;
 }
 
+static bool is_own_option(const fb_command *command, const char *name)
+{
+    for (const fb_option *option = command->options; option && option->name; option++) {
+        if (strcmp(option->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool fb_option_next(fb_option_walk *walk)
 {
-    for (; walk->table <= FB_COMMAND_GROUPS; walk->table++, walk->index = 0) {
-        if (read_option(walk)) {
-            const char *name = walk->option.name;
+    walk->opens_table = walk->index == 0;
+    while (walk->table <= FB_COMMAND_GROUPS) {
+        if (!read_option(walk)) {
+            walk->table++;
+            walk->index = 0;
+            walk->opens_table = true;
+            continue;
+        }
+        walk->index++;
+        const char *name = walk->option.name;
+        if (!walk->group || !is_own_option(walk->command, name)) {
             snprintf(walk->flag, sizeof walk->flag, "%s%s", name[1] ? "--" : "-", name);
             spell_with_dashes(walk->flag);
-            walk->index++;
             return true;
         }
     }
@@ -64,13 +80,14 @@ static const char *split_word(const char *word, char flag[FB_FLAG_SIZE])
     return word + length + (word[length] == '=');
 }
 
-static bool is_named(const fb_option_walk *walk, const char *flag)
+bool fb_option_is_named(const fb_option_walk *walk, const char *flag)
 {
     if (strcmp(walk->flag, flag) == 0)
         return true;
-    if (flag[1] != '-')
-        return flag[1] == walk->option.letter;
-    return strcmp(walk->flag, flag + 1) == 0; /* --k for -k */
+    const char short_form[] = {'-', walk->option.letter, '\0'};
+    if (walk->option.letter && strcmp(short_form, flag) == 0)
+        return true;
+    return flag[0] == '-' && strcmp(walk->flag, flag + 1) == 0; /* --k for -k */
 }
 
 static fb_status refuse_unknown(const fb_command *command, const char *word, fb_error *error)
@@ -114,7 +131,7 @@ static fb_status parse_option(fb_call *call, char **words, size_t count, size_t 
     do {
         if (!fb_option_next(&walk))
             return refuse_unknown(call->command, word, error);
-    } while (!is_named(&walk, flag));
+    } while (!fb_option_is_named(&walk, flag));
 
     if (!walk.option.value) {
         bool on = true;

@@ -6,16 +6,21 @@
 
 enum { FB_FLAG_SIZE = 64 };
 
-/* Visits a command's own options, then those of its groups. Starts as {.command = command}. */
+/* Visits a command's own options, then those of its groups, less any that the command declares
+ * again in its own words. Starts as {.command = command}. */
 typedef struct {
     const fb_command *command;
     size_t table, index;
     fb_option option;
     const fb_option_group *group;
+    bool opens_table;        /* the first of the command's own options, or of a group */
     char flag[FB_FLAG_SIZE]; /* as users type it: "--leaf-size", or "-k" for a one-letter name */
 } fb_option_walk;
 
 bool fb_option_next(fb_option_walk *walk);
+
+/* Whether `flag`, such as "--output" or "-o", means the current option. */
+bool fb_option_is_named(const fb_option_walk *walk, const char *flag);
 
 /* Whether -h or --help comes before any "--". */
 bool fb_asks_for_help(char **words, size_t count);
