@@ -3,6 +3,13 @@
 cuda_files = [
   'runtime.cu',
   'kernels.cu',
+  'rsfk.cu',
+  'rsfk_explore.cu',
+  'rsfk_forest.cu',
+  'rsfk_lineup.cu',
+  'rsfk_lists.cu',
+  'rsfk_queries.cu',
+  'rsfk_rows.cu',
 ]
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))

@@ -28,7 +28,7 @@ const fb_param fb_param_table[] = {
      "divide the base rows among the ranks in place of copying them"},
 
     {"trees", FB_PARAMS_RSFK, INTEGER(trees, 1, 4096), "16", true, "trees in the forest"},
-    {"leaf_size", FB_PARAMS_RSFK, INTEGER(leaf_size, 2, 1024), "128", true, "most rows in a leaf"},
+    {"leaf_size", FB_PARAMS_RSFK, INTEGER(leaf_size, 2, 1024), "256", true, "most rows in a leaf"},
     {"explore", FB_PARAMS_RSFK, INTEGER(explore, 0, 64), "1", true,
      "passes that offer each row its neighbours' neighbours"},
     {"seed", FB_PARAMS_RSFK, INTEGER(seed, 0, UINT64_MAX), "1", true, "seed of the random splits"},

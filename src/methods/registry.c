@@ -9,6 +9,7 @@
 
 extern const fb_method fb_opf_traditional, fb_opf_mst;
 extern const fb_method fb_knn_mpi;
+extern const fb_method fb_rsfk_cuda, fb_rsfk_cpu;
 
 const fb_method *const fb_methods[] = {
     /* Optimum-Path Forest */
@@ -16,6 +17,7 @@ const fb_method *const fb_methods[] = {
     /* exact nearest neighbours */
     &fb_knn_mpi,
     /* approximate nearest neighbours */
+    &fb_rsfk_cuda, &fb_rsfk_cpu,
 };
 
 const size_t fb_method_count = FB_COUNT(fb_methods);

@@ -1,0 +1,176 @@
+/* Exploring: each owner is offered the rows that are two links away.
+ *
+ * A pass reads a snapshot of 32 links per row, so warps do not see each other's progress. Links are
+ * a row's neighbours, but the farthest give way to rows that list it without being listed back. A
+ * link is marked new unless the last snapshot had it too, and a path of two old links has been
+ * tried already (after NN-descent, by Dong, Charikar and Li). */
+#include "cuda/rsfk_list.cuh"
+
+namespace fb::rsfk
+{
+namespace
+{
+
+constexpr uint32_t NEW_LINK = 1u << 31;
+constexpr uint32_t NO_LINK = FB_NO_ROW;
+constexpr unsigned REVERSE_LINKS = FB_RSFK_REVERSE_LINKS;
+
+/* A row that has dropped out of this cache is merely compared again. */
+constexpr unsigned SEEN_BITS = 10;
+
+/* Long lists are sampled evenly, so that their far ends are explored too. */
+__device__ uint64_t linked_key(const ListWork &work, uint32_t owner)
+{
+    return work.list(owner)[lane_id() * (work.length / LANES)];
+}
+
+/* Rows compete for a hashed place among each other's reverse links; the nearest wins. */
+__global__ void claim_reverse_links(ListWork work, unsigned long long *reverse)
+{
+    if (warp_id() >= work.count)
+        return;
+    const uint32_t owner = work.owners[warp_id()];
+    const uint64_t key = linked_key(work, owner);
+    if (key == NO_KEY)
+        return;
+    const uint64_t back = make_key(distance_bits_of(key), owner);
+    const uint32_t row = row_of(key);
+    if (back > work.list(row)[work.length - 1])
+        atomicMin(&reverse[size_t(row) * REVERSE_LINKS + random_below(row, owner, REVERSE_LINKS)],
+                  back);
+}
+
+/* Replaces the snapshot in `links`. `reverse` may be null. */
+__global__ void update_links(ListWork work, const unsigned long long *reverse, uint32_t *links)
+{
+    const size_t owner = warp_id();
+    if (owner >= work.count)
+        return;
+    const unsigned lane = lane_id(), from_end = LANES - 1 - lane;
+    uint32_t link = row_of(linked_key(work, owner));
+    if (reverse && from_end < REVERSE_LINKS && reverse[owner * REVERSE_LINKS + from_end] != NO_KEY)
+        link = row_of(reverse[owner * REVERSE_LINKS + from_end]);
+    const uint32_t before = links[owner * LANES + lane] & ~NEW_LINK;
+    bool is_old = false;
+    for (unsigned i = 0; i < LANES; i++)
+        is_old |= from_lane(before, i) == link;
+    links[owner * LANES + lane] = is_old ? link : link | NEW_LINK;
+}
+
+/* The rows that one warp has met, and those of them that wait to be compared, 32 at a time. */
+struct Candidates {
+    uint32_t seen[1 << SEEN_BITS];
+    uint32_t queue[2 * LANES];
+
+    __device__ void clear()
+    {
+        for (unsigned i = lane_id(); i < 1 << SEEN_BITS; i += LANES)
+            seen[i] = FB_NO_ROW;
+        __syncwarp();
+    }
+    __device__ bool meet(uint32_t row)
+    {
+        return atomicExch(&seen[row * 0x9e3779b1u >> (32 - SEEN_BITS)], row) != row;
+    }
+};
+
+/* One warp per owner, in an order in which nearby warps read the same rows. */
+template <typename List, typename Precision>
+__global__ void __launch_bounds__(BLOCK_THREADS)
+    follow_links(ListWork work, Precision owners, Precision base, const uint32_t *own_links,
+                 const uint32_t *base_links)
+{
+    __shared__ Candidates all_candidates[BLOCK_WARPS];
+    if (warp_id() >= work.count)
+        return;
+    Candidates &candidates = all_candidates[warp_in_block()];
+    const unsigned lane = lane_id();
+    const uint32_t owner = work.owners[warp_id()];
+    const uint32_t first_hops = own_links[size_t(owner) * LANES + lane];
+    List list;
+    list.open(work.list(owner), work.length);
+    candidates.clear();
+    for (size_t i = lane; i < work.length; i += LANES)
+        candidates.meet(row_of(work.list(owner)[i]));
+
+    /* A query has tried every path that starts with an old link, for the graph does not change. */
+    unsigned hops = lanes_where(first_hops != NO_LINK && (work.is_graph || first_hops & NEW_LINK));
+    const auto second_hops = [&](unsigned among) {
+        const uint32_t via = from_lane(first_hops, first_lane(among) % LANES);
+        const uint32_t link = among ? base_links[size_t(via & ~NEW_LINK) * LANES + lane] : NO_LINK;
+        return link | (via & NEW_LINK);
+    };
+    unsigned queued = 0;
+    for (uint32_t next = second_hops(hops); hops || queued;) {
+        const uint32_t link = next, row = link & ~NEW_LINK;
+        hops &= hops - 1;
+        next = second_hops(hops);
+        const bool wanted =
+            link != NO_LINK && link & NEW_LINK && !work.is_self(owner, row) && candidates.meet(row);
+        const unsigned joining = lanes_where(wanted);
+        if (wanted)
+            candidates.queue[queued + rank_among(joining, lane)] = row;
+        queued += __popc(joining);
+        __syncwarp();
+        if (queued >= LANES || (queued && !hops)) {
+            const unsigned taken = min(queued, LANES);
+            queued -= taken;
+            const uint32_t candidate = candidates.queue[queued + min(lane, taken - 1)];
+            __syncwarp();
+            offer(list, candidate, line_distances(owners, owner, base, candidate), lane < taken);
+        }
+    }
+    list.close(work.list(owner));
+}
+
+Buffer<uint32_t> no_links(const Search &search)
+{
+    Buffer<uint32_t> links(search.owners.count * LANES);
+    links.fill_bytes(0xff);
+    return links;
+}
+
+void take_snapshot(const Search &search, const Lists &lists, Buffer<uint32_t> &links)
+{
+    const ListWork work(search, lists);
+    Buffer<unsigned long long> reverse;
+    if (search.is_graph()) {
+        reverse = Buffer<unsigned long long>(work.count * REVERSE_LINKS);
+        reverse.fill_bytes(0xff);
+        launch_warps(claim_reverse_links, work.count, work, reverse.data());
+    }
+    launch_warps(update_links, work.count, work, reverse.data(), links.data());
+}
+
+void run_passes(const Search &search, Lists &lists, Buffer<uint32_t> &own_links,
+                const Buffer<uint32_t> &base_links, size_t passes)
+{
+    phase("explore");
+    for (size_t pass = 0; pass < passes; pass++) {
+        take_snapshot(search, lists, own_links);
+        with_list_types(search, lists, [&](auto list, auto owners, auto base) {
+            launch_warps(follow_links<decltype(list), decltype(base)>, search.owners.count,
+                         ListWork(search, lists), owners, base, own_links.data(),
+                         base_links.data());
+        });
+    }
+}
+
+} // namespace
+
+Buffer<uint32_t> explore_graph(const Search &search, Lists &lists, size_t passes)
+{
+    Buffer<uint32_t> links = no_links(search);
+    run_passes(search, lists, links, links, passes);
+    take_snapshot(search, lists, links);
+    return links;
+}
+
+void explore_queries(const Search &search, Lists &lists, const Buffer<uint32_t> &graph_links,
+                     size_t passes)
+{
+    Buffer<uint32_t> links = no_links(search);
+    run_passes(search, lists, links, graph_links, passes);
+}
+
+} // namespace fb::rsfk

@@ -1,0 +1,72 @@
+/* The stages of rsfk-cpu, and what passes between them. cpu.c puts them in order. Each stage
+ * returns false when memory is short. */
+#ifndef FB_RSFK_CPU_H
+#define FB_RSFK_CPU_H
+
+#include "cpu/rsfk_kernels.h"
+#include "rsfk/rsfk.h"
+
+typedef struct fb_rsfk_node {
+    struct fb_rsfk_node *children; /* two, one for each pivot; NULL in a leaf */
+    uint32_t pivots[2];
+    uint32_t leaf; /* its number, from left to right */
+} fb_rsfk_node;
+
+/* Rows or queries (the owners of lists) by leaf: leaf i has owners[begins[i] .. begins[i + 1]). */
+typedef struct {
+    uint32_t *owners, *begins;
+} fb_rsfk_lineup;
+
+typedef struct {
+    fb_rsfk_node root;
+    size_t leaf_count;
+    fb_rsfk_lineup rows;
+} fb_rsfk_tree;
+
+typedef struct {
+    fb_matrix rows;
+    fb_rsfk_options options;
+    int threads;
+    const fb_rsfk_kernels *kernels;
+    fb_rsfk_tree *trees;
+} fb_rsfk_forest;
+
+/* One search. Starts with only the first three members set. */
+typedef struct {
+    const fb_rsfk_forest *forest;
+    fb_matrix owners;
+    bool is_graph; /* the owners are the forest's own rows */
+
+    size_t length;
+    fb_neighbor *lists; /* `length` per owner, by (distance, row) */
+    uint32_t *order;    /* keeps close owners together, for the caches' sake */
+    uint32_t *links;    /* FB_RSFK_LINKS per owner, once explored */
+} fb_rsfk_search;
+
+static inline fb_neighbor *fb_rsfk_list(const fb_rsfk_search *search, size_t owner)
+{
+    return search->lists + owner * search->length;
+}
+
+/* Puts the entry in its place in a sorted list, unless its row is there or it would come last. */
+void fb_rsfk_insert(fb_neighbor *list, size_t length, fb_neighbor entry);
+
+/* Offers an owner's list `count` rows. In a graph, a row is not its own neighbour. */
+void fb_rsfk_offer(const fb_rsfk_search *search, uint32_t owner, const uint32_t *rows,
+                   const float *distances, size_t count);
+
+/* tree.c. Free the trees even if growing them fails. */
+bool fb_rsfk_grow_trees(fb_rsfk_forest *forest);
+void fb_rsfk_free_trees(fb_rsfk_forest *forest);
+
+/* Free the lineup even on failure. */
+bool fb_rsfk_send_down(const fb_rsfk_forest *forest, const fb_rsfk_tree *tree, fb_matrix queries,
+                       fb_rsfk_lineup *lineup);
+
+/* leaves.c. Makes the lists, with exact distances; each is full unless there are too few rows. */
+bool fb_rsfk_compare_leaves(fb_rsfk_search *search);
+
+/* explore.c. `graph` is the search itself, or for queries the explored graph. */
+bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph);
+
+#endif
