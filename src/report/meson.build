@@ -1,0 +1,37 @@
+# Each file becomes a C string. Meson configures again when one of them changes.
+embedded = configuration_data()
+foreach name, path : {
+  'figure': '../../plots/figure.gp',
+  'panels': '../../plots/panels.gp',
+  'styles': '../../plots/styles.gp',
+  'page_style': 'report.css',
+  'claims': '../../configs/claims.csv',
+  'claim_sources': '../../configs/claims-sources.csv',
+}
+  text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?')
+  embedded.set(name, '"' + text.replace('\n', '\\n"\n"') + '"')
+endforeach
+
+driver_sources += configure_file(input: 'embedded.c.in', output: 'embedded.c',
+  configuration: embedded)
+driver_sources += files(
+  'chart.c',
+  'claims.c',
+  'document.c',
+  'escape.c',
+  'evidence.c',
+  'figures.c',
+  'gnuplot.c',
+  'html.c',
+  'metric.c',
+  'report.c',
+  'results.c',
+  'sheet.c',
+  'sheet_latex.c',
+  'statistics.c',
+  'summary.c',
+  'tables.c',
+  'ticks.c',
+  'words.c',
+)
+driver_deps += dependency('nettle')

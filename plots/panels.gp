@@ -1,0 +1,73 @@
+# Draws the heading, the legend, the notes and the panels, as figure.gp has laid them out.
+# Users' text is always shown `noenhanced`, so that _ and ^ in a name are not taken for markup.
+
+set multiplot
+unset key
+set border 3 linewidth 0.8
+set tics nomirror out scale 0.6, 0.3 font font(8.5)
+set grid xtics ytics linetype 1 linewidth 0.5 linecolor rgb '#e2e2e2'
+set errorbars 0.7 linewidth 0.8 dashtype solid
+
+do for [i = 1:heading_count] {
+    set label heading[i] at screen 0.5, screen down(0.2 * i - 0.04) center \
+        font font(11) noenhanced
+}
+do for [i = 1:note_count] {
+    set label note[i] at screen across(0.1), screen down(height - notes_height + 0.125 * i - 0.04) \
+        left font font(7) textcolor rgb '#444444' noenhanced
+}
+do for [s = 1:series_count] {
+    entry_x = legend_left + (s - 1) / legend_rows * entry_width
+    entry_y = down(legend_top + ((s - 1) % legend_rows + 0.5) * entry_height)
+    set arrow from screen across(entry_x), screen entry_y \
+        to screen across(entry_x + 0.4), screen entry_y nohead linestyle s
+    set label '' at screen across(entry_x + 0.2), screen entry_y point linestyle s
+    set label series[s] at screen across(entry_x + 0.46), screen entry_y left \
+        font font(8.5) noenhanced
+}
+
+# A tick's label is a format, in which a per cent sign must be doubled.
+literal(text) = (cut = strstrt(text, '%')) ? \
+    text[1:cut] . '%' . literal(text[strstrt(text, '%') + 1:*]) : text
+
+do for [p = 1:panel_count] {
+    panel_x = (p - 1) % columns * panel_width
+    panel_y = heading_height + (p - 1) / columns * panel_height
+    set lmargin at screen across(panel_x + left)
+    set rmargin at screen across(panel_x + panel_width - right)
+    set tmargin at screen down(panel_y + above)
+    set bmargin at screen down(panel_y + panel_height - below)
+
+    letter = panel_count > 1 ? sprintf('(%s) ', 'abcd'[p:p]) : ''
+    set label letter . caption[p] at graph 0, screen down(panel_y + above - 0.13) left noenhanced
+    set label x_label[p] at graph 0.5, screen down(panel_y + panel_height - 0.15) center noenhanced
+    set label y_label[p] at screen across(panel_x + 0.13), graph 0.5 center rotate by 90 noenhanced
+
+    unset logscale
+    set xrange [x_from[p]:x_to[p]]
+    set yrange [y_from[p]:y_to[p]]
+    if (x_log[p]) { set logscale x }
+    if (y_log[p]) { set logscale y }
+    eval 'set xtics offset 0, 0.25 ' . x_ticks[p]
+    eval 'set ytics offset 0.4, 0 ' . y_ticks[p]
+    do for [i = 1:x_name_count] { set xtics noenhanced add (literal(x_name[i]) i - 1) }
+    if (names_slant) { set xtics rotate by 30 right }
+    if (is_ratio[p]) {
+        set arrow from graph 0, first 1 to graph 1, first 1 nohead linecolor rgb '#909090' back
+    }
+
+    # Block i of the panel's data belongs to series of(i). Names along x are not joined by lines.
+    data = name . '.dat'
+    of(i) = int(word(drawn[p], i))
+    block(i) = first_block[p] + i - 1
+    count = words(drawn[p])
+    plot for [i = 1:count] data index block(i) using 1:($4 > $3 ? $2 : NaN):3:4 \
+            with yerrorbars linestyle of(i) pointsize 0, \
+        for [i = 1:count] data index block(i) using 1:(x_name_count ? NaN : $2) \
+            with lines linestyle of(i), \
+        for [i = 1:count] data index block(i) using 1:2 with points linestyle of(i)
+
+    unset label
+    unset arrow
+}
+unset multiplot

@@ -1,0 +1,384 @@
+#include "report/tables.h"
+
+#include "report/metric.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char MEASURE_NOTE[] = "Mean ± standard deviation over the rounds.";
+static const char SPEEDUP_NOTE[] =
+    "Speed-ups are over %s: the geometric mean of the ratios, paired "
+    "by round, and its 95%% interval.";
+
+const char *fb_dataset_title(const fb_results *results, const char *dataset)
+{
+    const char *title = fb_results_fact(results, "dataset.%s.title", dataset);
+    return *title ? title : dataset;
+}
+
+static const char *gravest_status(const fb_group *group)
+{
+    size_t status = FB_STATUS_COUNT - 1;
+    while (status > 0 && group->cells[status] == 0)
+        status--;
+    return fb_status_names[status];
+}
+
+static void note_metric(const fb_results *results, const fb_metric *metric, fb_sheet *sheet)
+{
+    if (!metric->speedup) {
+        fb_sheet_note(sheet, MEASURE_NOTE);
+        return;
+    }
+    fb_sheet_note(sheet,
+                  fb_words(results->arena, SPEEDUP_NOTE, fb_metric_reference(results, metric)));
+    fb_sheet_note(sheet, fb_metric_footnote(results, metric));
+}
+
+static bool has_values(const fb_results *results, const fb_metric *metric, const char *dataset)
+{
+    for (size_t i = 0; i < results->group_count; i++) {
+        const fb_group *group = &results->groups[i];
+        if ((!dataset || strcmp(group->dataset, dataset) == 0) &&
+            fb_metric_estimate(metric, group)->count)
+            return true;
+    }
+    return false;
+}
+
+/* The end of the run of groups, from `first`, with one data set and variant. */
+static size_t end_of_variant(const fb_results *results, size_t first)
+{
+    const fb_group *groups = results->groups;
+    size_t end = first;
+    while (end < results->group_count && groups[end].dataset_order == groups[first].dataset_order &&
+           strcmp(groups[end].variant, groups[first].variant) == 0)
+        end++;
+    return end;
+}
+
+/* ---- The overview ---- */
+
+typedef struct {
+    fb_metric items[FB_MAX_MEASURES + FB_MAX_SPEEDUPS];
+    size_t count;
+} metric_list;
+
+static bool is_drawn(const fb_presentation *view, const char *column)
+{
+    for (const fb_figure *figure = view->figures;
+         figure < view->figures + FB_MAX_FIGURES && figure->name; figure++) {
+        for (size_t i = 0; i < FB_MAX_PANELS && figure->panels[i].x; i++) {
+            if (strcmp(figure->panels[i].x, column) == 0 ||
+                strcmp(figure->panels[i].y, column) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The metrics that have values and are not minor; for `headlines`, only those that the study draws
+ * or gates. */
+static metric_list list_metrics(const fb_results *results, bool headlines)
+{
+    metric_list list = {0};
+    for (size_t i = 0; i < results->measure_count + results->speedup_count; i++) {
+        const fb_measure *measure = i < results->measure_count ? &results->view->measures[i] : NULL;
+        const char *column =
+            measure ? measure->column : results->view->speedups[i - results->measure_count].column;
+        const fb_metric metric = fb_metric_find(results, column);
+        const bool headline = (measure && measure->gated) || is_drawn(results->view, column);
+        if (!(measure && measure->minor) && (headline || !headlines) &&
+            has_values(results, &metric, NULL))
+            list.items[list.count++] = metric;
+    }
+    return list;
+}
+
+static void add_overview_row(const fb_results *results, size_t first, size_t end,
+                             const metric_list *metrics, fb_sheet *sheet)
+{
+    const fb_group *shown = &results->groups[first];
+    size_t cells[FB_STATUS_COUNT] = {0};
+    for (const fb_group *group = shown; group < results->groups + end; group++) {
+        for (size_t status = 0; status < FB_STATUS_COUNT; status++)
+            cells[status] += group->cells[status];
+        if (group->row_count)
+            shown = group;
+    }
+    fb_sheet_add(sheet, shown->dataset);
+    fb_sheet_add(sheet, shown->variant);
+    for (size_t axis = 0; axis < results->axis_count; axis++)
+        fb_sheet_add(sheet, cells[0] ? shown->axes[axis] : "");
+    for (size_t i = 0; i < metrics->count; i++)
+        fb_sheet_add(sheet, fb_metric_text(results->arena, &metrics->items[i], shown));
+    const char *fine = cells[0] ? fb_words(results->arena, "%zu ok", cells[0]) : "";
+    fb_sheet_add(sheet, fb_words_join(results->arena, fine, ", ",
+                                      fb_describe_trouble(results->arena, cells)));
+}
+
+fb_sheet fb_overview_sheet(const fb_results *results)
+{
+    fb_sheet sheet = {results->arena, "overview",
+                      results->axis_count ? "Each method at the largest point where it ran"
+                                          : "Each method",
+                      .key_columns = 2};
+    const metric_list metrics = list_metrics(results, true);
+    fb_sheet_add_column(&sheet, "Data set", FB_SHEET_NAME);
+    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
+    for (size_t axis = 0; axis < results->axis_count; axis++)
+        fb_sheet_add_column(&sheet, fb_axis_heading(results, axis), FB_SHEET_NUMBER);
+    for (size_t i = 0; i < metrics.count; i++) {
+        fb_sheet_add_column(&sheet, metrics.items[i].heading, FB_SHEET_NUMBER);
+        note_metric(results, &metrics.items[i], &sheet);
+    }
+    fb_sheet_add_column(&sheet, "Cells", FB_SHEET_NAME);
+    for (size_t first = 0, end; first < results->group_count; first = end) {
+        end = end_of_variant(results, first);
+        add_overview_row(results, first, end, &metrics, &sheet);
+    }
+    return sheet;
+}
+
+/* ---- A data set's tables: a row for each place on the axes, and a column for each variant ---- */
+
+typedef struct {
+    const fb_results *results;
+    const char *dataset;
+    fb_strings variants;
+    fb_group *places; /* one group from each, in order */
+    size_t place_count;
+} grid;
+
+static int by_place(const void *left, const void *right)
+{
+    return fb_compare_places(left, right);
+}
+
+static grid make_grid(const fb_results *results, const char *dataset)
+{
+    grid made = {results, dataset, .places = NULL};
+    size_t capacity = 0;
+    for (size_t i = 0; i < results->group_count; i++) {
+        const fb_group *group = &results->groups[i];
+        if (strcmp(group->dataset, dataset) != 0)
+            continue;
+        fb_strings_include(results->arena, &made.variants, group->variant);
+        size_t place = 0;
+        while (place < made.place_count && fb_compare_places(&made.places[place], group) != 0)
+            place++;
+        if (place == made.place_count &&
+            fb_arena_reserve(results->arena, &made.places, &capacity, place + 1, sizeof *group))
+            made.places[made.place_count++] = *group;
+    }
+    if (made.place_count)
+        qsort(made.places, made.place_count, sizeof *made.places, by_place);
+    return made;
+}
+
+static const fb_group *grid_group(const grid *layout, size_t place, size_t variant)
+{
+    for (size_t i = 0; i < layout->results->group_count; i++) {
+        const fb_group *group = &layout->results->groups[i];
+        if (group->dataset_order == layout->places[place].dataset_order &&
+            strcmp(group->variant, layout->variants.items[variant]) == 0 &&
+            fb_compare_places(group, &layout->places[place]) == 0)
+            return group;
+    }
+    return NULL;
+}
+
+static const char *p_value_text(fb_arena *arena, double p)
+{
+    if (isnan(p))
+        return "";
+    return p < 0.001 ? "<0.001" : fb_words(arena, "%.3f", p);
+}
+
+/* With `tested`, the metric's p-value in place of its own. */
+static void add_grid_cell(const fb_group *group, const fb_metric *metric, bool tested,
+                          fb_sheet *sheet)
+{
+    if (!group || group->row_count == 0) {
+        fb_sheet_add(sheet, group ? gravest_status(group) : "not run");
+        return;
+    }
+    const char *text = tested ? p_value_text(sheet->arena, group->p_values[metric->index])
+                              : fb_metric_text(sheet->arena, metric, group);
+    if (*text && strcmp(gravest_status(group), "ok") != 0) {
+        text = fb_words(sheet->arena, "%s *", text);
+        fb_sheet_note(sheet, "* Some rounds are left out, because their cells are not ok.");
+    }
+    fb_sheet_add(sheet, *text ? text : "–");
+}
+
+static void fill_grid(const grid *layout, const fb_metric *metric, bool tested, fb_sheet *sheet)
+{
+    const fb_results *results = layout->results;
+    sheet->key_columns = results->axis_count;
+    for (size_t axis = 0; axis < results->axis_count; axis++)
+        fb_sheet_add_column(sheet, fb_axis_heading(results, axis), FB_SHEET_NUMBER);
+    for (size_t variant = 0; variant < layout->variants.count; variant++)
+        fb_sheet_add_column(sheet, layout->variants.items[variant], FB_SHEET_NUMBER);
+    for (size_t place = 0; place < layout->place_count; place++) {
+        for (size_t axis = 0; axis < results->axis_count; axis++)
+            fb_sheet_add(sheet, layout->places[place].axes[axis]);
+        for (size_t variant = 0; variant < layout->variants.count; variant++)
+            add_grid_cell(grid_group(layout, place, variant), metric, tested, sheet);
+    }
+}
+
+static fb_sheet dataset_sheet(const grid *layout, const char *name, const char *title)
+{
+    fb_arena *arena = layout->results->arena;
+    return (fb_sheet){
+        .arena = arena,
+        .name = fb_words(arena, "%s-%s", name, fb_words_file_name(arena, layout->dataset)),
+        .title =
+            fb_words(arena, "%s: %s", fb_dataset_title(layout->results, layout->dataset), title)};
+}
+
+static void add_metric_sheet(const grid *layout, const fb_metric *metric, fb_document *document)
+{
+    fb_sheet sheet = dataset_sheet(layout, metric->column, metric->heading);
+    note_metric(layout->results, metric, &sheet);
+    if (has_values(layout->results, metric, layout->dataset))
+        fill_grid(layout, metric, false, &sheet);
+    fb_document_add_sheet(document, &sheet);
+}
+
+static void add_test_sheet(const grid *layout, const fb_metric *metric, fb_document *document)
+{
+    const fb_results *results = layout->results;
+    fb_sheet sheet = dataset_sheet(
+        layout, fb_words(results->arena, "%s_wilcoxon", metric->column),
+        fb_words(results->arena, "%s against %s, p-values", metric->label, results->baseline));
+    fb_sheet_note(&sheet, "Wilcoxon's signed-rank test, two-sided and paired by round, with no "
+                          "correction for the number of tests. It takes six rounds to reach "
+                          "p < 0.05.");
+    if (*results->baseline && layout->variants.count > 1)
+        fill_grid(layout, metric, true, &sheet);
+    fb_document_add_sheet(document, &sheet);
+}
+
+/* ---- Where the time and the memory went ---- */
+
+static const char *peak_memory(const fb_results *results, const fb_group *group, const char *column)
+{
+    double peak = 0;
+    for (size_t i = 0; i < group->row_count; i++)
+        peak = fmax(peak, fb_results_number(results, group->rows[i], column));
+    return peak > 0 ? fb_words_number(results->arena, peak / (1 << 20)) : "";
+}
+
+static void add_resource_sheet(const grid *layout, fb_document *document)
+{
+    const fb_results *results = layout->results;
+    fb_sheet sheet = dataset_sheet(layout, "resources", "Memory, kernels and phases");
+    sheet.key_columns = 1;
+    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
+    fb_sheet_add_column(&sheet, "Ran on", FB_SHEET_PROSE);
+    fb_sheet_add_column(&sheet, "Host (MiB)", FB_SHEET_NUMBER);
+    fb_sheet_add_column(&sheet, "GPU (MiB)", FB_SHEET_NUMBER);
+    fb_sheet_add_column(&sheet, "Kernel path", FB_SHEET_PROSE);
+    fb_sheet_add_column(&sheet, "Phases (s)", FB_SHEET_PROSE);
+    fb_sheet_note(&sheet, "At the largest point where each method ran: the peak memory of any "
+                          "round, and the kernels and phases of the first.");
+    for (size_t variant = 0; variant < layout->variants.count; variant++) {
+        const fb_group *group = NULL;
+        for (size_t place = layout->place_count; place-- > 0 && !(group && group->row_count);)
+            group = grid_group(layout, place, variant);
+        if (!group || group->row_count == 0)
+            continue;
+        fb_sheet_add(&sheet, group->variant);
+        fb_sheet_add(&sheet, group->device);
+        fb_sheet_add(&sheet, peak_memory(results, group, "peak_host_bytes"));
+        fb_sheet_add(&sheet, peak_memory(results, group, "peak_gpu_bytes"));
+        fb_sheet_add(&sheet, fb_results_text(results, group->rows[0], "kernel_path"));
+        fb_sheet_add(&sheet, fb_results_text(results, group->rows[0], "phases"));
+    }
+    fb_document_add_sheet(document, &sheet);
+}
+
+void fb_add_dataset_sheets(const fb_results *results, const char *dataset, fb_document *document)
+{
+    const grid layout = make_grid(results, dataset);
+    const metric_list metrics = list_metrics(results, false);
+    /* With no axis, the overview has already shown every group. */
+    for (size_t i = 0; results->axis_count && i < metrics.count; i++) {
+        const fb_metric *metric = &metrics.items[i];
+        add_metric_sheet(&layout, metric, document);
+        if (!metric->speedup && results->view->measures[metric->index].tested)
+            add_test_sheet(&layout, metric, document);
+    }
+    add_resource_sheet(&layout, document);
+}
+
+/* ---- Trouble and provenance ---- */
+
+static bool same_trouble(const fb_results *results, size_t a, size_t b)
+{
+    static const char *const columns[] = {"status", "method", "dataset", "params", "reason"};
+    for (size_t i = 0; i < FB_COUNT(columns); i++) {
+        if (strcmp(fb_results_text(results, a, columns[i]),
+                   fb_results_text(results, b, columns[i])) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Adds the row, and marks it and the later ones with the same trouble as `listed`. */
+static void add_trouble_row(const fb_results *results, size_t row, bool *listed, fb_sheet *sheet)
+{
+    size_t count = 0;
+    for (size_t other = row; other < results->store.runs.rows; other++) {
+        if (!listed[other] && same_trouble(results, row, other)) {
+            listed[other] = true;
+            count++;
+        }
+    }
+    const fb_group *group = fb_results_group(results, row);
+    const char *round = fb_words(sheet->arena, "round=%s", fb_results_text(results, row, "round"));
+    fb_sheet_add(sheet, group->dataset);
+    fb_sheet_add(sheet, group->variant);
+    fb_sheet_add(sheet, fb_results_text(results, row, "status"));
+    fb_sheet_add_value(sheet, (double)count);
+    fb_sheet_add(sheet, fb_words_join(sheet->arena, fb_group_place(results, group), " ", round));
+    fb_sheet_add(sheet, fb_results_text(results, row, "reason"));
+}
+
+fb_sheet fb_trouble_sheet(const fb_results *results)
+{
+    fb_sheet sheet = {results->arena, "failures", "Cells that are left out of every number",
+                      .key_columns = 2};
+    fb_sheet_add_column(&sheet, "Data set", FB_SHEET_NAME);
+    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
+    fb_sheet_add_column(&sheet, "Status", FB_SHEET_NAME);
+    fb_sheet_add_column(&sheet, "Cells", FB_SHEET_NUMBER);
+    fb_sheet_add_column(&sheet, "First at", FB_SHEET_PROSE);
+    fb_sheet_add_column(&sheet, "Reason", FB_SHEET_PROSE);
+    const size_t rows = results->store.runs.rows;
+    bool *listed = fb_arena_zero(results->arena, rows, sizeof *listed);
+    for (size_t status = FB_STATUS_COUNT - 1; listed && status > 0; status--) {
+        for (size_t row = 0; row < rows && !results->arena->failed; row++) {
+            if (!listed[row] &&
+                strcmp(fb_results_text(results, row, "status"), fb_status_names[status]) == 0)
+                add_trouble_row(results, row, listed, &sheet);
+        }
+    }
+    return sheet;
+}
+
+fb_sheet fb_provenance_sheet(const fb_results *results)
+{
+    fb_sheet sheet = {results->arena, "provenance", "The manifest", .key_columns = 1};
+    fb_sheet_add_column(&sheet, "Key", FB_SHEET_NAME);
+    fb_sheet_add_column(&sheet, "Value", FB_SHEET_PROSE);
+    const fb_table *manifest = &results->store.manifest;
+    for (size_t row = 0; row < manifest->rows; row++) {
+        fb_sheet_add(&sheet, fb_table_text(manifest, row, "key"));
+        fb_sheet_add(&sheet, fb_table_text(manifest, row, "value"));
+    }
+    return sheet;
+}
