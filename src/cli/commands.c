@@ -6,6 +6,7 @@
 /* Single runs */
 
 /* Data */
+extern const fb_command fb_command_data_info;
 
 /* The installation */
 extern const fb_command fb_command_info, fb_command_manual, fb_command_complete;
@@ -17,6 +18,7 @@ const fb_command *const fb_commands[] = {
     /* Single runs */
 
     /* Data */
+    &fb_command_data_info,
 
     /* The installation */
     &fb_command_info,

@@ -26,6 +26,10 @@ static inline fb_matrix fb_dataset_matrix(const fb_dataset *dataset)
 
 void fb_dataset_free(fb_dataset *dataset);
 
+/* Gives a data set that has no class names copies of these. */
+fb_status fb_dataset_name_classes(fb_dataset *dataset, char *const *names, size_t count,
+                                  fb_error *error);
+
 /* A copy of the listed rows, in that order, with the same class numbers and names. */
 fb_status fb_dataset_take(const fb_dataset *dataset, const uint32_t *rows, size_t count,
                           fb_dataset *subset, fb_error *error);

@@ -20,6 +20,9 @@ int32_t fb_dictionary_find(const fb_dictionary *dictionary, const char *word, si
 /* The word's number, after adding it if it is new; -1 if memory is short. */
 int32_t fb_dictionary_add(fb_dictionary *dictionary, const char *word, size_t length);
 
+/* Renumbers the words: by value if all are numbers, and otherwise in byte order. */
+void fb_dictionary_sort(fb_dictionary *dictionary);
+
 void fb_dictionary_free(fb_dictionary *dictionary);
 
 #endif

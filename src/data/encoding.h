@@ -33,6 +33,12 @@ struct fb_encoding {
     fb_scaler scaler;
 };
 
+/* How many features the column becomes. */
+size_t fb_column_features(const fb_encoded_column *column);
+
+/* Numeric columns, with nothing else filled in. NULL if memory is short. */
+fb_encoding *fb_encoding_new(size_t columns);
+
 /* For rows that came from no file: numeric columns taken as they are. `class_names` may be NULL. */
 fb_status fb_encoding_plain(size_t features, char *const *class_names, size_t classes,
                             fb_encoding **encoding, fb_error *error);

@@ -9,7 +9,10 @@
 
 enum { FB_DATA_PATH_SIZE = 4096, FB_DATA_LIST_SIZE = 4096, FB_DATA_WORD_SIZE = 256 };
 
+enum { FB_MOST_ROWS = 2147483647, FB_MOST_FEATURES = 1 << 20, FB_MOST_CLASSES = 1 << 24 };
+
 typedef enum { FB_MISSING_REFUSE, FB_MISSING_DROP, FB_MISSING_IMPUTE } fb_missing;
+typedef enum { FB_UNSEEN_REFUSE, FB_UNSEEN_ZERO } fb_unseen;
 typedef enum { FB_HEADER_AUTO, FB_HEADER_YES, FB_HEADER_NO } fb_header;
 typedef enum { FB_DECIMAL_AUTO, FB_DECIMAL_POINT, FB_DECIMAL_COMMA } fb_decimal;
 typedef enum { FB_BASE_AUTO, FB_BASE_ZERO, FB_BASE_ONE } fb_index_base;
@@ -37,6 +40,7 @@ typedef struct {
     char drop[FB_DATA_LIST_SIZE], categorical[FB_DATA_LIST_SIZE];
     char drop_classes[FB_DATA_LIST_SIZE];
     fb_missing missing;
+    fb_unseen unseen;
     fb_header header;
     uint64_t skip_lines;
     char delimiter[FB_DATA_WORD_SIZE];
@@ -58,7 +62,9 @@ typedef struct {
     /* For a caller that needs no labels. Where no `label` is set and the last column holds
      * measurements, it is then read as a feature, where otherwise the file is refused. */
     bool labels_optional;
-    uint64_t given; /* bit i: row i of the table was set */
+    uint64_t expected_rows, expected_features; /* from the catalogue; 0 if unknown */
+    bool resolved;                             /* by fb_data_resolve */
+    uint64_t given;                            /* bit i: row i of the table was set */
 } fb_data_options;
 
 /* A command offers the settings of the groups that it names. A config takes them all. */
@@ -96,5 +102,8 @@ fb_status fb_data_set(fb_data_options *options, const char *name, const char *va
 
 /* Whether fb_data_set has set it. */
 bool fb_data_given(const fb_data_options *options, const char *name);
+
+/* The most bytes that one data set may take: `memory_limit`, or what this process can have. */
+size_t fb_data_memory_limit(const fb_data_options *options);
 
 #endif

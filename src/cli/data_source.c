@@ -1,0 +1,60 @@
+#include "cli/data_source.h"
+
+#include "core/text.h"
+#include "data/load.h"
+#include "data/write.h"
+
+#include <string.h>
+
+static bool describe_sampling(size_t index, fb_option *option)
+{
+    return fb_describe_data_setting(FB_DATA_SAMPLE, index, option);
+}
+
+const fb_option_group fb_sample_options = {"Rows", describe_sampling};
+
+fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *error)
+{
+    fb_data_options options = fb_data_options_default();
+    options.labels_optional = true;
+    FB_TRY(fb_data_set(&options, "path", call->operands[0], error));
+    FB_TRY(fb_call_data_options(call, &options, error));
+    FB_TRY(fb_data_resolve(&options, NULL, NULL, error));
+    return fb_data_load(&options, dataset, error);
+}
+
+static void note_renumbering(const fb_dataset *dataset, const char *path)
+{
+    fb_text pairs = {0};
+    for (size_t c = 0; c < dataset->classes; c++)
+        fb_text_printf(&pairs, "%s%zu = %s", c ? ", " : "", c + 1, dataset->class_names[c]);
+    fb_cli_note("%s cannot hold the labels as they are spelled, so they are numbered: %s", path,
+                fb_text_string(&pairs));
+    fb_text_free(&pairs);
+}
+
+static fb_status write_labels_beside(const fb_dataset *dataset, const char *path, fb_error *error)
+{
+    fb_text labels = {0};
+    fb_text_printf(&labels, "%s.labels", path);
+    const fb_status status =
+        labels.failed ? FB_OUT_OF_MEMORY(error) : fb_labels_write(dataset, labels.data, error);
+    if (status == FB_OK)
+        fb_cli_note("the labels are in %s; read them with --labels", labels.data);
+    fb_text_free(&labels);
+    return status;
+}
+
+fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const char *format,
+                            fb_error *error)
+{
+    FB_TRY(fb_dataset_write(dataset, path, format, error));
+    format = format ? format : fb_format_of_path(path);
+    if (fb_format_renumbers(dataset, format))
+        note_renumbering(dataset, path);
+    if (!dataset->labels && strcasestr(format, "npy"))
+        fb_cli_note("%s has no label column; read it with --label none", path);
+    if (dataset->labels && strcasestr(format, "vecs"))
+        return write_labels_beside(dataset, path, error);
+    return FB_OK;
+}

@@ -1,0 +1,190 @@
+#include "data/classes.h"
+
+#include "core/ini.h"
+#include "data/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEY_SIZE = 32, ROWS_FOR_EVIDENCE = 8 };
+
+/* The same for every spelling of a class. Numbers too long for a double stay words. */
+static const char *class_key(const char *word, char key[KEY_SIZE])
+{
+    double number;
+    if (!fb_parse_double(word, &number) || fabs(number) >= 0x1p53)
+        return word;
+    snprintf(key, KEY_SIZE, "\1%a", number + 0.0);
+    return key;
+}
+
+static int32_t find_key(const fb_dictionary *keys, const char *word)
+{
+    char buffer[KEY_SIZE];
+    const char *key = class_key(word, buffer);
+    return fb_dictionary_find(keys, key, strlen(key));
+}
+
+static bool add_keys(fb_dictionary *keys, char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char buffer[KEY_SIZE];
+        const char *key = class_key(words[i], buffer);
+        if (fb_dictionary_add(keys, key, strlen(key)) < 0)
+            return false;
+    }
+    return true;
+}
+
+static fb_status mark_class(const fb_table *table, const char *name, bool *listed, fb_error *error)
+{
+    char wanted_buffer[KEY_SIZE], buffer[KEY_SIZE];
+    const char *wanted = class_key(name, wanted_buffer);
+    bool found = false;
+    for (size_t i = 0; i < table->label_words.count; i++) {
+        if (strcmp(class_key(table->label_words.words[i], buffer), wanted) == 0)
+            found = listed[i] = true;
+    }
+    return found || table->model
+               ? FB_OK
+               : FB_FAIL(error, FB_INVALID, "drop_classes: no row has the label '%s'", name);
+}
+
+fb_status fb_mark_dropped_classes(const fb_table *table, bool *unwanted, fb_error *error)
+{
+    fb_arena arena = {0};
+    size_t count;
+    char **names = fb_ini_split_list(table->options->drop_classes, &arena, &count);
+    bool *listed = fb_arena_zero(&arena, table->label_words.count, sizeof *listed);
+    fb_status status = names && listed ? FB_OK : FB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; status == FB_OK && i < count; i++)
+        status = mark_class(table, names[i], listed, error);
+    for (size_t i = 0; status == FB_OK && i < table->label_count; i++)
+        unwanted[i] |= table->labels[i] >= 0 && listed[table->labels[i]];
+    fb_arena_free(&arena);
+    return status;
+}
+
+/* `keys` and `names` grow side by side: one entry for each class. */
+typedef struct {
+    fb_dictionary keys, names;
+} class_list;
+
+static int32_t add_class(class_list *list, char *word)
+{
+    const int32_t known = find_key(&list->keys, word);
+    if (known >= 0)
+        return known;
+    return add_keys(&list->keys, &word, 1) ? fb_dictionary_add(&list->names, word, strlen(word))
+                                           : -1;
+}
+
+/* Gives each word that some row uses the name of its class. */
+static bool name_words(const fb_table *table, class_list *list, const char **name_of_word)
+{
+    for (size_t i = 0; table->model && i < table->model->classes.count; i++) {
+        if (add_class(list, table->model->classes.words[i]) < 0)
+            return false;
+    }
+    for (size_t i = 0; i < table->rows; i++) {
+        const int32_t word = table->labels[i];
+        if (name_of_word[word])
+            continue;
+        const int32_t number = add_class(list, table->label_words.words[word]);
+        if (number < 0)
+            return false;
+        name_of_word[word] = list->names.words[number];
+    }
+    return true;
+}
+
+static bool add_words(fb_dictionary *to, const fb_dictionary *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        if (fb_dictionary_add(to, from->words[i], strlen(from->words[i])) < 0)
+            return false;
+    }
+    return true;
+}
+
+fb_status fb_number_classes(fb_table *table, fb_dictionary *classes, fb_error *error)
+{
+    class_list list = {0};
+    const char **name_of_word = fb_alloc_zero(table->label_words.count, sizeof *name_of_word);
+    bool done = name_of_word && name_words(table, &list, name_of_word);
+    fb_dictionary_sort(&list.names);
+    done = done && (!table->model || add_words(classes, &table->model->classes)) &&
+           add_words(classes, &list.names);
+    for (size_t i = 0; done && i < table->rows; i++) {
+        const char *name = name_of_word[table->labels[i]];
+        table->labels[i] = fb_dictionary_find(classes, name, strlen(name));
+    }
+    free(name_of_word);
+    fb_dictionary_free(&list.keys);
+    fb_dictionary_free(&list.names);
+    return done ? FB_OK : FB_OUT_OF_MEMORY(error);
+}
+
+/* One repeated word is a placeholder, and words that are no numbers cannot be a feature. */
+static bool labels_look_like_a_feature(const fb_table *table, const fb_dictionary *known)
+{
+    const fb_dictionary *words = &table->label_words;
+    size_t fractions = 0, strangers = 0;
+    for (size_t i = 0; i < words->count; i++) {
+        double number;
+        if (!fb_parse_double(words->words[i], &number))
+            return false;
+        const bool stranger = find_key(known, words->words[i]) < 0;
+        strangers += stranger;
+        fractions += stranger && !fb_is_whole((float)number);
+    }
+    return fractions > 0 || (words->count > 1 && strangers == words->count);
+}
+
+/* Whether a column that held fractions in training now holds nothing but class names. */
+static bool feature_looks_like_labels(const fb_table *table, size_t k, const fb_dictionary *known)
+{
+    if (!table->model->columns[k].fractional || table->rows < ROWS_FOR_EVIDENCE)
+        return false;
+    const float *values = table->values + table->sources[k];
+    bool varies = false;
+    for (size_t i = 0; i < table->rows; i++) {
+        char word[FB_FLOAT_TEXT_SIZE];
+        fb_format_float(values[i * table->width], word);
+        if (find_key(known, word) < 0)
+            return false;
+        varies |= values[i * table->width] != values[0];
+    }
+    return varies;
+}
+
+static fb_status check_inferred_label(const fb_table *table, const fb_dictionary *known,
+                                      fb_error *error)
+{
+    if (table->labels && labels_look_like_a_feature(table, known))
+        return FB_FAIL(error, FB_INVALID,
+                       "the rows have one column more than the training features, and it does not "
+                       "hold the training classes; set label if it is a label, or else drop");
+    for (size_t k = 0; !table->labels && k < table->model->column_count; k++) {
+        if (table->sources[k] == table->width - 1 && feature_looks_like_labels(table, k, known))
+            return FB_FAIL(error, FB_INVALID,
+                           "the last column holds only class labels, so the rows seem to lack a "
+                           "feature; set label = none if it is a feature");
+    }
+    return FB_OK;
+}
+
+fb_status fb_check_inferred_label(const fb_table *table, fb_error *error)
+{
+    if (!table->label_inferred)
+        return FB_OK;
+    fb_dictionary known = {0};
+    const fb_status status =
+        add_keys(&known, table->model->classes.words, table->model->classes.count)
+            ? check_inferred_label(table, &known, error)
+            : FB_OUT_OF_MEMORY(error);
+    fb_dictionary_free(&known);
+    return status;
+}

@@ -1,0 +1,153 @@
+#include "data/formats/array.h"
+
+#include "core/memory.h"
+#include "data/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static float from_half(uint64_t bits)
+{
+    const int exponent = (int)(bits >> 10) & 31, fraction = (int)bits & 1023;
+    float size =
+        exponent ? ldexpf((float)(1024 + fraction), exponent - 25) : ldexpf((float)fraction, -24);
+    if (exponent == 31)
+        size = fraction ? NAN : INFINITY;
+    return bits >> 15 ? -size : size;
+}
+
+static float convert_element(fb_element element, const unsigned char *bytes)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < element.size; i++)
+        bits = bits << 8 | bytes[element.big_endian ? i : element.size - 1 - i];
+    if (element.kind == 'u')
+        return (float)bits;
+    if (element.kind == 'i') {
+        const uint64_t sign = (uint64_t)1 << ((8 * element.size - 1) & 63);
+        return (float)(int64_t)((bits ^ sign) - sign);
+    }
+    float narrow;
+    double wide;
+    memcpy(&narrow, &bits, sizeof narrow);
+    memcpy(&wide, &bits, sizeof wide);
+    return element.size == 2 ? from_half(bits) : element.size == 4 ? narrow : (float)wide;
+}
+
+void fb_convert_elements(fb_element element, const void *bytes, size_t count, float *values)
+{
+    const unsigned char *b = bytes;
+    const bool native_float = element.kind == 'f' && !element.big_endian;
+    if (native_float && element.size == sizeof(float)) {
+        memcpy(values, bytes, count * sizeof(float));
+    } else if (native_float && element.size == sizeof(double)) {
+        for (size_t i = 0; i < count; i++) {
+            double value;
+            memcpy(&value, b + i * sizeof value, sizeof value);
+            values[i] = (float)value;
+        }
+    } else if (element.kind == 'u' && element.size == 1) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = b[i];
+    } else {
+        for (size_t i = 0; i < count; i++)
+            values[i] = convert_element(element, b + i * element.size);
+    }
+}
+
+fb_status fb_take_header(fb_table *table, size_t size, fb_span *bytes, fb_error *error)
+{
+    FB_TRY(fb_input_take(&table->input, size, bytes, error));
+    if (fb_span_length(*bytes) < size)
+        return FB_FAIL(error, FB_INVALID, "the %s file is truncated within its header",
+                       table->format);
+    return FB_OK;
+}
+
+static fb_status refuse_truncated(const fb_table *table, size_t claimed, size_t held,
+                                  fb_error *error)
+{
+    return FB_FAIL(error, FB_INVALID,
+                   "the %s header claims %zu rows, but the file holds at most %zu; it is truncated "
+                   "or corrupt, so copy or fetch it again",
+                   table->format, claimed, held);
+}
+
+fb_status fb_check_claim(const fb_table *table, size_t rows, size_t width, size_t row_size,
+                         fb_error *error)
+{
+    const size_t size = fb_stream_size(table->input.stream);
+    if (rows == 0 || width == 0)
+        return FB_FAIL(error, FB_INVALID, "the file has no %s", rows ? "features" : "rows");
+    FB_TRY(fb_table_check_size(table, 0, width, error));
+    if (size != SIZE_MAX && rows > size / row_size)
+        return refuse_truncated(table, rows, size / row_size, error);
+    return fb_table_check_size(table, rows, width, error);
+}
+
+fb_status fb_take_row(fb_table *table, size_t rows, size_t row_size, fb_span *bytes,
+                      fb_error *error)
+{
+    FB_TRY(fb_input_take(&table->input, row_size, bytes, error));
+    return fb_span_length(*bytes) < row_size ? refuse_truncated(table, rows, table->rows, error)
+                                             : FB_OK;
+}
+
+fb_status fb_expect_end(fb_table *table, fb_error *error)
+{
+    fb_span rest;
+    FB_TRY(fb_input_peek(&table->input, 1, &rest, error));
+    if (rest.begin < rest.end)
+        return FB_FAIL(error, FB_INVALID,
+                       "the file goes on after the %zu rows that its %s header claims; it is "
+                       "corrupt, or has another format",
+                       table->rows, table->format);
+    return FB_OK;
+}
+
+fb_status fb_read_array(fb_table *table, fb_element element, size_t rows, size_t width,
+                        fb_error *error)
+{
+    FB_TRY(fb_check_claim(table, rows, width, width * element.size, error));
+    FB_TRY(fb_table_set_width(table, width, error));
+    while (table->rows < rows) {
+        fb_span bytes;
+        float *row;
+        FB_TRY(fb_take_row(table, rows, width * element.size, &bytes, error));
+        FB_TRY(fb_table_add_row(table, &row, error));
+        fb_convert_elements(element, bytes.begin, width, row);
+    }
+    return fb_expect_end(table, error);
+}
+
+fb_status fb_transpose_stored_columns(fb_table *table, fb_error *error)
+{
+    enum { ROWS_AT_ONCE = 32 }; /* so that each cache line is read once */
+    const size_t rows = table->rows, width = table->width;
+    float *values = fb_alloc(rows, width * sizeof(float));
+    if (!values)
+        return FB_OUT_OF_MEMORY(error);
+    for (size_t first = 0; first < rows; first += ROWS_AT_ONCE) {
+        for (size_t j = 0; j < width; j++) {
+            for (size_t i = first; i < fb_min_size(first + ROWS_AT_ONCE, rows); i++)
+                values[i * width + j] = table->values[j * rows + i];
+        }
+    }
+    free(table->values);
+    table->values = values;
+    table->value_capacity = rows * width;
+    return FB_OK;
+}
+
+fb_status fb_assign_matrix_roles(fb_table *table, fb_error *error)
+{
+    fb_label_hint hint = {.column = table->width - 1};
+    for (size_t i = 0; i < table->rows && !hint.fractional; i++)
+        hint.fractional = !fb_is_whole(table->values[i * table->width + hint.column]);
+    return fb_table_assign_roles(table, hint, error);
+}
+
+fb_status fb_assign_feature_roles(fb_table *table, bool labelled, fb_error *error)
+{
+    return fb_table_assign_roles(table, (fb_label_hint){FB_NO_COLUMN, labelled, false}, error);
+}

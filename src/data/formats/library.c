@@ -1,0 +1,135 @@
+#include "data/formats/library.h"
+
+#include "core/memory.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COPY_SIZE = 1 << 16 };
+
+fb_status fb_library_load(const char *soname, const fb_symbol *symbols, size_t count,
+                          void *functions, fb_error *error)
+{
+    void *library = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return FB_FAIL(error, FB_INVALID,
+                       "reading this format needs %s; install it, or convert the file on another "
+                       "machine (%s)",
+                       soname, dlerror());
+    for (size_t i = 0; i < count; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return FB_FAIL(error, FB_INVALID, "%s lacks %s; build forestbench again", soname,
+                           symbols[i].name);
+        memcpy((char *)functions + symbols[i].offset, &address, sizeof address);
+    }
+    return FB_OK;
+}
+
+static fb_status copy_input(fb_table *table, FILE *target, fb_error *error)
+{
+    for (size_t total = 0; total <= table->memory_limit; total += COPY_SIZE) {
+        fb_span bytes;
+        FB_TRY(fb_input_take(&table->input, COPY_SIZE, &bytes, error));
+        const size_t length = fb_span_length(bytes);
+        if (fwrite(bytes.begin, 1, length, target) < length || fflush(target) != 0)
+            return FB_FAIL(error, FB_IO, "cannot unpack to a temporary file: %s", strerror(errno));
+        if (length < COPY_SIZE)
+            return FB_OK;
+    }
+    return FB_FAIL(error, FB_INVALID, "unpacked, the file passes the memory limit of %zu MiB",
+                   table->memory_limit >> 20);
+}
+
+/* These libraries open a plain file by name, so a packed one is unpacked to a temporary file. */
+static fb_status read_as_plain_file(fb_table *table,
+                                    fb_status (*read)(fb_table *, const char *, fb_error *),
+                                    fb_error *error)
+{
+    if (fb_stream_size(table->input.stream) != SIZE_MAX)
+        return read(table, table->path, error);
+    char path[] = P_tmpdir "/forestbench-XXXXXX";
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    FILE *copy = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
+    if (!copy)
+        return FB_FAIL(error, FB_IO, "cannot make a temporary file: %s", strerror(errno));
+    fb_status status = copy_input(table, copy, error);
+    if (status == FB_OK)
+        status = read(table, path, error);
+    fclose(copy);
+    unlink(path);
+    return status;
+}
+
+fb_status fb_allocate_rows(fb_table *table, size_t rows, size_t width, fb_error *error)
+{
+    FB_TRY(fb_table_check_size(table, rows, width, error));
+    FB_TRY(fb_table_set_width(table, width, error));
+    table->values = fb_alloc(rows, width * sizeof(float));
+    table->rows = rows;
+    return table->values
+               ? FB_OK
+               : FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
+}
+
+/* Both libraries keep global state. */
+static fb_status read_alone(fb_table *table,
+                            fb_status (*read)(fb_table *, const char *, fb_error *),
+                            fb_error *error)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const fb_status status = read_as_plain_file(table, read, error);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+#ifndef FB_MATIO_SONAME
+fb_status fb_read_matlab(fb_table *table, const char *path, fb_error *error)
+{
+    (void)table, (void)path;
+    return FB_FAIL(
+        error, FB_INVALID,
+        "this build cannot read MATLAB files; install matio (libmatio-dev) and build again");
+}
+#endif
+
+#ifndef FB_HDF5_SONAME
+fb_status fb_read_hdf5(fb_table *table, const char *path, fb_error *error)
+{
+    (void)table, (void)path;
+    return FB_FAIL(error, FB_INVALID,
+                   "this build cannot read HDF5 files; install HDF5 (libhdf5-dev) and build again");
+}
+#endif
+
+static bool recognise_matlab(const fb_table *table, fb_span head)
+{
+    (void)table;
+    return fb_span_starts_with(head, "MATLAB 5.0 MAT") ||
+           fb_span_starts_with(head, "MATLAB 7.3 MAT");
+}
+
+static fb_status read_matlab(fb_table *table, fb_error *error)
+{
+    return read_alone(table, fb_read_matlab, error);
+}
+
+static bool recognise_hdf5(const fb_table *table, fb_span head)
+{
+    (void)table;
+    return fb_span_starts_with(head, "\x89HDF\r\n\x1a\n");
+}
+
+static fb_status read_hdf5(fb_table *table, fb_error *error)
+{
+    return read_alone(table, fb_read_hdf5, error);
+}
+
+const fb_format fb_format_matlab = {"matlab", false, recognise_matlab, read_matlab};
+const fb_format fb_format_hdf5 = {"hdf5", false, recognise_hdf5, read_hdf5};
