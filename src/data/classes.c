@@ -38,31 +38,31 @@ static bool add_keys(fb_dictionary *keys, char *const *words, size_t count)
     return true;
 }
 
-static fb_status mark_class(const fb_table *table, const char *name, bool *listed, fb_error *error)
+static fb_status mark_class(const fb_sheet *sheet, const char *name, bool *listed, fb_error *error)
 {
     char wanted_buffer[KEY_SIZE], buffer[KEY_SIZE];
     const char *wanted = class_key(name, wanted_buffer);
     bool found = false;
-    for (size_t i = 0; i < table->label_words.count; i++) {
-        if (strcmp(class_key(table->label_words.words[i], buffer), wanted) == 0)
+    for (size_t i = 0; i < sheet->label_words.count; i++) {
+        if (strcmp(class_key(sheet->label_words.words[i], buffer), wanted) == 0)
             found = listed[i] = true;
     }
-    return found || table->model
+    return found || sheet->model
                ? FB_OK
                : FB_FAIL(error, FB_INVALID, "drop_classes: no row has the label '%s'", name);
 }
 
-fb_status fb_mark_dropped_classes(const fb_table *table, bool *unwanted, fb_error *error)
+fb_status fb_mark_dropped_classes(const fb_sheet *sheet, bool *unwanted, fb_error *error)
 {
     fb_arena arena = {0};
     size_t count;
-    char **names = fb_ini_split_list(table->options->drop_classes, &arena, &count);
-    bool *listed = fb_arena_zero(&arena, table->label_words.count, sizeof *listed);
+    char **names = fb_ini_split_list(sheet->options->drop_classes, &arena, &count);
+    bool *listed = fb_arena_zero(&arena, sheet->label_words.count, sizeof *listed);
     fb_status status = names && listed ? FB_OK : FB_OUT_OF_MEMORY(error);
     for (size_t i = 0; status == FB_OK && i < count; i++)
-        status = mark_class(table, names[i], listed, error);
-    for (size_t i = 0; status == FB_OK && i < table->label_count; i++)
-        unwanted[i] |= table->labels[i] >= 0 && listed[table->labels[i]];
+        status = mark_class(sheet, names[i], listed, error);
+    for (size_t i = 0; status == FB_OK && i < sheet->label_count; i++)
+        unwanted[i] |= sheet->labels[i] >= 0 && listed[sheet->labels[i]];
     fb_arena_free(&arena);
     return status;
 }
@@ -82,17 +82,17 @@ static int32_t add_class(class_list *list, char *word)
 }
 
 /* Gives each word that some row uses the name of its class. */
-static bool name_words(const fb_table *table, class_list *list, const char **name_of_word)
+static bool name_words(const fb_sheet *sheet, class_list *list, const char **name_of_word)
 {
-    for (size_t i = 0; table->model && i < table->model->classes.count; i++) {
-        if (add_class(list, table->model->classes.words[i]) < 0)
+    for (size_t i = 0; sheet->model && i < sheet->model->classes.count; i++) {
+        if (add_class(list, sheet->model->classes.words[i]) < 0)
             return false;
     }
-    for (size_t i = 0; i < table->rows; i++) {
-        const int32_t word = table->labels[i];
+    for (size_t i = 0; i < sheet->rows; i++) {
+        const int32_t word = sheet->labels[i];
         if (name_of_word[word])
             continue;
-        const int32_t number = add_class(list, table->label_words.words[word]);
+        const int32_t number = add_class(list, sheet->label_words.words[word]);
         if (number < 0)
             return false;
         name_of_word[word] = list->names.words[number];
@@ -109,17 +109,17 @@ static bool add_words(fb_dictionary *to, const fb_dictionary *from)
     return true;
 }
 
-fb_status fb_number_classes(fb_table *table, fb_dictionary *classes, fb_error *error)
+fb_status fb_number_classes(fb_sheet *sheet, fb_dictionary *classes, fb_error *error)
 {
     class_list list = {0};
-    const char **name_of_word = fb_alloc_zero(table->label_words.count, sizeof *name_of_word);
-    bool done = name_of_word && name_words(table, &list, name_of_word);
+    const char **name_of_word = fb_alloc_zero(sheet->label_words.count, sizeof *name_of_word);
+    bool done = name_of_word && name_words(sheet, &list, name_of_word);
     fb_dictionary_sort(&list.names);
-    done = done && (!table->model || add_words(classes, &table->model->classes)) &&
+    done = done && (!sheet->model || add_words(classes, &sheet->model->classes)) &&
            add_words(classes, &list.names);
-    for (size_t i = 0; done && i < table->rows; i++) {
-        const char *name = name_of_word[table->labels[i]];
-        table->labels[i] = fb_dictionary_find(classes, name, strlen(name));
+    for (size_t i = 0; done && i < sheet->rows; i++) {
+        const char *name = name_of_word[sheet->labels[i]];
+        sheet->labels[i] = fb_dictionary_find(classes, name, strlen(name));
     }
     free(name_of_word);
     fb_dictionary_free(&list.keys);
@@ -128,9 +128,9 @@ fb_status fb_number_classes(fb_table *table, fb_dictionary *classes, fb_error *e
 }
 
 /* One repeated word is a placeholder, and words that are no numbers cannot be a feature. */
-static bool labels_look_like_a_feature(const fb_table *table, const fb_dictionary *known)
+static bool labels_look_like_a_feature(const fb_sheet *sheet, const fb_dictionary *known)
 {
-    const fb_dictionary *words = &table->label_words;
+    const fb_dictionary *words = &sheet->label_words;
     size_t fractions = 0, strangers = 0;
     for (size_t i = 0; i < words->count; i++) {
         double number;
@@ -144,31 +144,31 @@ static bool labels_look_like_a_feature(const fb_table *table, const fb_dictionar
 }
 
 /* Whether a column that held fractions in training now holds nothing but class names. */
-static bool feature_looks_like_labels(const fb_table *table, size_t k, const fb_dictionary *known)
+static bool feature_looks_like_labels(const fb_sheet *sheet, size_t k, const fb_dictionary *known)
 {
-    if (!table->model->columns[k].fractional || table->rows < ROWS_FOR_EVIDENCE)
+    if (!sheet->model->columns[k].fractional || sheet->rows < ROWS_FOR_EVIDENCE)
         return false;
-    const float *values = table->values + table->sources[k];
+    const float *values = sheet->values + sheet->sources[k];
     bool varies = false;
-    for (size_t i = 0; i < table->rows; i++) {
+    for (size_t i = 0; i < sheet->rows; i++) {
         char word[FB_FLOAT_TEXT_SIZE];
-        fb_format_float(values[i * table->width], word);
+        fb_format_float(values[i * sheet->width], word);
         if (find_key(known, word) < 0)
             return false;
-        varies |= values[i * table->width] != values[0];
+        varies |= values[i * sheet->width] != values[0];
     }
     return varies;
 }
 
-static fb_status check_inferred_label(const fb_table *table, const fb_dictionary *known,
+static fb_status check_inferred_label(const fb_sheet *sheet, const fb_dictionary *known,
                                       fb_error *error)
 {
-    if (table->labels && labels_look_like_a_feature(table, known))
+    if (sheet->labels && labels_look_like_a_feature(sheet, known))
         return FB_FAIL(error, FB_INVALID,
                        "the rows have one column more than the training features, and it does not "
                        "hold the training classes; set label if it is a label, or else drop");
-    for (size_t k = 0; !table->labels && k < table->model->column_count; k++) {
-        if (table->sources[k] == table->width - 1 && feature_looks_like_labels(table, k, known))
+    for (size_t k = 0; !sheet->labels && k < sheet->model->column_count; k++) {
+        if (sheet->sources[k] == sheet->width - 1 && feature_looks_like_labels(sheet, k, known))
             return FB_FAIL(error, FB_INVALID,
                            "the last column holds only class labels, so the rows seem to lack a "
                            "feature; set label = none if it is a feature");
@@ -176,14 +176,14 @@ static fb_status check_inferred_label(const fb_table *table, const fb_dictionary
     return FB_OK;
 }
 
-fb_status fb_check_inferred_label(const fb_table *table, fb_error *error)
+fb_status fb_check_inferred_label(const fb_sheet *sheet, fb_error *error)
 {
-    if (!table->label_inferred)
+    if (!sheet->label_inferred)
         return FB_OK;
     fb_dictionary known = {0};
     const fb_status status =
-        add_keys(&known, table->model->classes.words, table->model->classes.count)
-            ? check_inferred_label(table, &known, error)
+        add_keys(&known, sheet->model->classes.words, sheet->model->classes.count)
+            ? check_inferred_label(sheet, &known, error)
             : FB_OUT_OF_MEMORY(error);
     fb_dictionary_free(&known);
     return status;

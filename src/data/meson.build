@@ -1,7 +1,7 @@
 engine_sources += files(
   'catalogue.c', 'classes.c', 'dataset.c', 'decompress.c', 'dictionary.c', 'encode.c', 'encoding.c',
   'generate.c', 'input.c', 'load.c', 'locate.c', 'number.c', 'options.c', 'resolve.c', 'roles.c',
-  'scale.c', 'split.c', 'table.c', 'write.c',
+  'scale.c', 'sheet.c', 'split.c', 'write.c',
   'formats/arff.c', 'formats/array.c', 'formats/cells.c', 'formats/csv.c', 'formats/formats.c',
   'formats/idx.c', 'formats/labels.c', 'formats/libopf.c', 'formats/library.c', 'formats/libsvm.c',
   'formats/npy.c', 'formats/opf_text.c', 'formats/sniff.c', 'formats/sniff_header.c',

@@ -141,20 +141,20 @@ fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, cons
     fb_text scratch = {0};
     const fb_span word = unescape(dialect, cell, &scratch);
     const fb_status status =
-        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_table_add_word(words, word, number, error);
+        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_sheet_add_word(words, word, number, error);
     fb_text_free(&scratch);
     return status;
 }
 
-fb_status fb_add_label_cell(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_add_label_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                             fb_error *error)
 {
     if (is_missing_word(dialect, cell))
-        return fb_table_add_label(table, (fb_span){0}, error);
+        return fb_sheet_add_label(sheet, (fb_span){0}, error);
     fb_text scratch = {0};
     const fb_span word = unescape(dialect, cell, &scratch);
     const fb_status status =
-        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_table_add_label(table, word, error);
+        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_sheet_add_label(sheet, word, error);
     fb_text_free(&scratch);
     return status;
 }
@@ -186,42 +186,42 @@ static bool resembles_number(fb_span text)
             (unsigned char)*text.begin < 0xe3);
 }
 
-static fb_status refuse_as_number(const fb_table *table, const fb_dialect *dialect, fb_span text,
+static fb_status refuse_as_number(const fb_sheet *sheet, const fb_dialect *dialect, fb_span text,
                                   size_t j, fb_error *error)
 {
-    const fb_column_title title = fb_table_title(table, j);
+    const fb_column_title title = fb_sheet_title(sheet, j);
     float number;
     if (is_infinity(text))
-        return FB_FAIL(error, FB_INVALID, "row %zu, %s: the value is infinite", table->rows,
+        return FB_FAIL(error, FB_INVALID, "row %zu, %s: the value is infinite", sheet->rows,
                        title.text);
     if (fb_cell_to_float(text, dialect->mark == '.' ? ',' : '.', &number))
         return FB_FAIL(error, FB_INVALID,
                        "row %zu, %s: '%.*s' is not a number with a decimal %s; remove thousands "
                        "separators, or set decimal = %s",
-                       table->rows, title.text, FB_SPAN_SHOWN(text),
+                       sheet->rows, title.text, FB_SPAN_SHOWN(text),
                        dialect->mark == '.' ? "point" : "comma",
                        dialect->mark == '.' ? "comma" : "point");
     return FB_FAIL(error, FB_INVALID, "row %zu, %s: '%.*s' is not a plain number; correct it%s",
-                   table->rows, title.text, FB_SPAN_SHOWN(text),
-                   table->model
+                   sheet->rows, title.text, FB_SPAN_SHOWN(text),
+                   sheet->model
                        ? ""
                        : ", or list the column under drop or categorical, or set header or "
                          "skip_lines if this line is no row");
 }
 
-static fb_status store_missing(const fb_table *table, size_t j, float *value, fb_error *error)
+static fb_status store_missing(const fb_sheet *sheet, size_t j, float *value, fb_error *error)
 {
     *value = NAN;
-    const bool may_be_dropped = *table->options->drop_classes;
-    return fb_table_missing_rule(table) == FB_MISSING_REFUSE && !may_be_dropped
-               ? fb_table_refuse_missing(table, table->rows - 1, j, error)
+    const bool may_be_dropped = *sheet->options->drop_classes;
+    return fb_sheet_missing_rule(sheet) == FB_MISSING_REFUSE && !may_be_dropped
+               ? fb_sheet_refuse_missing(sheet, sheet->rows - 1, j, error)
                : FB_OK;
 }
 
-static fb_status store_word(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+static fb_status store_word(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                             size_t j, int32_t *number, fb_error *error)
 {
-    fb_table_column *column = &table->columns[j];
+    fb_sheet_column *column = &sheet->columns[j];
     const size_t known = column->words.count;
     FB_TRY(fb_add_word_cell(&column->words, dialect, cell, number, error));
     if (column->words.count == known)
@@ -229,78 +229,78 @@ static fb_status store_word(fb_table *table, const fb_dialect *dialect, const fb
     float ignored;
     if (column->declared)
         return FB_FAIL(error, FB_INVALID, "%s: '%.*s' is not among the values that it declares",
-                       fb_table_title(table, j).text, FB_SPAN_SHOWN(cell->text));
+                       fb_sheet_title(sheet, j).text, FB_SPAN_SHOWN(cell->text));
     if (column->deciding_line && fb_cell_to_float(cell->text, dialect->mark, &ignored))
         return FB_FAIL(
             error, FB_INVALID,
             "%s mixes the number '%.*s' with the text '%.60s' of line %zu; correct that, "
             "set categorical = %zu, or set header or skip_lines if that line is no row",
-            fb_table_title(table, j).text, FB_SPAN_SHOWN(cell->text), column->words.words[0],
+            fb_sheet_title(sheet, j).text, FB_SPAN_SHOWN(cell->text), column->words.words[0],
             column->deciding_line, j + 1);
     if (column->words.count > FB_MOST_CATEGORIES)
         return FB_FAIL(error, FB_INVALID,
                        "%s passes the limit of %d categories; set drop = %zu to leave it out",
-                       fb_table_title(table, j).text, FB_MOST_CATEGORIES, j + 1);
+                       fb_sheet_title(sheet, j).text, FB_MOST_CATEGORIES, j + 1);
     return FB_OK;
 }
 
-static fb_status store_category(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+static fb_status store_category(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                                 size_t j, float *value, fb_error *error)
 {
-    table->columns[j].spelled = true;
+    sheet->columns[j].spelled = true;
     if (is_missing_word(dialect, cell))
-        return store_missing(table, j, value, error);
+        return store_missing(sheet, j, value, error);
     int32_t number;
-    FB_TRY(store_word(table, dialect, cell, j, &number, error));
+    FB_TRY(store_word(sheet, dialect, cell, j, &number, error));
     *value = (float)number;
     return FB_OK;
 }
 
-static fb_status store_number(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+static fb_status store_number(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                               size_t j, float *value, fb_error *error)
 {
-    fb_table_column *column = &table->columns[j];
+    fb_sheet_column *column = &sheet->columns[j];
     if (fb_cell_to_float(cell->text, dialect->mark, value)) {
         column->settled = true;
         return FB_OK;
     }
     if (fb_cell_is_missing(cell->text) || (column->settled && fb_span_is(cell->text, "None")))
-        return store_missing(table, j, value, error);
+        return store_missing(sheet, j, value, error);
     if (column->settled || is_infinity(cell->text) || resembles_number(cell->text))
-        return refuse_as_number(table, dialect, cell->text, j, error);
+        return refuse_as_number(sheet, dialect, cell->text, j, error);
     column->role = FB_COLUMN_CATEGORY;
     column->settled = true;
-    column->deciding_line = table->line;
-    return store_category(table, dialect, cell, j, value, error);
+    column->deciding_line = sheet->line;
+    return store_category(sheet, dialect, cell, j, value, error);
 }
 
-fb_status fb_store_cell(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_store_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                         size_t column, float *value, fb_error *error)
 {
     int32_t number;
     *value = 0;
-    switch (table->columns[column].role) {
+    switch (sheet->columns[column].role) {
     case FB_COLUMN_NUMBER:
-        return store_number(table, dialect, cell, column, value, error);
+        return store_number(sheet, dialect, cell, column, value, error);
     case FB_COLUMN_CATEGORY:
-        return store_category(table, dialect, cell, column, value, error);
+        return store_category(sheet, dialect, cell, column, value, error);
     case FB_COLUMN_LABEL:
-        table->columns[column].spelled = true;
-        if (table->columns[column].declared && !is_missing_word(dialect, cell))
-            FB_TRY(store_word(table, dialect, cell, column, &number, error));
-        return fb_add_label_cell(table, dialect, cell, error);
+        sheet->columns[column].spelled = true;
+        if (sheet->columns[column].declared && !is_missing_word(dialect, cell))
+            FB_TRY(store_word(sheet, dialect, cell, column, &number, error));
+        return fb_add_label_cell(sheet, dialect, cell, error);
     default:
         return FB_OK;
     }
 }
 
-static fb_status refuse_width(const fb_table *table, const fb_dialect *dialect, fb_span line,
+static fb_status refuse_width(const fb_sheet *sheet, const fb_dialect *dialect, fb_span line,
                               fb_error *error)
 {
     size_t count = 0;
     for (fb_cell cell; fb_cell_next(&line, dialect, &cell);)
         count++;
-    const size_t wanted = table->width + dialect->margin;
+    const size_t wanted = sheet->width + dialect->margin;
     if (count == wanted)
         return FB_FAIL(error, FB_INVALID,
                        "the row has a value in a column that is empty at the top of the file; give "
@@ -313,13 +313,13 @@ static fb_status refuse_width(const fb_table *table, const fb_dialect *dialect, 
 
 /* Nearly all the time goes here: plain numbers in numeric columns. Returns the first column that
  * needs more care. */
-static size_t scan_numbers(const fb_table *table, const fb_dialect *dialect, size_t j,
+static size_t scan_numbers(const fb_sheet *sheet, const fb_dialect *dialect, size_t j,
                            fb_span *rest, float *row)
 {
     const char delimiter = dialect->delimiter, mark = dialect->mark;
-    const fb_table_column *column = table->columns + j;
+    const fb_sheet_column *column = sheet->columns + j;
     const char *at = rest->begin;
-    for (; at && j < table->width && column->role == FB_COLUMN_NUMBER && column->settled;
+    for (; at && j < sheet->width && column->role == FB_COLUMN_NUMBER && column->settled;
          j++, column++) {
         const char *end = fb_scan_float(at + (*at == ' '), mark, &row[j]);
         if (!end || (*end != delimiter && end != rest->end))
@@ -330,25 +330,25 @@ static size_t scan_numbers(const fb_table *table, const fb_dialect *dialect, siz
     return j;
 }
 
-fb_status fb_add_delimited_row(fb_table *table, const fb_dialect *dialect, fb_span line,
+fb_status fb_add_delimited_row(fb_sheet *sheet, const fb_dialect *dialect, fb_span line,
                                fb_error *error)
 {
     fb_span rest = line;
     fb_cell cell;
     float *row;
-    FB_TRY(fb_table_add_row(table, &row, error));
+    FB_TRY(fb_sheet_add_row(sheet, &row, error));
     for (size_t j = 0; j < dialect->margin; j++) {
         if (!fb_cell_next(&rest, dialect, &cell) || cell.text.begin < cell.text.end)
-            return refuse_width(table, dialect, line, error);
+            return refuse_width(sheet, dialect, line, error);
     }
-    for (size_t j = 0; (j = scan_numbers(table, dialect, j, &rest, row)) < table->width; j++) {
-        if (!fb_cell_next(&rest, dialect, &cell) || (!rest.begin && j + 1 < table->width))
-            return refuse_width(table, dialect, line, error);
-        FB_TRY(fb_store_cell(table, dialect, &cell, j, &row[j], error));
+    for (size_t j = 0; (j = scan_numbers(sheet, dialect, j, &rest, row)) < sheet->width; j++) {
+        if (!fb_cell_next(&rest, dialect, &cell) || (!rest.begin && j + 1 < sheet->width))
+            return refuse_width(sheet, dialect, line, error);
+        FB_TRY(fb_store_cell(sheet, dialect, &cell, j, &row[j], error));
     }
     while (fb_cell_next(&rest, dialect, &cell)) {
         if (cell.text.begin < cell.text.end)
-            return refuse_width(table, dialect, line, error);
+            return refuse_width(sheet, dialect, line, error);
     }
     return FB_OK;
 }

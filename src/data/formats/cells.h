@@ -29,15 +29,15 @@ char *fb_cell_to_name(const fb_dialect *dialect, const fb_cell *cell);
 
 fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, const fb_cell *cell,
                            int32_t *number, fb_error *error);
-fb_status fb_add_label_cell(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_add_label_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                             fb_error *error);
 
-/* Stores a cell of the table's last row. An unsettled column's first value settles its role. */
-fb_status fb_store_cell(fb_table *table, const fb_dialect *dialect, const fb_cell *cell,
+/* Stores a cell of the sheet's last row. An unsettled column's first value settles its role. */
+fb_status fb_store_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                         size_t column, float *value, fb_error *error);
 
 /* Adds a line as a row. */
-fb_status fb_add_delimited_row(fb_table *table, const fb_dialect *dialect, fb_span line,
+fb_status fb_add_delimited_row(fb_sheet *sheet, const fb_dialect *dialect, fb_span line,
                                fb_error *error);
 
 #endif

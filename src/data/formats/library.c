@@ -31,11 +31,11 @@ fb_status fb_library_load(const char *soname, const fb_symbol *symbols, size_t c
     return FB_OK;
 }
 
-static fb_status copy_input(fb_table *table, FILE *target, fb_error *error)
+static fb_status copy_input(fb_sheet *sheet, FILE *target, fb_error *error)
 {
-    for (size_t total = 0; total <= table->memory_limit; total += COPY_SIZE) {
+    for (size_t total = 0; total <= sheet->memory_limit; total += COPY_SIZE) {
         fb_span bytes;
-        FB_TRY(fb_input_take(&table->input, COPY_SIZE, &bytes, error));
+        FB_TRY(fb_input_take(&sheet->input, COPY_SIZE, &bytes, error));
         const size_t length = fb_span_length(bytes);
         if (fwrite(bytes.begin, 1, length, target) < length || fflush(target) != 0)
             return FB_FAIL(error, FB_IO, "cannot unpack to a temporary file: %s", strerror(errno));
@@ -43,56 +43,56 @@ static fb_status copy_input(fb_table *table, FILE *target, fb_error *error)
             return FB_OK;
     }
     return FB_FAIL(error, FB_INVALID, "unpacked, the file passes the memory limit of %zu MiB",
-                   table->memory_limit >> 20);
+                   sheet->memory_limit >> 20);
 }
 
 /* These libraries open a plain file by name, so a packed one is unpacked to a temporary file. */
-static fb_status read_as_plain_file(fb_table *table,
-                                    fb_status (*read)(fb_table *, const char *, fb_error *),
+static fb_status read_as_plain_file(fb_sheet *sheet,
+                                    fb_status (*read)(fb_sheet *, const char *, fb_error *),
                                     fb_error *error)
 {
-    if (fb_stream_size(table->input.stream) != SIZE_MAX)
-        return read(table, table->path, error);
+    if (fb_stream_size(sheet->input.stream) != SIZE_MAX)
+        return read(sheet, sheet->path, error);
     char path[] = P_tmpdir "/forestbench-XXXXXX";
     const int descriptor = mkostemp(path, O_CLOEXEC);
     FILE *copy = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
     if (!copy)
         return FB_FAIL(error, FB_IO, "cannot make a temporary file: %s", strerror(errno));
-    fb_status status = copy_input(table, copy, error);
+    fb_status status = copy_input(sheet, copy, error);
     if (status == FB_OK)
-        status = read(table, path, error);
+        status = read(sheet, path, error);
     fclose(copy);
     unlink(path);
     return status;
 }
 
-fb_status fb_allocate_rows(fb_table *table, size_t rows, size_t width, fb_error *error)
+fb_status fb_allocate_rows(fb_sheet *sheet, size_t rows, size_t width, fb_error *error)
 {
-    FB_TRY(fb_table_check_size(table, rows, width, error));
-    FB_TRY(fb_table_set_width(table, width, error));
-    table->values = fb_alloc(rows, width * sizeof(float));
-    table->rows = rows;
-    return table->values
+    FB_TRY(fb_sheet_check_size(sheet, rows, width, error));
+    FB_TRY(fb_sheet_set_width(sheet, width, error));
+    sheet->values = fb_alloc(rows, width * sizeof(float));
+    sheet->rows = rows;
+    return sheet->values
                ? FB_OK
                : FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
 }
 
 /* Both libraries keep global state. */
-static fb_status read_alone(fb_table *table,
-                            fb_status (*read)(fb_table *, const char *, fb_error *),
+static fb_status read_alone(fb_sheet *sheet,
+                            fb_status (*read)(fb_sheet *, const char *, fb_error *),
                             fb_error *error)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    const fb_status status = read_as_plain_file(table, read, error);
+    const fb_status status = read_as_plain_file(sheet, read, error);
     pthread_mutex_unlock(&lock);
     return status;
 }
 
 #ifndef FB_MATIO_SONAME
-fb_status fb_read_matlab(fb_table *table, const char *path, fb_error *error)
+fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error)
 {
-    (void)table, (void)path;
+    (void)sheet, (void)path;
     return FB_FAIL(
         error, FB_INVALID,
         "this build cannot read MATLAB files; install matio (libmatio-dev) and build again");
@@ -100,35 +100,35 @@ fb_status fb_read_matlab(fb_table *table, const char *path, fb_error *error)
 #endif
 
 #ifndef FB_HDF5_SONAME
-fb_status fb_read_hdf5(fb_table *table, const char *path, fb_error *error)
+fb_status fb_read_hdf5(fb_sheet *sheet, const char *path, fb_error *error)
 {
-    (void)table, (void)path;
+    (void)sheet, (void)path;
     return FB_FAIL(error, FB_INVALID,
                    "this build cannot read HDF5 files; install HDF5 (libhdf5-dev) and build again");
 }
 #endif
 
-static bool recognise_matlab(const fb_table *table, fb_span head)
+static bool recognise_matlab(const fb_sheet *sheet, fb_span head)
 {
-    (void)table;
+    (void)sheet;
     return fb_span_starts_with(head, "MATLAB 5.0 MAT") ||
            fb_span_starts_with(head, "MATLAB 7.3 MAT");
 }
 
-static fb_status read_matlab(fb_table *table, fb_error *error)
+static fb_status read_matlab(fb_sheet *sheet, fb_error *error)
 {
-    return read_alone(table, fb_read_matlab, error);
+    return read_alone(sheet, fb_read_matlab, error);
 }
 
-static bool recognise_hdf5(const fb_table *table, fb_span head)
+static bool recognise_hdf5(const fb_sheet *sheet, fb_span head)
 {
-    (void)table;
+    (void)sheet;
     return fb_span_starts_with(head, "\x89HDF\r\n\x1a\n");
 }
 
-static fb_status read_hdf5(fb_table *table, fb_error *error)
+static fb_status read_hdf5(fb_sheet *sheet, fb_error *error)
 {
-    return read_alone(table, fb_read_hdf5, error);
+    return read_alone(sheet, fb_read_hdf5, error);
 }
 
 const fb_format fb_format_matlab = {"matlab", false, recognise_matlab, read_matlab};

@@ -16,10 +16,10 @@ fb_status fb_library_load(const char *soname, const fb_symbol *symbols, size_t c
                           void *functions, fb_error *error);
 
 /* Gives the table all its rows at once, uninitialised. */
-fb_status fb_allocate_rows(fb_table *table, size_t rows, size_t width, fb_error *error);
+fb_status fb_allocate_rows(fb_sheet *sheet, size_t rows, size_t width, fb_error *error);
 
 /* The readers proper, or their stand-ins in a build without the library. */
-fb_status fb_read_matlab(fb_table *table, const char *path, fb_error *error);
-fb_status fb_read_hdf5(fb_table *table, const char *path, fb_error *error);
+fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error);
+fb_status fb_read_hdf5(fb_sheet *sheet, const char *path, fb_error *error);
 
 #endif

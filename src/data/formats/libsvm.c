@@ -40,9 +40,9 @@ static bool is_pair(fb_span token)
     return (at > token.begin && at < token.end && *at == ':') || fb_span_starts_with(token, "qid:");
 }
 
-static bool recognise(const fb_table *table, fb_span head)
+static bool recognise(const fb_sheet *sheet, fb_span head)
 {
-    (void)table;
+    (void)sheet;
     fb_span line, first, second;
     for (int i = 0; i < LINES_TO_JUDGE && fb_head_next_line(&head, '#', &line); i++) {
         line = without_comment(line);
@@ -58,7 +58,7 @@ static bool recognise(const fb_table *table, fb_span head)
     return false;
 }
 
-static fb_status read_label(fb_table *table, sparse_rows *rows, fb_span *line, fb_error *error)
+static fb_status read_label(fb_sheet *sheet, sparse_rows *rows, fb_span *line, fb_error *error)
 {
     fb_span rest = *line, token;
     fb_span_next_token(&rest, &token);
@@ -73,7 +73,7 @@ static fb_status read_label(fb_table *table, sparse_rows *rows, fb_span *line, f
         return FB_FAIL(error, FB_INVALID, "'%.*s' is several labels, but a row can have only one",
                        FB_SPAN_SHOWN(token));
     *line = rest;
-    return fb_table_add_label(table, fb_cell_is_missing(token) ? (fb_span){0} : token, error);
+    return fb_sheet_add_label(sheet, fb_cell_is_missing(token) ? (fb_span){0} : token, error);
 }
 
 /* Whatever is not plainly index:value. Gives entry->index = UINT32_MAX for a qid. */
@@ -159,9 +159,9 @@ static fb_status read_entries(sparse_rows *rows, fb_span line, entry *entries, s
     return ascending ? FB_OK : sort_entries(entries, found, error);
 }
 
-static fb_status read_row(fb_table *table, sparse_rows *rows, fb_span line, fb_error *error)
+static fb_status read_row(fb_sheet *sheet, sparse_rows *rows, fb_span line, fb_error *error)
 {
-    FB_TRY(read_label(table, rows, &line, error));
+    FB_TRY(read_label(sheet, rows, &line, error));
     const size_t most = fb_span_length(line) / 3 + 2;
     if (!fb_reserve(&rows->entries, &rows->capacity, rows->count + most, sizeof(entry)) ||
         !fb_reserve(&rows->row_ends, &rows->row_capacity, rows->rows + 1, sizeof(size_t)))
@@ -170,30 +170,30 @@ static fb_status read_row(fb_table *table, sparse_rows *rows, fb_span line, fb_e
     size_t count;
     FB_TRY(read_entries(rows, line, entries, &count, error));
     if (count > 0 && entries[0].index == 0 && !rows->zero_line)
-        rows->zero_line = table->line;
+        rows->zero_line = sheet->line;
     if (count > 0 && entries[count - 1].index > rows->highest) {
         rows->highest = entries[count - 1].index;
-        rows->highest_line = table->line;
+        rows->highest_line = sheet->line;
     }
     rows->count += count;
     rows->row_ends[rows->rows++] = rows->count;
-    return fb_table_check_size(table, rows->rows, fb_max_size(rows->highest, 1), error);
+    return fb_sheet_check_size(sheet, rows->rows, fb_max_size(rows->highest, 1), error);
 }
 
-static fb_status choose_base(fb_table *table, const sparse_rows *rows, fb_error *error)
+static fb_status choose_base(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
 {
-    table->index_base = table->options->index_base;
-    if (table->index_base == FB_BASE_AUTO && table->model)
-        table->index_base = table->model->index_base;
-    if (table->index_base == FB_BASE_AUTO)
-        table->index_base = rows->zero_line ? FB_BASE_ZERO : FB_BASE_ONE;
-    if (table->index_base == FB_BASE_ZERO || !rows->zero_line)
+    sheet->index_base = sheet->options->index_base;
+    if (sheet->index_base == FB_BASE_AUTO && sheet->model)
+        sheet->index_base = sheet->model->index_base;
+    if (sheet->index_base == FB_BASE_AUTO)
+        sheet->index_base = rows->zero_line ? FB_BASE_ZERO : FB_BASE_ONE;
+    if (sheet->index_base == FB_BASE_ZERO || !rows->zero_line)
         return FB_OK;
-    table->line = rows->zero_line;
+    sheet->line = rows->zero_line;
     return FB_FAIL(error, FB_INVALID,
                    "there is an index 0, but %s counts from 1; set index_base = 0 if this file "
                    "counts from 0",
-                   table->options->index_base ? "index_base" : "the training file");
+                   sheet->options->index_base ? "index_base" : "the training file");
 }
 
 /* A sparse training file's dropped columns keep their indices; a table's do not. */
@@ -208,61 +208,61 @@ static size_t model_width(const fb_encoding *model)
     return width;
 }
 
-static fb_status choose_width(fb_table *table, const sparse_rows *rows, fb_error *error)
+static fb_status choose_width(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
 {
-    const size_t needed = rows->highest + (table->index_base == FB_BASE_ZERO);
-    const size_t fixed = table->model ? model_width(table->model) : table->options->features;
+    const size_t needed = rows->highest + (sheet->index_base == FB_BASE_ZERO);
+    const size_t fixed = sheet->model ? model_width(sheet->model) : sheet->options->features;
     if (fixed && needed > fixed) {
-        table->line = rows->highest_line;
+        sheet->line = rows->highest_line;
         return FB_FAIL(error, FB_INVALID,
                        "index %u is beyond the %zu features %s; train with features = %zu if these "
                        "rows belong together",
-                       rows->highest, fixed, table->model ? "of the training rows" : "that are set",
+                       rows->highest, fixed, sheet->model ? "of the training rows" : "that are set",
                        needed);
     }
-    FB_TRY(fb_table_set_width(table, fixed ? fixed : needed, error));
-    return fb_table_check_size(table, rows->rows, table->width, error);
+    FB_TRY(fb_sheet_set_width(sheet, fixed ? fixed : needed, error));
+    return fb_sheet_check_size(sheet, rows->rows, sheet->width, error);
 }
 
-static fb_status spread_rows(fb_table *table, const sparse_rows *rows, fb_error *error)
+static fb_status spread_rows(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
 {
-    const uint32_t base = table->index_base == FB_BASE_ONE;
-    table->values = fb_alloc(rows->rows, table->width * sizeof(float));
-    if (!table->values)
+    const uint32_t base = sheet->index_base == FB_BASE_ONE;
+    sheet->values = fb_alloc(rows->rows, sheet->width * sizeof(float));
+    if (!sheet->values)
         return FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
-    table->rows = rows->rows;
+    sheet->rows = rows->rows;
     for (size_t i = 0, next = 0; i < rows->rows; i++) {
-        float *row = memset(table->values + i * table->width, 0, table->width * sizeof(float));
+        float *row = memset(sheet->values + i * sheet->width, 0, sheet->width * sizeof(float));
         for (; next < rows->row_ends[i]; next++)
             row[rows->entries[next].index - base] = rows->entries[next].value;
     }
     return FB_OK;
 }
 
-static fb_status read_rows(fb_table *table, sparse_rows *rows, fb_error *error)
+static fb_status read_rows(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
 {
     for (;;) {
         fb_span line;
-        FB_TRY(fb_table_next_line(table, '#', &line, error));
+        FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
         if (!line.begin)
             break;
-        FB_TRY(read_row(table, rows, without_comment(line), error));
+        FB_TRY(read_row(sheet, rows, without_comment(line), error));
     }
     if (rows->rows == 0)
         return FB_OK;
-    FB_TRY(choose_base(table, rows, error));
-    FB_TRY(choose_width(table, rows, error));
-    FB_TRY(spread_rows(table, rows, error));
+    FB_TRY(choose_base(sheet, rows, error));
+    FB_TRY(choose_width(sheet, rows, error));
+    FB_TRY(spread_rows(sheet, rows, error));
     if (rows->has_qid)
-        table->format = "libsvm-qid";
-    fb_table_note(table, "index_base", "%d", table->index_base == FB_BASE_ONE);
-    return fb_assign_feature_roles(table, rows->labelled, error);
+        sheet->format = "libsvm-qid";
+    fb_sheet_note(sheet, "index_base", "%d", sheet->index_base == FB_BASE_ONE);
+    return fb_assign_feature_roles(sheet, rows->labelled, error);
 }
 
-static fb_status read_libsvm(fb_table *table, fb_error *error)
+static fb_status read_libsvm(fb_sheet *sheet, fb_error *error)
 {
     sparse_rows rows = {0};
-    const fb_status status = read_rows(table, &rows, error);
+    const fb_status status = read_rows(sheet, &rows, error);
     free(rows.entries);
     free(rows.row_ends);
     return status;

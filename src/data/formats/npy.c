@@ -7,9 +7,9 @@
 
 enum { LONGEST_HEADER = 4096 };
 
-static bool recognise(const fb_table *table, fb_span head)
+static bool recognise(const fb_sheet *sheet, fb_span head)
 {
-    (void)table;
+    (void)sheet;
     return fb_span_starts_with(head, "\x93NUMPY");
 }
 
@@ -83,23 +83,23 @@ fb_status fb_npy_parse_header(fb_span head, fb_npy_header *header, fb_error *err
     return parse_dictionary(dictionary, header, error);
 }
 
-static fb_status read_npy(fb_table *table, fb_error *error)
+static fb_status read_npy(fb_sheet *sheet, fb_error *error)
 {
     fb_span head;
     fb_npy_header header;
-    FB_TRY(fb_input_peek(&table->input, (size_t)2 * LONGEST_HEADER, &head, error));
+    FB_TRY(fb_input_peek(&sheet->input, (size_t)2 * LONGEST_HEADER, &head, error));
     FB_TRY(fb_npy_parse_header(head, &header, error));
-    FB_TRY(fb_take_header(table, header.data_offset, &head, error));
+    FB_TRY(fb_take_header(sheet, header.data_offset, &head, error));
     if (header.fortran_order && header.dimensions > 2)
         return FB_FAIL(error, FB_INVALID,
                        "an array of %zu dimensions must be in C order; save "
                        "numpy.ascontiguousarray(array)",
                        header.dimensions);
-    FB_TRY(fb_read_array(table, header.element, header.rows, header.width, error));
+    FB_TRY(fb_read_array(sheet, header.element, header.rows, header.width, error));
     if (header.fortran_order)
-        FB_TRY(fb_transpose_stored_columns(table, error));
-    return header.dimensions == 2 ? fb_assign_matrix_roles(table, error)
-                                  : fb_assign_feature_roles(table, false, error);
+        FB_TRY(fb_transpose_stored_columns(sheet, error));
+    return header.dimensions == 2 ? fb_assign_matrix_roles(sheet, error)
+                                  : fb_assign_feature_roles(sheet, false, error);
 }
 
 const fb_format fb_format_npy = {"npy", false, recognise, read_npy};

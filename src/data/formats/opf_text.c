@@ -65,7 +65,7 @@ static bool parse_header(fb_span line, size_t counts[3])
     return !fb_span_next_token(&line, &token);
 }
 
-static bool recognise_libopf(const fb_table *table, fb_span head)
+static bool recognise_libopf(const fb_sheet *sheet, fb_span head)
 {
     fb_span line;
     size_t counts[3];
@@ -75,23 +75,23 @@ static bool recognise_libopf(const fb_table *table, fb_span head)
     if (seen.tokens != 3)
         return seen.rows > 0;
     /* With one feature, the header is as wide as the rows. */
-    return counts[2] == 1 && !*table->options->label &&
+    return counts[2] == 1 && !*sheet->options->label &&
            (seen.rows == counts[0] || (seen.rows == ROWS_TO_JUDGE && counts[0] > seen.rows)) &&
            (seen.numbered || seen.last_fractional);
 }
 
-static bool recognise_opfython(const fb_table *table, fb_span head)
+static bool recognise_opfython(const fb_sheet *sheet, fb_span head)
 {
-    if (*table->options->label || *table->options->drop || *table->options->labels)
+    if (*sheet->options->label || *sheet->options->drop || *sheet->options->labels)
         return false;
     const evidence seen = examine(head);
-    if (table->model && seen.tokens != table->model->features + 2)
+    if (sheet->model && seen.tokens != sheet->model->features + 2)
         return false;
     return seen.numbered && seen.tokens >= 3 && seen.rows >= 2 &&
            (seen.last_fractional || seen.rows >= ROWS_FOR_DOUBT);
 }
 
-static fb_status read_value(fb_table *table, fb_span token, size_t column, float *value,
+static fb_status read_value(fb_sheet *sheet, fb_span token, size_t column, float *value,
                             fb_error *error)
 {
     if (fb_span_to_float(token, value))
@@ -100,10 +100,10 @@ static fb_status read_value(fb_table *table, fb_span token, size_t column, float
     return fb_cell_is_missing(token)
                ? FB_OK
                : FB_FAIL(error, FB_INVALID, "%s: '%.*s' is not a finite number",
-                         fb_table_title(table, column).text, FB_SPAN_SHOWN(token));
+                         fb_sheet_title(sheet, column).text, FB_SPAN_SHOWN(token));
 }
 
-static fb_status read_row(fb_table *table, fb_span line, bool labelled, fb_error *error)
+static fb_status read_row(fb_sheet *sheet, fb_span line, bool labelled, fb_error *error)
 {
     const fb_span whole = line;
     fb_span label, token;
@@ -113,61 +113,61 @@ static fb_status read_row(fb_table *table, fb_span line, bool labelled, fb_error
         return FB_FAIL(error, FB_INVALID,
                        "a row of %s starts with an id and a label, both whole numbers; for a plain "
                        "table, set format = csv",
-                       table->format);
+                       sheet->format);
     if (labelled)
-        FB_TRY(fb_table_add_label(table, label, error));
-    FB_TRY(fb_table_add_row(table, &row, error));
+        FB_TRY(fb_sheet_add_label(sheet, label, error));
+    FB_TRY(fb_sheet_add_row(sheet, &row, error));
     size_t j = 0;
-    for (; j < table->width && fb_span_next_token(&line, &token); j++)
-        FB_TRY(read_value(table, token, j, &row[j], error));
-    if (j < table->width || fb_span_next_token(&line, &token))
+    for (; j < sheet->width && fb_span_next_token(&line, &token); j++)
+        FB_TRY(read_value(sheet, token, j, &row[j], error));
+    if (j < sheet->width || fb_span_next_token(&line, &token))
         return FB_FAIL(error, FB_INVALID,
                        "the row has %zu features, not %zu; the file is truncated or corrupt",
-                       count_tokens(whole) - 2, table->width);
+                       count_tokens(whole) - 2, sheet->width);
     return FB_OK;
 }
 
-static fb_status read_rows(fb_table *table, fb_span line, bool labelled, fb_error *error)
+static fb_status read_rows(fb_sheet *sheet, fb_span line, bool labelled, fb_error *error)
 {
     while (line.begin) {
-        FB_TRY(read_row(table, line, labelled, error));
-        FB_TRY(fb_table_next_line(table, '#', &line, error));
+        FB_TRY(read_row(sheet, line, labelled, error));
+        FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
     }
-    return fb_assign_feature_roles(table, labelled, error);
+    return fb_assign_feature_roles(sheet, labelled, error);
 }
 
-static fb_status read_libopf(fb_table *table, fb_error *error)
+static fb_status read_libopf(fb_sheet *sheet, fb_error *error)
 {
     fb_span line;
     size_t counts[3];
-    FB_TRY(fb_table_next_line(table, '#', &line, error));
+    FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
     if (!line.begin || !parse_header(line, counts))
         return FB_FAIL(error, FB_INVALID, "expected LibOPF's header: rows, classes, features");
-    FB_TRY(fb_table_set_width(table, counts[2], error));
-    FB_TRY(fb_table_next_line(table, '#', &line, error));
-    FB_TRY(read_rows(table, line, counts[1] > 0, error));
-    if (table->rows != counts[0])
+    FB_TRY(fb_sheet_set_width(sheet, counts[2], error));
+    FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
+    FB_TRY(read_rows(sheet, line, counts[1] > 0, error));
+    if (sheet->rows != counts[0])
         return FB_FAIL(
             error, FB_INVALID,
             "the LibOPF header claims %zu rows, but the file holds %zu; it is truncated, "
             "or the header is wrong",
-            counts[0], table->rows);
+            counts[0], sheet->rows);
     return FB_OK;
 }
 
-static fb_status read_opfython(fb_table *table, fb_error *error)
+static fb_status read_opfython(fb_sheet *sheet, fb_error *error)
 {
     fb_span head, line;
-    FB_TRY(fb_input_peek(&table->input, 0, &head, error));
-    if (!*table->options->format && !table->model && !examine(head).last_fractional)
+    FB_TRY(fb_input_peek(&sheet->input, 0, &head, error));
+    if (!*sheet->options->format && !sheet->model && !examine(head).last_fractional)
         return FB_FAIL(error, FB_INVALID,
                        "the layout is ambiguous: the first column numbers the rows, and both the "
                        "second and the last could be the label; set format = opfython-text for the "
                        "second, or drop = 1 for the last");
-    FB_TRY(fb_table_next_line(table, '#', &line, error));
+    FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
     const size_t tokens = line.begin ? count_tokens(line) : 0;
-    FB_TRY(fb_table_set_width(table, tokens > 2 ? tokens - 2 : 0, error));
-    return read_rows(table, line, true, error);
+    FB_TRY(fb_sheet_set_width(sheet, tokens > 2 ? tokens - 2 : 0, error));
+    return read_rows(sheet, line, true, error);
 }
 
 const fb_format fb_format_libopf_text = {"libopf-text", true, recognise_libopf, read_libopf};

@@ -94,10 +94,10 @@ bool fb_is_csv_comment(fb_span line, const fb_csv_layout *layout)
 }
 
 /* Finds where the table starts, and which of its columns are ever filled. */
-static void find_extent(const fb_table *table, const shape *shapes, size_t count, size_t total,
+static void find_extent(const fb_sheet *sheet, const shape *shapes, size_t count, size_t total,
                         fb_csv_layout *layout)
 {
-    while (layout->first + 1 < count && !table->options->skip_lines &&
+    while (layout->first + 1 < count && !sheet->options->skip_lines &&
            is_title(shapes[layout->first], total))
         layout->first++;
     size_t margin = SIZE_MAX, end = 0;
@@ -111,7 +111,7 @@ static void find_extent(const fb_table *table, const shape *shapes, size_t count
     layout->width = end ? end - margin : total;
     const shape top = shapes[layout->first];
     layout->row_names = layout->first + 1 < count && top.total + 1 == total && top.numeric == 0 &&
-                        end == total && margin == 0 && table->options->header != FB_HEADER_NO;
+                        end == total && margin == 0 && sheet->options->header != FB_HEADER_NO;
 }
 
 static void cut_record(fb_span line, const fb_dialect *dialect, fb_cell *cells, size_t count)
@@ -164,11 +164,11 @@ static mark_use find_mark_use(fb_cell_grid grid, char mark)
     return use;
 }
 
-static fb_status choose_mark(const fb_table *table, fb_cell_grid grid, fb_dialect *dialect,
+static fb_status choose_mark(const fb_sheet *sheet, fb_cell_grid grid, fb_dialect *dialect,
                              fb_error *error)
 {
-    dialect->mark = table->options->decimal == FB_DECIMAL_COMMA ? ',' : '.';
-    if (table->options->decimal != FB_DECIMAL_AUTO)
+    dialect->mark = sheet->options->decimal == FB_DECIMAL_COMMA ? ',' : '.';
+    if (sheet->options->decimal != FB_DECIMAL_AUTO)
         return FB_OK;
     const mark_use points = find_mark_use(grid, '.'), commas = find_mark_use(grid, ',');
     if (commas.marked && (commas.clear > points.clear || !points.marked))
@@ -185,18 +185,18 @@ static fb_status choose_mark(const fb_table *table, fb_cell_grid grid, fb_dialec
     return FB_OK;
 }
 
-static fb_status examine_cells(fb_table *table, fb_cell_grid grid, fb_csv_layout *layout,
+static fb_status examine_cells(fb_sheet *sheet, fb_cell_grid grid, fb_csv_layout *layout,
                                fb_error *error)
 {
-    layout->header = layout->row_names || table->options->header == FB_HEADER_YES;
-    if (!layout->header && table->options->header == FB_HEADER_AUTO)
-        FB_TRY(fb_sniff_header(table, grid, &layout->header, error));
-    table->line = 0;
+    layout->header = layout->row_names || sheet->options->header == FB_HEADER_YES;
+    if (!layout->header && sheet->options->header == FB_HEADER_AUTO)
+        FB_TRY(fb_sniff_header(sheet, grid, &layout->header, error));
+    sheet->line = 0;
     if (layout->header) {
         grid.cells += grid.width;
         grid.rows--;
     }
-    FB_TRY(choose_mark(table, grid, &layout->dialect, error));
+    FB_TRY(choose_mark(sheet, grid, &layout->dialect, error));
     for (size_t i = 1; i <= grid.rows; i++) {
         float value;
         layout->last_fractional |=
@@ -206,7 +206,7 @@ static fb_status examine_cells(fb_table *table, fb_cell_grid grid, fb_csv_layout
     return FB_OK;
 }
 
-static fb_status sniff(fb_table *table, const fb_record *records, size_t count, fb_arena *arena,
+static fb_status sniff(fb_sheet *sheet, const fb_record *records, size_t count, fb_arena *arena,
                        fb_csv_layout *layout, fb_error *error)
 {
     shape *shapes = fb_arena_zero(arena, count, sizeof *shapes);
@@ -216,8 +216,8 @@ static fb_status sniff(fb_table *table, const fb_record *records, size_t count, 
         layout->dialect.delimiter = choose_delimiter(records, count, shapes);
     size_t agreeing;
     const size_t total = usual_total(records, count, &layout->dialect, shapes, &agreeing);
-    find_extent(table, shapes, count, total, layout);
-    FB_TRY(fb_table_set_width(table, layout->width, error));
+    find_extent(sheet, shapes, count, total, layout);
+    FB_TRY(fb_sheet_set_width(sheet, layout->width, error));
 
     fb_cell *cells = fb_arena_alloc(arena, count, layout->width * sizeof *cells);
     if (!cells)
@@ -228,15 +228,15 @@ static fb_status sniff(fb_table *table, const fb_record *records, size_t count, 
             cut_record(records[i].text, &layout->dialect, cells + grid.rows++ * grid.width,
                        grid.width);
     }
-    table->line = records[layout->first].line;
-    return examine_cells(table, grid, layout, error);
+    sheet->line = records[layout->first].line;
+    return examine_cells(sheet, grid, layout, error);
 }
 
-fb_status fb_sniff_csv(fb_table *table, const fb_record *records, size_t count,
+fb_status fb_sniff_csv(fb_sheet *sheet, const fb_record *records, size_t count,
                        fb_csv_layout *layout, fb_error *error)
 {
     fb_arena arena = {0};
-    const fb_status status = sniff(table, records, count, &arena, layout, error);
+    const fb_status status = sniff(sheet, records, count, &arena, layout, error);
     fb_arena_free(&arena);
     return status;
 }

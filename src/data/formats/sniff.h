@@ -18,18 +18,18 @@ typedef struct {
     bool last_fractional;
 } fb_csv_layout;
 
-/* The cells of the table's records, row-major. */
+/* The cells of the sheet's records, row-major. */
 typedef struct {
     const fb_cell *cells;
     size_t rows, width;
 } fb_cell_grid;
 
 /* layout->dialect.delimiter is the one that the file declares, or 0. There is a record at least. */
-fb_status fb_sniff_csv(fb_table *table, const fb_record *records, size_t count,
+fb_status fb_sniff_csv(fb_sheet *sheet, const fb_record *records, size_t count,
                        fb_csv_layout *layout, fb_error *error);
 
 /* Whether the grid's first row is a header. */
-fb_status fb_sniff_header(const fb_table *table, fb_cell_grid grid, bool *header, fb_error *error);
+fb_status fb_sniff_header(const fb_sheet *sheet, fb_cell_grid grid, bool *header, fb_error *error);
 
 /* A line that starts with "# ", or with '#' and is too short to be a row. The width may be 0,
  * for not yet known. */

@@ -23,7 +23,7 @@ static bool to_number(fb_span text, float *value)
     return fb_cell_to_float(text, '.', value) || fb_cell_to_float(text, ',', value);
 }
 
-static bool is_label_name(const fb_table *table, fb_span text)
+static bool is_label_name(const fb_sheet *sheet, fb_span text)
 {
     static const char *const usual[] = {"label",  "labels",   "class",  "classe",
                                         "target", "category", "species"};
@@ -32,16 +32,16 @@ static bool is_label_name(const fb_table *table, fb_span text)
         if (fb_span_is(text, usual[i]))
             return true;
     }
-    return *table->options->label && fb_span_is(text, table->options->label) &&
+    return *sheet->options->label && fb_span_is(text, sheet->options->label) &&
            !to_number(text, &number) && !fb_span_is(text, "none");
 }
 
-static bool is_model_name(const fb_table *table, fb_span text)
+static bool is_model_name(const fb_sheet *sheet, fb_span text)
 {
     enum { NAMES_TO_TRY = 64 };
-    for (size_t k = 0; table->model && k < fb_min_size(table->model->column_count, NAMES_TO_TRY);
+    for (size_t k = 0; sheet->model && k < fb_min_size(sheet->model->column_count, NAMES_TO_TRY);
          k++) {
-        const fb_encoded_column *column = &table->model->columns[k];
+        const fb_encoded_column *column = &sheet->model->columns[k];
         if (column->name && fb_span_is(text, column->name) &&
             fb_dictionary_find(&column->categories, text.begin, fb_span_length(text)) < 0)
             return true;
@@ -49,7 +49,7 @@ static bool is_model_name(const fb_table *table, fb_span text)
     return false;
 }
 
-static void examine_column(const fb_table *table, fb_cell_grid grid, size_t j, evidence *seen)
+static void examine_column(const fb_sheet *sheet, fb_cell_grid grid, size_t j, evidence *seen)
 {
     const fb_span top = grid.cells[j].text;
     size_t numbers = 0, words = 0;
@@ -72,8 +72,8 @@ static void examine_column(const fb_table *table, fb_cell_grid grid, size_t j, e
         seen->text_over_numbers += numbers > words;
         seen->lone_words += numbers <= words && !recurs;
         seen->recurring_words += numbers <= words && recurs;
-        seen->names_label |= !recurs && is_label_name(table, top);
-        seen->model_names += is_model_name(table, top);
+        seen->names_label |= !recurs && is_label_name(sheet, top);
+        seen->model_names += is_model_name(sheet, top);
     }
 }
 
@@ -87,15 +87,15 @@ static fb_header judge_numbers(const evidence *seen, size_t width)
     return width > COLUMNS_FOR_EVIDENCE ? FB_HEADER_AUTO : FB_HEADER_NO;
 }
 
-static fb_header judge_words(const fb_table *table, const evidence *seen, size_t rows)
+static fb_header judge_words(const fb_sheet *sheet, const evidence *seen, size_t rows)
 {
-    if (table->model || seen->recurring_words >= seen->lone_words)
+    if (sheet->model || seen->recurring_words >= seen->lone_words)
         return FB_HEADER_NO;
     return seen->recurring_words == 0 && rows >= ROWS_FOR_EVIDENCE ? FB_HEADER_YES : FB_HEADER_AUTO;
 }
 
 /* FB_HEADER_AUTO if it cannot be told. */
-static fb_header judge(const fb_table *table, const evidence *seen, fb_cell_grid grid)
+static fb_header judge(const fb_sheet *sheet, const evidence *seen, fb_cell_grid grid)
 {
     if (seen->names_label || (seen->model_names > 0 && seen->number_over_numbers == 0))
         return FB_HEADER_YES;
@@ -103,7 +103,7 @@ static fb_header judge(const fb_table *table, const evidence *seen, fb_cell_grid
         return seen->text_over_numbers > seen->number_over_numbers ? FB_HEADER_YES : FB_HEADER_AUTO;
     if (seen->number_over_numbers > 0)
         return grid.rows > 1 ? judge_numbers(seen, grid.width) : FB_HEADER_NO;
-    return grid.rows > 1 || table->model ? judge_words(table, seen, grid.rows) : FB_HEADER_YES;
+    return grid.rows > 1 || sheet->model ? judge_words(sheet, seen, grid.rows) : FB_HEADER_YES;
 }
 
 /* As pandas writes its index: no name, and then 0, 1, 2, ... */
@@ -119,12 +119,12 @@ static bool has_unnamed_index(fb_cell_grid grid)
     return true;
 }
 
-fb_status fb_sniff_header(const fb_table *table, fb_cell_grid grid, bool *header, fb_error *error)
+fb_status fb_sniff_header(const fb_sheet *sheet, fb_cell_grid grid, bool *header, fb_error *error)
 {
     evidence seen = {0};
     for (size_t j = 0; j < grid.width; j++)
-        examine_column(table, grid, j, &seen);
-    const fb_header verdict = has_unnamed_index(grid) ? FB_HEADER_YES : judge(table, &seen, grid);
+        examine_column(sheet, grid, j, &seen);
+    const fb_header verdict = has_unnamed_index(grid) ? FB_HEADER_YES : judge(sheet, &seen, grid);
     *header = verdict == FB_HEADER_YES;
     if (verdict != FB_HEADER_AUTO)
         return FB_OK;

@@ -3,17 +3,17 @@
 
 #include "core/memory.h"
 
-static bool name_says(const fb_table *table, const char *extension)
+static bool name_says(const fb_sheet *sheet, const char *extension)
 {
-    const char *slash = strrchr(table->path, '/');
-    return strstr(slash ? slash : table->path, extension) != NULL;
+    const char *slash = strrchr(sheet->path, '/');
+    return strstr(slash ? slash : sheet->path, extension) != NULL;
 }
 
 /* Whether the width recurs at the start of each row that the head shows. */
-static bool has_rows(const fb_table *table, fb_span head, size_t element_size,
+static bool has_rows(const fb_sheet *sheet, fb_span head, size_t element_size,
                      const char *extension)
 {
-    const size_t length = fb_span_length(head), size = fb_stream_size(table->input.stream);
+    const size_t length = fb_span_length(head), size = fb_stream_size(sheet->input.stream);
     const int32_t width = length >= 4 ? fb_load_int32(head.begin) : 0;
     if (width < 1 || width > FB_MOST_FEATURES)
         return false;
@@ -23,19 +23,19 @@ static bool has_rows(const fb_table *table, fb_span head, size_t element_size,
         if (fb_load_int32(head.begin + rows * row_size) != width)
             return false;
     }
-    const size_t known_size = table->input.ended ? length : size;
+    const size_t known_size = sheet->input.ended ? length : size;
     const bool whole = known_size != SIZE_MAX && known_size % row_size == 0;
-    if (name_says(table, extension) || rows >= 4)
+    if (name_says(sheet, extension) || rows >= 4)
         return true;
     /* A LibOPF file of a few rows can look like one row here. */
-    return whole && !fb_format_libopf.recognise(table, head);
+    return whole && !fb_format_libopf.recognise(sheet, head);
 }
 
 /* As floats, integers of this size would be under 1e-36, or NaN. */
-static bool holds_integers(const fb_table *table, fb_span head)
+static bool holds_integers(const fb_sheet *sheet, fb_span head)
 {
-    if (name_says(table, ".ivecs") || name_says(table, ".fvecs"))
-        return name_says(table, ".ivecs");
+    if (name_says(sheet, ".ivecs") || name_says(sheet, ".fvecs"))
+        return name_says(sheet, ".ivecs");
     const size_t row_words = 1 + (size_t)fb_load_int32(head.begin);
     bool nonzero = false;
     for (size_t i = 0; i < fb_span_length(head) / 4; i++) {
@@ -47,71 +47,71 @@ static bool holds_integers(const fb_table *table, fb_span head)
     return nonzero;
 }
 
-static bool recognise_fvecs(const fb_table *table, fb_span head)
+static bool recognise_fvecs(const fb_sheet *sheet, fb_span head)
 {
-    return !name_says(table, ".bvecs") && has_rows(table, head, 4, ".fvecs") &&
-           !holds_integers(table, head);
+    return !name_says(sheet, ".bvecs") && has_rows(sheet, head, 4, ".fvecs") &&
+           !holds_integers(sheet, head);
 }
 
-static bool recognise_bvecs(const fb_table *table, fb_span head)
+static bool recognise_bvecs(const fb_sheet *sheet, fb_span head)
 {
-    return has_rows(table, head, 1, ".bvecs");
+    return has_rows(sheet, head, 1, ".bvecs");
 }
 
-static bool recognise_ivecs(const fb_table *table, fb_span head)
+static bool recognise_ivecs(const fb_sheet *sheet, fb_span head)
 {
-    return !name_says(table, ".bvecs") && has_rows(table, head, 4, ".ivecs") &&
-           holds_integers(table, head);
+    return !name_says(sheet, ".bvecs") && has_rows(sheet, head, 4, ".ivecs") &&
+           holds_integers(sheet, head);
 }
 
-static fb_status add_row(fb_table *table, fb_element element, fb_span bytes, fb_error *error)
+static fb_status add_row(fb_sheet *sheet, fb_element element, fb_span bytes, fb_error *error)
 {
-    if (fb_span_length(bytes) < 4 + table->width * element.size)
+    if (fb_span_length(bytes) < 4 + sheet->width * element.size)
         return FB_FAIL(error, FB_INVALID,
                        "the %s file is truncated within row %zu; copy or fetch it again",
-                       table->format, table->rows + 1);
-    if (fb_load_int32(bytes.begin) != (int32_t)table->width)
+                       sheet->format, sheet->rows + 1);
+    if (fb_load_int32(bytes.begin) != (int32_t)sheet->width)
         return FB_FAIL(error, FB_INVALID,
                        "row %zu claims %d values, but row 1 has %zu; the %s file is corrupt",
-                       table->rows + 1, fb_load_int32(bytes.begin), table->width, table->format);
+                       sheet->rows + 1, fb_load_int32(bytes.begin), sheet->width, sheet->format);
     float *row;
-    FB_TRY(fb_table_add_row(table, &row, error));
-    fb_convert_elements(element, bytes.begin + 4, table->width, row);
+    FB_TRY(fb_sheet_add_row(sheet, &row, error));
+    fb_convert_elements(element, bytes.begin + 4, sheet->width, row);
     return FB_OK;
 }
 
-static fb_status read_rows(fb_table *table, fb_element element, fb_error *error)
+static fb_status read_rows(fb_sheet *sheet, fb_element element, fb_error *error)
 {
     fb_span bytes;
-    FB_TRY(fb_input_peek(&table->input, 4, &bytes, error));
+    FB_TRY(fb_input_peek(&sheet->input, 4, &bytes, error));
     if (fb_span_length(bytes) < 4)
-        return FB_FAIL(error, FB_INVALID, "the %s file is truncated within row 1", table->format);
-    FB_TRY(fb_table_set_width(table, (uint32_t)fb_load_int32(bytes.begin), error));
-    const size_t row_size = 4 + table->width * element.size;
-    const size_t size = fb_stream_size(table->input.stream);
+        return FB_FAIL(error, FB_INVALID, "the %s file is truncated within row 1", sheet->format);
+    FB_TRY(fb_sheet_set_width(sheet, (uint32_t)fb_load_int32(bytes.begin), error));
+    const size_t row_size = 4 + sheet->width * element.size;
+    const size_t size = fb_stream_size(sheet->input.stream);
     if (size != SIZE_MAX)
-        FB_TRY(fb_table_check_size(table, size / row_size, table->width, error));
+        FB_TRY(fb_sheet_check_size(sheet, size / row_size, sheet->width, error));
     for (;;) {
-        FB_TRY(fb_input_take(&table->input, row_size, &bytes, error));
+        FB_TRY(fb_input_take(&sheet->input, row_size, &bytes, error));
         if (bytes.begin == bytes.end)
-            return fb_assign_feature_roles(table, false, error);
-        FB_TRY(add_row(table, element, bytes, error));
+            return fb_assign_feature_roles(sheet, false, error);
+        FB_TRY(add_row(sheet, element, bytes, error));
     }
 }
 
-static fb_status read_fvecs(fb_table *table, fb_error *error)
+static fb_status read_fvecs(fb_sheet *sheet, fb_error *error)
 {
-    return read_rows(table, (fb_element){'f', 4, false}, error);
+    return read_rows(sheet, (fb_element){'f', 4, false}, error);
 }
 
-static fb_status read_ivecs(fb_table *table, fb_error *error)
+static fb_status read_ivecs(fb_sheet *sheet, fb_error *error)
 {
-    return read_rows(table, (fb_element){'i', 4, false}, error);
+    return read_rows(sheet, (fb_element){'i', 4, false}, error);
 }
 
-static fb_status read_bvecs(fb_table *table, fb_error *error)
+static fb_status read_bvecs(fb_sheet *sheet, fb_error *error)
 {
-    return read_rows(table, (fb_element){'u', 1, false}, error);
+    return read_rows(sheet, (fb_element){'u', 1, false}, error);
 }
 
 const fb_format fb_format_fvecs = {"fvecs", false, recognise_fvecs, read_fvecs};

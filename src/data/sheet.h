@@ -1,9 +1,9 @@
 /* A file's rows as a reader leaves them, before they are encoded as features.
  *
- * A reader sets the width and the columns' names, calls fb_table_assign_roles, and adds rows. A
+ * A reader sets the width and the columns' names, calls fb_sheet_assign_roles, and adds rows. A
  * format that keeps its labels apart from its columns also adds a label for each row. */
-#ifndef FB_DATA_TABLE_H
-#define FB_DATA_TABLE_H
+#ifndef FB_DATA_SHEET_H
+#define FB_DATA_SHEET_H
 
 #include "data/encoding.h"
 #include "data/input.h"
@@ -21,7 +21,7 @@ typedef struct {
     bool listed;          /* under KEEL's @inputs or @outputs */
     fb_dictionary words;  /* a spelled cell holds the number of its word */
     size_t deciding_line; /* whose cell settled the role; 0 if a setting or declaration did */
-} fb_table_column;
+} fb_sheet_column;
 
 typedef struct {
     const char *path;
@@ -36,8 +36,8 @@ typedef struct {
 
     size_t rows, width, value_capacity;
     float *values; /* NaN where missing */
-    fb_table_column *columns;
-    size_t *sources;     /* for each of the model's columns, this table's or FB_NO_COLUMN */
+    fb_sheet_column *columns;
+    size_t *sources;     /* for each of the model's columns, this sheet's or FB_NO_COLUMN */
     bool label_inferred; /* only the width of the queries says whether they have labels */
     size_t image_height; /* nonzero if the rows are the pixels of a scene */
     fb_index_base index_base;
@@ -46,54 +46,54 @@ typedef struct {
     size_t label_count, label_capacity;
     fb_dictionary label_words;
     char labels_beside[FB_DATA_PATH_SIZE]; /* the labels file that the usual naming gives */
-} fb_table;
+} fb_sheet;
 
-void fb_table_free(fb_table *table);
+void fb_sheet_free(fb_sheet *sheet);
 
 /* Adds a "key: value" line to what `data info` shows. */
-void fb_table_note(fb_table *table, const char *key, const char *format, ...)
+void fb_sheet_note(fb_sheet *sheet, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-fb_status fb_table_set_width(fb_table *table, size_t width, fb_error *error);
+fb_status fb_sheet_set_width(fb_sheet *sheet, size_t width, fb_error *error);
 
 /* Refuses a shape that passes a limit. */
-fb_status fb_table_check_size(const fb_table *table, size_t rows, size_t width, fb_error *error);
+fb_status fb_sheet_check_size(const fb_sheet *sheet, size_t rows, size_t width, fb_error *error);
 
 /* Gives room for one more row, uninitialised. */
-fb_status fb_table_add_row(fb_table *table, float **row, fb_error *error);
+fb_status fb_sheet_add_row(fb_sheet *sheet, float **row, fb_error *error);
 
 /* Adds a word to a dictionary as UTF-8, if it is fit to be a name. */
-fb_status fb_table_add_word(fb_dictionary *words, fb_span word, int32_t *number, fb_error *error);
+fb_status fb_sheet_add_word(fb_dictionary *words, fb_span word, int32_t *number, fb_error *error);
 
 /* An empty word is a missing label. */
-fb_status fb_table_add_label(fb_table *table, fb_span word, fb_error *error);
-fb_status fb_table_add_numeric_label(fb_table *table, float label, fb_error *error);
+fb_status fb_sheet_add_label(fb_sheet *sheet, fb_span word, fb_error *error);
+fb_status fb_sheet_add_numeric_label(fb_sheet *sheet, float label, fb_error *error);
 
 typedef struct {
     char text[128];
 } fb_column_title;
 
 /* "column 3", or "column 3 (mass)". */
-fb_column_title fb_table_title(const fb_table *table, size_t column);
+fb_column_title fb_sheet_title(const fb_sheet *sheet, size_t column);
 
 /* The refusal of a missing value, with the settings that would accept it. Rows count from 0. */
-fb_status fb_table_refuse_missing(const fb_table *table, size_t row, size_t column,
+fb_status fb_sheet_refuse_missing(const fb_sheet *sheet, size_t row, size_t column,
                                   fb_error *error);
 
 /* The `missing` setting, or what the model's training used. */
-fb_missing fb_table_missing_rule(const fb_table *table);
+fb_missing fb_sheet_missing_rule(const fb_sheet *sheet);
 
 /* What a format says about its label. */
 typedef struct {
     size_t column;   /* its place unless a setting says otherwise; FB_NO_COLUMN if it has none */
-    bool apart;      /* the labels are no column, and come through fb_table_add_label */
+    bool apart;      /* the labels are no column, and come through fb_sheet_add_label */
     bool fractional; /* `column` is seen to hold fractions, which labels seldom are */
 } fb_label_hint;
 
 /* Applies `label`, `drop` and `categorical`, or matches the columns with the model's. */
-fb_status fb_table_assign_roles(fb_table *table, fb_label_hint hint, fb_error *error);
+fb_status fb_sheet_assign_roles(fb_sheet *sheet, fb_label_hint hint, fb_error *error);
 
-/* Makes the data set, and for training rows its encoding. It takes the table's arrays. */
-fb_status fb_table_encode(fb_table *table, fb_dataset *dataset, fb_error *error);
+/* Makes the data set, and for training rows its encoding. It takes the sheet's arrays. */
+fb_status fb_sheet_encode(fb_sheet *sheet, fb_dataset *dataset, fb_error *error);
 
 #endif
