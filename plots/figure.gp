@@ -17,7 +17,7 @@ do for [i = 1:x_name_count] {
 names_slant = longest_name * x_name_count > 72
 above = 0.28
 below = names_slant ? 0.35 + 0.04 * longest_name : 0.5
-left = 0.72
+left = 0.66
 right = 0.12
 
 panel_width = width / columns
@@ -55,17 +55,17 @@ down(inches) = 1 - inches / height
 
 # The scales make type, lines and markers the same size in all three formats.
 set terminal svg size width * 96, height * 96 dynamic enhanced background 'white' \
-    font font(9) fontscale 1.333
+    font text_font fontscale 1.333
 set output name . '.svg'
 load 'panels.gp'
 
 set terminal pngcairo size width * 200, height * 200 enhanced background 'white' \
-    font font(9) fontscale 2.083 linewidth 2.083 pointscale 2.083
+    font text_font fontscale 2.083 linewidth 2.083 pointscale 2.083
 set output name . '.png'
 load 'panels.gp'
 
-set terminal pdfcairo size width, height enhanced font font(9) fontscale 0.75 linewidth 0.75 \
-    pointscale 0.65
+set terminal pdfcairo size width, height enhanced font text_font fontscale 0.75 linewidth 1.3 \
+    pointscale 0.75
 set output name . '.pdf'
 load 'panels.gp'
 

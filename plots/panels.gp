@@ -4,17 +4,18 @@
 set multiplot
 unset key
 set border 3 linewidth 0.8
-set tics nomirror out scale 0.6, 0.3 font font(8.5)
+set tics nomirror out scale 0.6, 0.3 font small_font
 set grid xtics ytics linetype 1 linewidth 0.5 linecolor rgb '#e2e2e2'
 set errorbars 0.7 linewidth 0.8 dashtype solid
+set pointintervalbox 0
 
 do for [i = 1:heading_count] {
     set label heading[i] at screen 0.5, screen down(0.2 * i - 0.04) center \
-        font font(11) noenhanced
+        font heading_font noenhanced
 }
 do for [i = 1:note_count] {
     set label note[i] at screen across(0.1), screen down(height - notes_height + 0.125 * i - 0.04) \
-        left font font(7) textcolor rgb '#444444' noenhanced
+        left font note_font textcolor rgb '#444444' noenhanced
 }
 do for [s = 1:series_count] {
     entry_x = legend_left + (s - 1) / legend_rows * entry_width
@@ -23,7 +24,7 @@ do for [s = 1:series_count] {
         to screen across(entry_x + 0.4), screen entry_y nohead linestyle s
     set label '' at screen across(entry_x + 0.2), screen entry_y point linestyle s
     set label series[s] at screen across(entry_x + 0.46), screen entry_y left \
-        font font(8.5) noenhanced
+        font small_font noenhanced
 }
 
 # A tick's label is a format, in which a per cent sign must be doubled.
@@ -41,7 +42,7 @@ do for [p = 1:panel_count] {
     letter = panel_count > 1 ? sprintf('(%s) ', 'abcd'[p:p]) : ''
     set label letter . caption[p] at graph 0, screen down(panel_y + above - 0.13) left noenhanced
     set label x_label[p] at graph 0.5, screen down(panel_y + panel_height - 0.15) center noenhanced
-    set label y_label[p] at screen across(panel_x + 0.13), graph 0.5 center rotate by 90 noenhanced
+    set label y_label[p] at screen across(panel_x + 0.16), graph 0.5 center rotate by 90 noenhanced
 
     unset logscale
     set xrange [x_from[p]:x_to[p]]

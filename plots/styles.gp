@@ -10,18 +10,22 @@ array markers = [4, 6, 8, 2, 12, 10, 7, 5, 9, 13, 11, 1, 3]
 
 colour(s) = colours[style[s] % |colours| + 1]
 marker(s) = markers[style[s] % |markers| + 1]
+size(s) = marker(s) > 3 && marker(s) % 2 ? 0.6 : 0.8   # filled markers are the smaller
 dashes(s) = style[s] % 5 + 1
 
 set dashtype 1 solid
-set dashtype 2 (7, 3)
-set dashtype 3 (2, 3)
-set dashtype 4 (9, 3, 2, 3)
-set dashtype 5 (4, 4)
+set dashtype 2 (14, 8)
+set dashtype 3 (2, 7)
+set dashtype 4 (18, 7, 2, 7)
+set dashtype 5 (7, 9)
 
 do for [s = 1:series_count] {
     set style line s linecolor rgb colour(s) linewidth 1.3 dashtype dashes(s) \
-        pointtype marker(s) pointsize 0.75
+        pointtype marker(s) pointsize size(s)
 }
 
-font_name = 'sans-serif'
-font(points) = sprintf('%s,%g', font_name, points)
+family = 'sans-serif'
+heading_font = family . ',10.5'
+text_font = family . ',8.5'
+small_font = family . ',8'
+note_font = family . ',6.5'

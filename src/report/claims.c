@@ -174,8 +174,7 @@ static void fill_sheet(const review *work, fb_sheet *sheet)
         {"Source", FB_SHEET_NAME},       {"Published on", FB_SHEET_PROSE},
         {"Measured on", FB_SHEET_PROSE},
     };
-    for (size_t i = 0; i < FB_COUNT(columns); i++)
-        fb_sheet_add_column(sheet, columns[i].heading, columns[i].kind);
+    fb_sheet_add_columns(sheet, columns, FB_COUNT(columns));
     fb_sheet_note(sheet, RULE);
     finding *findings = fb_arena_alloc(sheet->arena, work->claims.rows, sizeof *findings);
     if (!findings)

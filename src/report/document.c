@@ -26,6 +26,13 @@ void fb_document_add_sheet(fb_document *document, const fb_sheet *sheet)
         add_item(document, (fb_item){.sheet = memcpy(copy, sheet, sizeof *copy)});
 }
 
+void fb_document_add_part(fb_document *document, const char *heading, const fb_sheet *sheet)
+{
+    if (fb_sheet_rows(sheet))
+        fb_document_add_heading(document, heading);
+    fb_document_add_sheet(document, sheet);
+}
+
 void fb_document_add_chart(fb_document *document, const fb_chart *chart)
 {
     fb_chart *copy = fb_arena_alloc(document->arena, 1, sizeof *copy);

@@ -28,6 +28,9 @@ void fb_document_add_heading(fb_document *document, const char *heading);
 void fb_document_add_sheet(fb_document *document, const fb_sheet *sheet);
 void fb_document_add_chart(fb_document *document, const fb_chart *chart);
 
+/* The sheet, under a heading if it has rows. */
+void fb_document_add_part(fb_document *document, const char *heading, const fb_sheet *sheet);
+
 /* Why figures could not be drawn goes into `notes`. */
 fb_status fb_document_write(fb_document *document, const char *folder, bool draw, fb_text *notes,
                             fb_error *error);

@@ -119,15 +119,20 @@ static size_t series_of(drawing *work, const fb_group *group, size_t x)
     return fb_chart_series(&work->chart, name, style);
 }
 
+fb_mark fb_ratio_mark(const fb_estimate *ratio)
+{
+    const double factor = ratio->count > 1 ? ratio->sd : 1;
+    return (fb_mark){.y = ratio->mean, .low = ratio->mean / factor, .high = ratio->mean * factor};
+}
+
 /* A bar is one standard deviation each way, but stays inside what the value can be. */
 static fb_mark mark_of(const fb_metric *metric, const fb_estimate *estimate)
 {
+    if (metric->speedup)
+        return fb_ratio_mark(estimate);
     double low = estimate->mean, high = estimate->mean;
-    if (estimate->count > 1 && metric->speedup) {
-        low /= estimate->sd;
-        high *= estimate->sd;
-    } else if (estimate->count > 1) {
-        low = low > estimate->sd ? low - estimate->sd : fmin(estimate->least, low);
+    if (estimate->count > 1) {
+        low = low > estimate->sd ? low - estimate->sd : estimate->least;
         high = fmin(high + estimate->sd, metric->fraction ? 1 : INFINITY);
     }
     return (fb_mark){.y = estimate->mean * metric->factor,

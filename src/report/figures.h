@@ -16,6 +16,9 @@ typedef struct {
 fb_palette fb_palette_make(fb_arena *arena, const fb_strings *methods);
 size_t fb_palette_style(fb_palette *palette, const char *method, const char *series);
 
+/* A point with its bar, but no x or series yet. */
+fb_mark fb_ratio_mark(const fb_estimate *ratio);
+
 void fb_add_dataset_figures(const fb_results *results, const char *dataset, fb_palette *palette,
                             fb_document *document);
 

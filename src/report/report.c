@@ -28,13 +28,6 @@ static const char *describe_run(const fb_results *results)
     return fb_words_keep(arena, &text);
 }
 
-static void add_part(fb_document *document, const char *heading, const fb_sheet *sheet)
-{
-    if (fb_sheet_rows(sheet))
-        fb_document_add_heading(document, heading);
-    fb_document_add_sheet(document, sheet);
-}
-
 static fb_status compose(const fb_results *results, const fb_sheet *overview, fb_document *document,
                          fb_error *error)
 {
@@ -44,10 +37,10 @@ static fb_status compose(const fb_results *results, const fb_sheet *overview, fb
                               .subtitle = describe_run(results)};
     fb_sheet claims;
     FB_TRY(fb_claims_sheet(results, &claims, error));
-    add_part(document, "Published claims", &claims);
-    add_part(document, "Overview", overview);
+    fb_document_add_part(document, "Published claims", &claims);
+    fb_document_add_part(document, "Overview", overview);
     const fb_sheet trouble = fb_trouble_sheet(results);
-    add_part(document, "Failures and skipped cells", &trouble);
+    fb_document_add_part(document, "Failures and skipped cells", &trouble);
     fb_palette palette = fb_palette_make(results->arena, &results->methods);
     for (size_t i = 0; i < results->datasets.count; i++) {
         const char *dataset = results->datasets.items[i];
@@ -56,7 +49,7 @@ static fb_status compose(const fb_results *results, const fb_sheet *overview, fb
         fb_add_dataset_sheets(results, dataset, document);
     }
     const fb_sheet provenance = fb_provenance_sheet(results);
-    add_part(document, "Provenance", &provenance);
+    fb_document_add_part(document, "Provenance", &provenance);
     return FB_OK;
 }
 

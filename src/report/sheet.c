@@ -6,11 +6,28 @@
 #include <math.h>
 #include <string.h>
 
+/* Characters on a terminal. */
+enum { NOTE_WIDTH = 96, NARROWEST_HEADING = 9 };
+
 void fb_sheet_add_column(fb_sheet *sheet, const char *heading, fb_sheet_kind kind)
 {
     if (fb_arena_reserve(sheet->arena, &sheet->columns, &sheet->column_capacity,
                          sheet->column_count + 1, sizeof *sheet->columns))
         sheet->columns[sheet->column_count++] = (fb_sheet_column){heading, kind};
+}
+
+void fb_sheet_add_columns(fb_sheet *sheet, const fb_sheet_column *columns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        fb_sheet_add_column(sheet, columns[i].heading, columns[i].kind);
+}
+
+void fb_sheet_add_named_columns(fb_sheet *sheet, const char *stem, const char *words)
+{
+    const fb_strings list = fb_strings_split(sheet->arena, words, " ");
+    for (size_t i = 0; i < list.count; i++)
+        fb_sheet_add_column(sheet, fb_words_join(sheet->arena, stem, "_", list.items[i]),
+                            FB_SHEET_NUMBER);
 }
 
 void fb_sheet_add(fb_sheet *sheet, const char *cell)
@@ -124,13 +141,36 @@ void fb_sheet_html(const fb_sheet *sheet, fb_text *out)
     }
 }
 
-static void terminal_line(const fb_sheet *sheet, size_t line, const size_t *widths, fb_text *out)
+typedef struct {
+    size_t width;
+    fb_strings heading; /* in lines that are no wider than the cells need */
+} terminal_column;
+
+static terminal_column measure_column(const fb_sheet *sheet, size_t column)
+{
+    terminal_column measured = {0};
+    for (size_t row = 0; row < fb_sheet_rows(sheet); row++)
+        measured.width =
+            fb_max_size(measured.width, fb_words_width(fb_sheet_cell(sheet, row, column)));
+    fb_strings_wrap(sheet->arena, &measured.heading, sheet->columns[column].heading,
+                    fb_max_size(measured.width, NARROWEST_HEADING));
+    for (size_t i = 0; i < measured.heading.count; i++)
+        measured.width = fb_max_size(measured.width, fb_words_width(measured.heading.items[i]));
+    return measured;
+}
+
+/* The rows are the lines from 0, and the headings those below 0. */
+static void terminal_line(const fb_sheet *sheet, const terminal_column *columns, ptrdiff_t line,
+                          fb_text *out)
 {
     /* Spaces are held back until something follows them. */
     size_t spaces = 0;
     for (size_t column = 0; column < sheet->column_count; column++) {
-        const char *cell = line_cell(sheet, line, column);
-        const size_t padding = widths[column] - fb_words_width(cell);
+        const fb_strings *heading = &columns[column].heading;
+        const char *cell = line >= 0 ? fb_sheet_cell(sheet, (size_t)line, column) : "";
+        if (line < 0 && (size_t)-line <= heading->count)
+            cell = heading->items[heading->count - (size_t)-line];
+        const size_t padding = columns[column].width - fb_words_width(cell);
         const bool right = sheet->columns[column].kind == FB_SHEET_NUMBER;
         spaces += right ? padding : 0;
         if (*cell) {
@@ -145,16 +185,18 @@ static void terminal_line(const fb_sheet *sheet, size_t line, const size_t *widt
 
 void fb_sheet_terminal(const fb_sheet *sheet, fb_text *out)
 {
-    enum { NOTE_WIDTH = 96 };
-    size_t *widths = fb_arena_alloc(sheet->arena, sheet->column_count, sizeof *widths);
-    if (!widths)
+    terminal_column *columns = fb_arena_alloc(sheet->arena, sheet->column_count, sizeof *columns);
+    if (!columns)
         return;
-    for (size_t column = 0; column < sheet->column_count; column++)
-        widths[column] = fb_sheet_width(sheet, column);
+    size_t heading_lines = 0;
+    for (size_t column = 0; column < sheet->column_count; column++) {
+        columns[column] = measure_column(sheet, column);
+        heading_lines = fb_max_size(heading_lines, columns[column].heading.count);
+    }
     fb_escape_terminal(out, sheet->title);
     fb_text_add(out, "\n");
-    for (size_t line = 0; line <= fb_sheet_rows(sheet); line++)
-        terminal_line(sheet, line, widths, out);
+    for (ptrdiff_t line = -(ptrdiff_t)heading_lines; line < (ptrdiff_t)fb_sheet_rows(sheet); line++)
+        terminal_line(sheet, columns, line, out);
     fb_strings lines = {0};
     for (size_t i = 0; i < sheet->notes.count; i++)
         fb_strings_wrap(sheet->arena, &lines, sheet->notes.items[i], NOTE_WIDTH);

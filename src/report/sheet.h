@@ -25,6 +25,11 @@ typedef struct {
 } fb_sheet;
 
 void fb_sheet_add_column(fb_sheet *sheet, const char *heading, fb_sheet_kind kind);
+void fb_sheet_add_columns(fb_sheet *sheet, const fb_sheet_column *columns, size_t count);
+
+/* Columns for programs to read: STEM_WORD for each of the words, or WORD if the stem is empty. */
+void fb_sheet_add_named_columns(fb_sheet *sheet, const char *stem, const char *words);
+
 void fb_sheet_add(fb_sheet *sheet, const char *cell);
 
 /* Every digit that a program may want; nothing for NaN. */
@@ -44,7 +49,7 @@ void fb_sheet_markdown(const fb_sheet *sheet, fb_text *out);
 void fb_sheet_html(const fb_sheet *sheet, fb_text *out);
 void fb_sheet_terminal(const fb_sheet *sheet, fb_text *out);
 
-/* Table floats that need only booktabs: as many as it takes to fit the page. */
+/* Captioned tables that need only booktabs: as many as it takes to fit the page. */
 void fb_sheet_latex(const fb_sheet *sheet, fb_text *out);
 
 #endif

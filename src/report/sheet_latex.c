@@ -1,9 +1,10 @@
-/* A sheet as LaTeX. One that is too wide or too tall for a page becomes several floats. */
+/* A sheet as LaTeX. One that is too wide or too tall for a page is divided. The parts do not
+ * float, since LaTeX gives up on dozens of floats in a row; a user can wrap one in a `table`. */
 #include "report/escape.h"
 #include "report/sheet.h"
 
 /* Characters and lines of \footnotesize type, on a page with a text width of 15 cm. */
-enum { PAGE_WIDTH = 100, PAGE_LINES = 42, COLUMN_GAP = 2, PROSE_WIDTH = 20 };
+enum { PAGE_WIDTH = 96, PAGE_LINES = 40, COLUMN_GAP = 2, PROSE_WIDTH = 20 };
 
 typedef struct {
     size_t first_row, end_row;
@@ -79,17 +80,18 @@ static void write_row(const fb_sheet *sheet, const table_part *part, const size_
                       fb_text *out)
 {
     const char *separator = "";
+    bool ragged = false;
     for (size_t column = 0; column < sheet->column_count; column++) {
         if (!shows(sheet, part, column))
             continue;
-        const bool ragged = wraps(sheet, column);
-        fb_text_printf(out, "%s%s", separator, ragged ? "{\\raggedright " : "");
+        ragged = wraps(sheet, column);
+        fb_text_printf(out, "%s%s", separator, ragged ? "\\raggedright " : "");
         fb_escape_latex(out,
                         row ? fb_sheet_cell(sheet, *row, column) : sheet->columns[column].heading);
-        fb_text_add(out, ragged ? "\\par}\\vspace{-\\baselineskip}" : "");
         separator = " & ";
     }
-    fb_text_add(out, " \\\\\n");
+    /* \raggedright takes \\ for itself. */
+    fb_text_add(out, ragged ? " \\tabularnewline\n" : " \\\\\n");
 }
 
 static void write_part(const fb_sheet *sheet, const table_part *part, fb_text *out)
@@ -97,7 +99,9 @@ static void write_part(const fb_sheet *sheet, const table_part *part, fb_text *o
     const bool first = part->first_row == 0 && part->first_column == sheet->key_columns;
     const bool last =
         part->end_row == fb_sheet_rows(sheet) && part->end_column == sheet->column_count;
-    fb_text_add(out, "\\begin{table}[htbp]\n\\centering\n\\caption{");
+    fb_text_add(out, "\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\n"
+                     "\\expandafter\\def\\csname @captype\\endcsname{table}\n"
+                     "\\setlength{\\belowcaptionskip}{4pt}\n\\centering\n\\caption{");
     fb_escape_latex(out, sheet->title);
     if (first)
         fb_text_printf(out, "}\n\\label{tab:%s}\n", sheet->name);
@@ -116,7 +120,7 @@ static void write_part(const fb_sheet *sheet, const table_part *part, fb_text *o
         fb_escape_latex(out, sheet->notes.items[i]);
         fb_text_add(out, "}\n");
     }
-    fb_text_add(out, "\\end{table}\n");
+    fb_text_add(out, "\\end{minipage}\\par\\medskip\n");
 }
 
 void fb_sheet_latex(const fb_sheet *sheet, fb_text *out)

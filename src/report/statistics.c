@@ -53,6 +53,21 @@ fb_estimate fb_estimate_ratio(double *ratios, size_t count)
                          .high = exp(logs.high)};
 }
 
+fb_trimmed fb_estimate_trimmed(double *values, size_t count)
+{
+    const size_t cut = count / 5;
+    qsort(values, count, sizeof *values, by_value);
+    fb_trimmed trimmed = {.kept = count - 2 * cut};
+    trimmed.mean = fb_estimate_mean(values + cut, trimmed.kept).mean;
+    for (size_t i = 0; i < cut; i++) {
+        values[i] = values[cut];
+        values[count - 1 - i] = values[count - 1 - cut];
+    }
+    if (count > 1)
+        trimmed.squares = pow(fb_estimate_mean(values, count).sd, 2) * (double)(count - 1);
+    return trimmed;
+}
+
 /* P(|T| < sqrt(freedom) tan(angle)). For whole degrees of freedom, integrating the density by
  * parts leaves a finite series in the cosine of the angle. */
 static double student_within(double angle, size_t freedom)

@@ -18,6 +18,15 @@ fb_estimate fb_estimate_mean(double *values, size_t count);
  * alike: `mean` is the geometric mean, and `sd` a factor. Overwrites `ratios`. */
 fb_estimate fb_estimate_ratio(double *ratios, size_t count);
 
+typedef struct {
+    size_t kept;
+    double mean;    /* of those that are kept */
+    double squares; /* of the deviations, with the others moved in to the nearest that is kept */
+} fb_trimmed;
+
+/* Leaves out the lowest and the highest fifth of at least one value. Overwrites `values`. */
+fb_trimmed fb_estimate_trimmed(double *values, size_t count);
+
 /* The value that Student's t exceeds with probability `tail`, which is at most a half. */
 double fb_student_quantile(double tail, size_t freedom);
 

@@ -145,31 +145,24 @@ fb_status fb_summarise(fb_results *results, const char *baseline, fb_error *erro
     return FB_OK;
 }
 
-static void add_columns(fb_sheet *sheet, const char *stem, const char *endings)
-{
-    const fb_strings list = fb_strings_split(sheet->arena, endings, " ");
-    for (size_t i = 0; i < list.count; i++)
-        fb_sheet_add_column(sheet, fb_words_join(sheet->arena, stem, "_", list.items[i]),
-                            FB_SHEET_NUMBER);
-}
-
 static void add_summary_columns(const fb_results *results, fb_sheet *sheet)
 {
     const fb_presentation *view = results->view;
-    add_columns(sheet, "", "dataset method params");
+    fb_sheet_add_named_columns(sheet, "", "dataset method params");
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        add_columns(sheet, "", view->axes[axis].column);
+        fb_sheet_add_named_columns(sheet, "", view->axes[axis].column);
     for (size_t status = 0; status < FB_STATUS_COUNT; status++)
-        add_columns(sheet, "rounds", fb_status_names[status]);
+        fb_sheet_add_named_columns(sheet, "rounds", fb_status_names[status]);
     for (size_t m = 0; m < results->measure_count; m++) {
-        add_columns(sheet, view->measures[m].column, "mean sd median ci_low ci_high");
+        fb_sheet_add_named_columns(sheet, view->measures[m].column,
+                                   "mean sd median ci_low ci_high");
         if (view->measures[m].tested)
-            add_columns(sheet, view->measures[m].column, "wilcoxon_p");
+            fb_sheet_add_named_columns(sheet, view->measures[m].column, "wilcoxon_p");
     }
-    add_columns(sheet, "", "baseline");
+    fb_sheet_add_named_columns(sheet, "", "baseline");
     for (size_t s = 0; s < results->speedup_count; s++) {
-        add_columns(sheet, "", view->speedups[s].column);
-        add_columns(sheet, view->speedups[s].column, "ci_low ci_high pairs");
+        fb_sheet_add_named_columns(sheet, "", view->speedups[s].column);
+        fb_sheet_add_named_columns(sheet, view->speedups[s].column, "ci_low ci_high pairs");
     }
 }
 

@@ -1,0 +1,207 @@
+#include "report/comparison.h"
+
+#include "report/metric.h"
+
+#include <string.h>
+
+static const char *last_part(fb_arena *arena, const char *path)
+{
+    const fb_strings parts = fb_strings_split(arena, path, "/");
+    return parts.count ? parts.items[parts.count - 1] : path;
+}
+
+/* The last part of each path if that tells them apart, and otherwise all of it. */
+static void name_folders(fb_comparison *comparison)
+{
+    fb_arena *arena = comparison->arena;
+    fb_strings distinct = {0};
+    for (size_t i = 0; i < comparison->folder_count; i++)
+        fb_strings_include(arena, &distinct,
+                           last_part(arena, comparison->matchings[i].subject->store.folder));
+    for (size_t i = 0; i < comparison->folder_count; i++)
+        fb_strings_add(arena, &comparison->names,
+                       distinct.count == comparison->folder_count
+                           ? distinct.items[i]
+                           : comparison->matchings[i].subject->store.folder);
+}
+
+static void add_contrast(fb_comparison *comparison, size_t folder, size_t first, size_t end,
+                         const fb_group *place, double *scratch)
+{
+    const fb_matching *matching = &comparison->matchings[folder];
+    const fb_pair *pair = &matching->pairs[first];
+    fb_contrast contrast = {folder, pair->dataset, pair->variant, place,
+                            .device = pair->group->device};
+    for (size_t i = 0; i < matching->subject->measure_count; i++) {
+        const fb_measure *measure = &matching->subject->view->measures[i];
+        const size_t count = measure->quantity == FB_SECONDS
+                                 ? fb_time_ratios(matching, first, end, measure->column, scratch)
+                                 : 0;
+        contrast.ratios[i] = fb_estimate_ratio(scratch, count);
+    }
+    fb_strings_include(comparison->arena, &comparison->datasets, pair->dataset);
+    if (fb_arena_reserve(comparison->arena, &comparison->contrasts, &comparison->capacity,
+                         comparison->count + 1, sizeof contrast))
+        comparison->contrasts[comparison->count++] = contrast;
+}
+
+static void estimate_folder(fb_comparison *comparison, size_t folder)
+{
+    const fb_matching *matching = &comparison->matchings[folder];
+    const fb_pair *pairs = matching->pairs;
+    double *scratch = fb_arena_alloc(comparison->arena, matching->pair_count, sizeof *scratch);
+    for (size_t first = 0, end; scratch && first < matching->pair_count; first = end) {
+        end = fb_end_of_method(matching, first);
+        add_contrast(comparison, folder, first, end, NULL, scratch);
+        if (matching->subject->axis_count == 0)
+            continue;
+        for (size_t from = first, to = first; from < end; from = to) {
+            while (to < end && pairs[to].group == pairs[from].group)
+                to++;
+            add_contrast(comparison, folder, from, to, pairs[from].group, scratch);
+        }
+    }
+}
+
+void fb_comparison_estimate(fb_comparison *comparison)
+{
+    name_folders(comparison);
+    for (size_t folder = 0; folder < comparison->folder_count; folder++)
+        estimate_folder(comparison, folder);
+}
+
+static void add_numbers_row(const fb_comparison *comparison, const fb_contrast *contrast,
+                            size_t measure, fb_sheet *sheet)
+{
+    const fb_matching *matching = &comparison->matchings[contrast->folder];
+    const fb_results *subject = matching->subject;
+    const fb_estimate *ratio = &contrast->ratios[measure];
+    fb_sheet_add(sheet, subject->store.folder);
+    fb_sheet_add(sheet, contrast->device);
+    fb_sheet_add(sheet, contrast->dataset);
+    fb_sheet_add(sheet, contrast->variant);
+    for (size_t axis = 0; axis < subject->axis_count; axis++)
+        fb_sheet_add(sheet, contrast->group ? contrast->group->axes[axis] : "all");
+    fb_sheet_add(sheet, subject->view->measures[measure].column);
+    fb_sheet_add_value(sheet, ratio->mean);
+    fb_sheet_add_value(sheet, ratio->low);
+    fb_sheet_add_value(sheet, ratio->high);
+    fb_sheet_add_value(sheet, (double)ratio->count);
+    fb_sheet_add(sheet, comparison->reference);
+    fb_sheet_add(sheet, fb_results_machine(matching->reference));
+}
+
+fb_sheet fb_comparison_numbers(const fb_comparison *comparison)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_sheet sheet = {.arena = comparison->arena, .name = "comparison"};
+    fb_sheet_add_named_columns(&sheet, "", "folder device dataset method");
+    for (size_t axis = 0; axis < study->axis_count; axis++)
+        fb_sheet_add_named_columns(&sheet, "", study->view->axes[axis].column);
+    fb_sheet_add_named_columns(
+        &sheet, "",
+        "time speedup speedup_ci_low speedup_ci_high pairs reference reference_machine");
+    for (size_t i = 0; i < comparison->count; i++) {
+        for (size_t measure = 0; measure < study->measure_count; measure++) {
+            if (comparison->contrasts[i].ratios[measure].count)
+                add_numbers_row(comparison, &comparison->contrasts[i], measure, &sheet);
+        }
+    }
+    return sheet;
+}
+
+static bool same_row(const fb_contrast *a, const fb_contrast *b)
+{
+    if (strcmp(a->variant, b->variant) != 0 || strcmp(a->dataset, b->dataset) != 0)
+        return false;
+    return a->group && b->group ? fb_compare_places(a->group, b->group) == 0 : a->group == b->group;
+}
+
+/* The contrast of `folder` for the same row of a table; with SIZE_MAX, that of the first folder
+ * that has one. */
+static const fb_contrast *in_folder(const fb_comparison *comparison, const fb_contrast *row,
+                                    size_t folder)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        const fb_contrast *contrast = &comparison->contrasts[i];
+        if ((folder == SIZE_MAX || contrast->folder == folder) && same_row(contrast, row))
+            return contrast;
+    }
+    return NULL;
+}
+
+static bool is_timed(const fb_comparison *comparison, size_t measure)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        if (comparison->contrasts[i].ratios[measure].count)
+            return true;
+    }
+    return false;
+}
+
+static void add_table_row(const fb_comparison *comparison, const fb_contrast *row,
+                          const bool *shown, fb_sheet *sheet)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    if (!row->group)
+        fb_sheet_add(sheet, row->dataset);
+    fb_sheet_add(sheet, row->variant);
+    for (size_t axis = 0; row->group && axis < study->axis_count; axis++)
+        fb_sheet_add(sheet, row->group->axes[axis]);
+    for (size_t measure = 0; measure < study->measure_count; measure++) {
+        for (size_t folder = 0; shown[measure] && folder < comparison->folder_count; folder++) {
+            const fb_contrast *contrast = in_folder(comparison, row, folder);
+            const bool known = contrast && contrast->ratios[measure].count;
+            fb_sheet_add(sheet,
+                         known ? fb_ratio_text(sheet->arena, &contrast->ratios[measure]) : "–");
+        }
+    }
+}
+
+static fb_sheet start_table(const fb_comparison *comparison, const char *dataset)
+{
+    fb_arena *arena = comparison->arena;
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_sheet sheet = {.arena = arena,
+                      .name = "speedups",
+                      .title = fb_words(arena, "Speed-up over %s", comparison->reference)};
+    if (dataset) {
+        sheet.name = fb_words(arena, "speedups-%s", fb_words_file_name(arena, dataset));
+        sheet.title = fb_words(arena, "%s: %s", dataset, sheet.title);
+    } else {
+        fb_sheet_add_column(&sheet, "Data set", FB_SHEET_NAME);
+    }
+    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
+    for (size_t axis = 0; dataset && axis < study->axis_count; axis++)
+        fb_sheet_add_column(&sheet, fb_axis_heading(study, axis), FB_SHEET_NUMBER);
+    sheet.key_columns = sheet.column_count;
+    fb_sheet_note(&sheet, "Above 1 is faster: the geometric mean over the matched cells, and its "
+                          "95% interval.");
+    for (size_t i = 0; i < comparison->notes.count; i++)
+        fb_sheet_note(&sheet, comparison->notes.items[i]);
+    return sheet;
+}
+
+fb_sheet fb_comparison_sheet(const fb_comparison *comparison, const char *dataset)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_sheet sheet = start_table(comparison, dataset);
+    bool shown[FB_MAX_MEASURES] = {0};
+    for (size_t measure = 0; measure < study->measure_count; measure++) {
+        const fb_measure *spec = &study->view->measures[measure];
+        shown[measure] = (spec->gated || dataset) && is_timed(comparison, measure);
+        for (size_t folder = 0; shown[measure] && folder < comparison->names.count; folder++)
+            fb_sheet_add_column(
+                &sheet,
+                fb_words(sheet.arena, "%s, %s", spec->label, comparison->names.items[folder]),
+                FB_SHEET_NUMBER);
+    }
+    for (size_t i = 0; i < comparison->count; i++) {
+        const fb_contrast *row = &comparison->contrasts[i];
+        const bool wanted =
+            dataset ? row->group && strcmp(row->dataset, dataset) == 0 : !row->group;
+        if (wanted && in_folder(comparison, row, SIZE_MAX) == row)
+            add_table_row(comparison, row, shown, &sheet);
+    }
+    return sheet;
+}

@@ -1,0 +1,141 @@
+#include "report/gate.h"
+
+#include <math.h>
+
+/* The chance of a false alarm that a whole comparison may have, shared among its tests. */
+static const double FALSE_ALARMS = 0.01;
+
+/* A few cells can agree by luck, so their scatter is blended with this one, which counts for as
+ * many degrees of freedom as PRIOR_WEIGHT. It also gives a single cell a noise. */
+static const double PRIOR_SCATTER = 0.05;
+enum { PRIOR_WEIGHT = 8 };
+
+/* All the cells of a run share a process and a minute, and so an error that more of them do not
+ * average out. It is taken to have this share of their variance. */
+static const double SHARED_VARIANCE = 0.25;
+
+/* What a clock, a wake-up or a cold cache can add to any time. */
+static const double JITTER_SECONDS = 20e-6;
+
+fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double margin,
+                          size_t tests)
+{
+    for (size_t i = 0; i < count; i++)
+        speedups[i] = -log(speedups[i]);
+    /* Yuen's method: a cell that the system interrupted neither raises the alarm nor hides it. */
+    const fb_trimmed logs = fb_estimate_trimmed(speedups, count);
+    const size_t freedom = logs.kept - 1 + PRIOR_WEIGHT;
+    const double variance = (logs.squares + PRIOR_WEIGHT * pow(PRIOR_SCATTER, 2)) / (double)freedom;
+    const double error = sqrt(variance * (1 / (double)logs.kept + SHARED_VARIANCE));
+    const double reach = fb_student_quantile(FALSE_ALARMS / (double)tests, freedom) * error;
+    fb_verdict verdict = {.slowdown = exp(logs.mean),
+                          .noise = exp(reach) + JITTER_SECONDS / seconds};
+    verdict.slower = verdict.slowdown > 1 + margin && verdict.slowdown > verdict.noise;
+    return verdict;
+}
+
+typedef struct {
+    double margin;
+    size_t tests;
+    fb_sheet *sheet;
+    fb_strings *failures;
+} tribunal;
+
+static size_t count_tests(const fb_matching *matching)
+{
+    size_t tests = 0;
+    for (size_t first = 0; first < matching->pair_count;
+         first = fb_end_of_method(matching, first)) {
+        for (size_t i = 0; i < matching->subject->measure_count; i++)
+            tests += matching->subject->view->measures[i].gated;
+    }
+    return tests;
+}
+
+static double typical_time(const fb_matching *matching, size_t first, size_t end,
+                           const char *column, double *scratch)
+{
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        scratch[count] =
+            fb_results_number(matching->reference, matching->pairs[i].reference_row, column);
+        count += scratch[count] > 0;
+    }
+    return fb_estimate_mean(scratch, count).median;
+}
+
+static void judge_measure(const tribunal *court, const fb_matching *matching, size_t first,
+                          const fb_measure *measure, double *scratch)
+{
+    fb_sheet *sheet = court->sheet;
+    const size_t end = fb_end_of_method(matching, first);
+    const double seconds = typical_time(matching, first, end, measure->column, scratch);
+    const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
+    if (count == 0)
+        return;
+    const fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
+    const fb_group *group = matching->pairs[first].group;
+    const char *change = fb_words(sheet->arena, "%.1f", 100 * (verdict.slowdown - 1));
+    const char *noise = fb_words(sheet->arena, "%.1f", 100 * (verdict.noise - 1));
+    const char *passed = verdict.slowdown > 1 + court->margin ? "within the noise" : "passed";
+    fb_sheet_add(sheet, group->dataset);
+    fb_sheet_add(sheet, group->variant);
+    fb_sheet_add(sheet, measure->column);
+    fb_sheet_add(sheet, matching->subject->store.folder);
+    fb_sheet_add_value(sheet, (double)count);
+    fb_sheet_add(sheet, change);
+    fb_sheet_add(sheet, noise);
+    fb_sheet_add(sheet, verdict.slower ? "slower" : passed);
+    if (verdict.slower)
+        fb_strings_add(sheet->arena, court->failures,
+                       fb_words(sheet->arena, "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
+                                matching->subject->store.folder, group->variant, group->dataset,
+                                measure->column, change, noise));
+}
+
+static void judge_folder(const tribunal *court, const fb_matching *matching)
+{
+    const fb_results *subject = matching->subject;
+    fb_arena *arena = subject->arena;
+    if (matching->pair_count == 0)
+        fb_strings_add(arena, court->failures,
+                       fb_words(arena, "%s: nothing matched %s", subject->store.folder,
+                                matching->reference->store.folder));
+    for (size_t i = 0; i < matching->leftover_count; i++) {
+        const fb_leftover *left = &matching->leftovers[i];
+        if (left->regression)
+            fb_strings_add(arena, court->failures,
+                           fb_words(arena, "%s: %s on %s, %s: %s", subject->store.folder,
+                                    left->variant, left->dataset,
+                                    fb_words_count(arena, left->cells, "cell"), left->reason));
+    }
+    double *scratch = fb_arena_alloc(arena, matching->pair_count, sizeof *scratch);
+    for (size_t first = 0; scratch && first < matching->pair_count;
+         first = fb_end_of_method(matching, first)) {
+        for (size_t i = 0; i < subject->measure_count; i++) {
+            if (subject->view->measures[i].gated)
+                judge_measure(court, matching, first, &subject->view->measures[i], scratch);
+        }
+    }
+}
+
+void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_sheet *sheet,
+             fb_strings *failures)
+{
+    static const fb_sheet_column columns[] = {
+        {"Data set", FB_SHEET_NAME},    {"Method", FB_SHEET_NAME},  {"Time", FB_SHEET_NAME},
+        {"Folder", FB_SHEET_NAME},      {"Cells", FB_SHEET_NUMBER}, {"Change (%)", FB_SHEET_NUMBER},
+        {"Noise (%)", FB_SHEET_NUMBER}, {"Verdict", FB_SHEET_NAME},
+    };
+    fb_sheet_add_columns(sheet, columns, FB_COUNT(columns));
+    sheet->key_columns = 3;
+    fb_sheet_note(sheet,
+                  fb_words(sheet->arena,
+                           "A time is slower if its change is above both %g%% and the noise.",
+                           100 * margin));
+    tribunal court = {margin, 0, sheet, failures};
+    for (size_t i = 0; i < count; i++)
+        court.tests += count_tests(&matchings[i]);
+    for (size_t i = 0; i < count; i++)
+        judge_folder(&court, &matchings[i]);
+}
