@@ -40,7 +40,7 @@ engine_dep = declare_dependency(link_with: engine, include_directories: includes
 subdir('src/api')
 
 driver_sources = []
-driver_deps = [engine_dep]
+driver_deps = [api_dep]
 
 subdir('src/studies')
 subdir('src/harness')
@@ -54,8 +54,21 @@ if mpi.found()
   programs += executable('forestbench-mpi', 'src/cli/main_mpi.c',
     dependencies: [driver_dep, world_dep], install: true, install_dir: mpi_install_dir)
 endif
-
 alias_target('programs', programs)
+
+# The program writes its own manual page, which a cross build cannot ask it to do.
+if meson.can_run_host_binaries()
+  custom_target('manual', command: [program, 'manual'], capture: true, output: 'forestbench.1',
+    install: true, install_dir: get_option('mandir') / 'man1')
+endif
+
+share = get_option('datadir')
+install_subdir('configs', install_dir: share / 'forestbench', exclude_files: 'meson.build')
+install_subdir('plots', install_dir: share / 'forestbench', exclude_files: 'meson.build')
+install_subdir('docs', install_dir: share / 'doc/forestbench', strip_directory: true)
+install_data('LICENSE', 'CITATION.cff', install_dir: share / 'doc/forestbench')
+install_data('scripts/completion.bash', rename: 'forestbench',
+  install_dir: share / 'bash-completion/completions')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -4,6 +4,8 @@
 /* Experiments */
 
 /* Single runs */
+extern const fb_command fb_command_train, fb_command_predict, fb_command_neighbors;
+extern const fb_command fb_command_export;
 
 /* Data */
 extern const fb_command fb_command_data_info;
@@ -16,6 +18,10 @@ const fb_command *const fb_commands[] = {
     /* Experiments */
 
     /* Single runs */
+    &fb_command_train,
+    &fb_command_predict,
+    &fb_command_neighbors,
+    &fb_command_export,
 
     /* Data */
     &fb_command_data_info,

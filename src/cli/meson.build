@@ -5,11 +5,16 @@ cli_sources = files(
   'data_info.c',
   'data_options.c',
   'data_source.c',
+  'export.c',
   'help.c',
   'info.c',
   'manual.c',
   'method_options.c',
+  'neighbors.c',
   'options.c',
+  'predict.c',
+  'single_run.c',
+  'train.c',
 )
 
 # Everything of the program but main(), for forestbench, forestbench-mpi and the tests.

@@ -1,5 +1,7 @@
 #include "cli/method_options.h"
 
+#include "api/param_text.h"
+
 static bool describe_param(size_t index, fb_option *option)
 {
     static const char *const value_names[] = {
@@ -22,7 +24,7 @@ fb_status fb_call_params(const fb_call *call, const fb_method *method, fb_params
     for (size_t i = 0; i < call->given_count; i++) {
         const fb_given *given = &call->given[i];
         if (given->group == &fb_method_options)
-            FB_TRY(fb_method_set(method, params, given->name, given->value, error));
+            FB_TRY(fb_params_set_leniently(method, params, given->name, given->value, error));
     }
-    return FB_OK;
+    return method->check ? method->check(params, error) : FB_OK;
 }

@@ -1,6 +1,9 @@
 """The frame of the command line: help, mistakes and exit statuses."""
 
 import re
+import subprocess
+
+import pytest
 
 
 def test_version(forestbench):
@@ -15,3 +18,70 @@ def test_no_command_is_bad_usage(forestbench):
 
 def test_misspelt_command(forestbench):
     assert "did you mean 'info'?" in forestbench("inof", status=2).stderr
+
+
+def listed_commands(forestbench):
+    return re.findall(r"^  (\w+(?: \w+)?)  ", forestbench("--help").stdout, re.M)
+
+
+def test_every_command_has_help_and_a_place_in_the_manual(forestbench):
+    commands = listed_commands(forestbench)
+    assert {"run", "report", "train", "predict", "neighbors", "data info", "info"} <= set(commands)
+    manual = forestbench("manual").stdout
+    for command in commands:
+        assert f"Usage: forestbench {command}" in forestbench(*command.split(), "-h").stdout
+        assert f".SS \\&{command}" in manual
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train", "train needs DATA"),
+        ("train a -o m", "needs --method METHOD"),
+        ("train a b --method opf-mst -o m", "unexpected argument 'b'"),
+        ("train a -o m --metod opf-mst", "did you mean '--method'?"),
+        ("train a -o m --method", "--method needs a value"),
+        ("train a -o m -o n --method opf-mst", "--output is given twice"),
+        ("train a -o m --method opf-fats", "did you mean 'opf-fast'?"),
+        ("train a -o m --method opf-mst --threads two", "whole number"),
+        ("train a -o m --method opf-mst --ranks 2", "takes no parameter 'ranks'"),
+        ("train a -o m --method opf-mst --quiet=maybe", "is a switch"),
+        ("train -o m --method opf-mst -- --help", "--help"),
+        ("neighbors a --method knn-mpi", "needs -k K"),
+        ("data inf a", "did you mean 'data info'?"),
+    ],
+)
+def test_mistakes(forestbench, line, message):
+    done = forestbench(*line.split(), status=2)
+    assert done.stdout == ""
+    assert message in done.stderr
+
+
+def test_a_full_disk_is_a_failure(forestbench):
+    with open("/dev/full", "w") as full:
+        assert "cannot write" in forestbench("info", stdout=full, status=1).stderr
+
+
+def test_info_says_why_a_method_cannot_run(forestbench):
+    listing = forestbench("info", env={"CUDA_VISIBLE_DEVICES": ""}).stdout
+    assert re.search(r"^  opf-fast +available: ", listing, re.M)
+    assert re.search(r"^  opf-cuda +unavailable: .*(CUDA|GPU|driver)", listing, re.M)
+
+
+@pytest.mark.parametrize(
+    ("line", "offers"),
+    [
+        ("pre", ["predict"]),
+        ("da", ["data"]),
+        ("data in", ["info"]),
+        ("data info --sk", ["--skip-lines"]),
+        ("train a --leaf", ["--leaf-size"]),
+        ("train a --method opf-t", ["opf-traditional"]),
+        ("train iris", []),
+    ],
+)
+def test_bash_completion(program, source, line, offers):
+    script = """source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                _forestbench; echo "${COMPREPLY[@]}" """
+    command = ["bash", "-c", script, "-", source / "scripts/completion.bash", program]
+    assert subprocess.check_output([*command, *line.split()], text=True).split() == offers

@@ -1,0 +1,68 @@
+/* A trained classifier that owns its rows and knows how its training file was read. The public
+ * functions and the command line are both thin layers over this. */
+#ifndef FB_API_MODEL_H
+#define FB_API_MODEL_H
+
+#include "data/encoding.h"
+#include "methods/trained.h"
+
+struct fb_model {
+    fb_trained trained; /* borrows `values` and `labels` */
+    bool needs_index;   /* a neighbours model from a file builds its index when first used */
+    float *values;
+    int32_t *labels;        /* class numbers */
+    fb_encoding *encoding;  /* class names, columns and scaling */
+    uint32_t *predecessors; /* OPF: the next row towards a prototype, or FB_NO_ROW */
+    int32_t *label_values;  /* per class, ascending: its name if all are integers, or its number */
+};
+
+/* One answer per query. `costs` and `margins` may be NULL, and must be unless the model is OPF. */
+typedef struct {
+    int32_t *classes;
+    float *costs, *margins;
+} fb_predictions;
+
+static inline size_t fb_model_classes(const fb_model *model)
+{
+    return model->encoding->classes.count;
+}
+
+static inline const char *fb_model_class_name(const fb_model *model, size_t class_number)
+{
+    return model->encoding->classes.words[class_number];
+}
+
+/* Whether the rows were divided or scaled after they were read. */
+static inline bool fb_model_rescales(const fb_model *model)
+{
+    return model->encoding->divide != 1 || model->encoding->scaler.features > 0;
+}
+
+/* Checks the rows and trains. Takes over the values, labels and encoding of `dataset`, which the
+ * caller still frees. */
+fb_status fb_model_fit(fb_dataset *dataset, const fb_method *method, const fb_params *params,
+                       fb_context *context, fb_model **model, fb_error *error);
+
+/* For the readers of model files: a model with its arrays allocated, but no encoding. */
+fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t rows,
+                       size_t features, fb_model **model, fb_error *error);
+
+/* For the readers of model files: refuses contents that would mislead a method, and makes the
+ * model ready to use. */
+fb_status fb_model_complete(fb_model *model, fb_error *error);
+
+/* Replaces labels that are any integers by class numbers, and names the classes after them. */
+fb_status fb_encode_integer_labels(int32_t *labels, size_t rows, size_t features,
+                                   fb_encoding **encoding, fb_error *error);
+
+/* Makes a model that was just read predict with another method of its family. */
+fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *error);
+
+/* Refuses a model that has no costs and margins to give. */
+fb_status fb_model_check_costs(const fb_model *model, fb_error *error);
+
+/* Checks the queries, which are already encoded and scaled, and classifies them. */
+fb_status fb_model_predict(fb_model *model, fb_matrix queries, fb_predictions predictions,
+                           fb_context *context, fb_error *error);
+
+#endif

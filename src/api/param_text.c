@@ -1,0 +1,69 @@
+#include "api/param_text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef fb_status param_setter(const fb_method *method, fb_params *params, const char *name,
+                               const char *value, fb_error *error);
+
+fb_status fb_params_set_leniently(const fb_method *method, fb_params *params, const char *name,
+                                  const char *value, fb_error *error)
+{
+    if (strcmp(name, "threads") == 0 || (strcmp(name, "ranks") == 0 && strcmp(value, "1") == 0))
+        return fb_param_set(fb_param_find(name), params, value, error);
+    return fb_method_set(method, params, name, value, error);
+}
+
+static fb_status set_saved(const fb_method *method, fb_params *params, const char *name,
+                           const char *value, fb_error *error)
+{
+    const fb_param *param = fb_param_find(name);
+    if (param && !param->shapes_result)
+        return FB_FAIL(error, FB_INVALID, "a model may not set '%s'", name);
+    return fb_method_set(method, params, name, value, error);
+}
+
+static fb_status read_pairs(const fb_method *method, fb_params *params, const char *text,
+                            param_setter *set, fb_error *error)
+{
+    char *copy = strdup(text ? text : ""), *rest;
+    if (!copy)
+        return FB_OUT_OF_MEMORY(error);
+    fb_status status = FB_OK;
+    for (char *pair = strtok_r(copy, " ,", &rest); pair && status == FB_OK;
+         pair = strtok_r(NULL, " ,", &rest)) {
+        char *equals = strchr(pair, '=');
+        if (equals) {
+            *equals = '\0';
+            status = set(method, params, pair, equals + 1, error);
+        } else {
+            status = FB_FAIL(error, FB_INVALID, "expected NAME=VALUE, not '%s'", pair);
+        }
+    }
+    free(copy);
+    return status;
+}
+
+fb_status fb_params_read_text(const fb_method *method, fb_params *params, const char *text,
+                              fb_error *error)
+{
+    return read_pairs(method, params, text, fb_params_set_leniently, error);
+}
+
+fb_status fb_params_read_saved(const fb_method *method, fb_params *params, const char *text,
+                               fb_error *error)
+{
+    return read_pairs(method, params, text, set_saved, error);
+}
+
+void fb_params_write_text(const fb_method *method, const fb_params *params, fb_text *text)
+{
+    for (size_t i = 0; i < fb_param_count; i++) {
+        const fb_param *param = &fb_param_table[i];
+        if (!param->shapes_result || !(param->group & method->params))
+            continue;
+        char value[sizeof *params];
+        fb_param_format(param, params, value, sizeof value);
+        fb_text_printf(text, "%s%s=%s", text->length ? " " : "", param->name, value);
+    }
+}
