@@ -142,41 +142,42 @@ static const char *describe_devices(fb_arena *arena, const fb_evidence *evidence
     return fb_words_join(arena, evidence->over->device, ", ", evidence->of->device);
 }
 
-/* The tables are freed before the sheet is written, so their text is copied. */
-static void add_copy(fb_sheet *sheet, const char *text)
+/* The tables are freed before the listing is written, so their text is copied. */
+static void add_copy(fb_listing *listing, const char *text)
 {
-    fb_sheet_add(sheet, fb_words(sheet->arena, "%s", text));
+    fb_listing_add(listing, fb_words(listing->arena, "%s", text));
 }
 
-static void add_claim(const review *work, size_t claim, const finding *found, fb_sheet *sheet)
+static void add_claim(const review *work, size_t claim, const finding *found, fb_listing *listing)
 {
     const bool measured = found->rank <= MEASURED;
     const bool speedup = strcmp(field(work, claim, "kind"), "speedup") == 0;
-    add_copy(sheet, describe_data(work, claim));
-    add_copy(sheet, field(work, claim, "claim"));
-    add_copy(sheet, field(work, claim, "published"));
-    add_copy(sheet, describe_range(work, claim));
-    add_copy(sheet, measured ? fb_words(sheet->arena, "%.3f", found->evidence.value) : "–");
-    add_copy(sheet, found->verdict);
-    add_copy(sheet, field(work, claim, "source"));
-    add_copy(sheet, source_field(work, claim, "hardware"));
-    add_copy(sheet, measured ? describe_devices(sheet->arena, &found->evidence) : "–");
+    add_copy(listing, describe_data(work, claim));
+    add_copy(listing, field(work, claim, "claim"));
+    add_copy(listing, field(work, claim, "published"));
+    add_copy(listing, describe_range(work, claim));
+    add_copy(listing, measured ? fb_words(listing->arena, "%.3f", found->evidence.value) : "–");
+    add_copy(listing, found->verdict);
+    add_copy(listing, field(work, claim, "source"));
+    add_copy(listing, source_field(work, claim, "hardware"));
+    add_copy(listing, measured ? describe_devices(listing->arena, &found->evidence) : "–");
     if (measured && speedup)
-        fb_sheet_note(sheet, fb_baseline_footnote(work->results, found->evidence.over->variant));
+        fb_listing_note(listing,
+                        fb_baseline_footnote(work->results, found->evidence.over->variant));
 }
 
-static void fill_sheet(const review *work, fb_sheet *sheet)
+static void fill_listing(const review *work, fb_listing *listing)
 {
-    static const fb_sheet_column columns[] = {
-        {"Data", FB_SHEET_PROSE},        {"Claim", FB_SHEET_PROSE},
-        {"Published", FB_SHEET_PROSE},   {"Holds if", FB_SHEET_NAME},
-        {"Measured", FB_SHEET_NUMBER},   {"Verdict", FB_SHEET_PROSE},
-        {"Source", FB_SHEET_NAME},       {"Published on", FB_SHEET_PROSE},
-        {"Measured on", FB_SHEET_PROSE},
+    static const fb_listing_column columns[] = {
+        {"Data", FB_LISTING_PROSE},        {"Claim", FB_LISTING_PROSE},
+        {"Published", FB_LISTING_PROSE},   {"Holds if", FB_LISTING_NAME},
+        {"Measured", FB_LISTING_NUMBER},   {"Verdict", FB_LISTING_PROSE},
+        {"Source", FB_LISTING_NAME},       {"Published on", FB_LISTING_PROSE},
+        {"Measured on", FB_LISTING_PROSE},
     };
-    fb_sheet_add_columns(sheet, columns, FB_COUNT(columns));
-    fb_sheet_note(sheet, RULE);
-    finding *findings = fb_arena_alloc(sheet->arena, work->claims.rows, sizeof *findings);
+    fb_listing_add_columns(listing, columns, FB_COUNT(columns));
+    fb_listing_note(listing, RULE);
+    finding *findings = fb_arena_alloc(listing->arena, work->claims.rows, sizeof *findings);
     if (!findings)
         return;
     for (size_t claim = 0; claim < work->claims.rows; claim++)
@@ -184,25 +185,25 @@ static void fill_sheet(const review *work, fb_sheet *sheet)
     for (standing rank = JUDGED; rank < STANDING_COUNT; rank++) {
         for (size_t claim = 0; claim < work->claims.rows; claim++) {
             if (findings[claim].rank == rank)
-                add_claim(work, claim, &findings[claim], sheet);
+                add_claim(work, claim, &findings[claim], listing);
         }
     }
     for (size_t row = 0; row < work->sources.rows; row++)
-        fb_sheet_note(sheet,
-                      fb_words(sheet->arena, "%s: %s", fb_table_text(&work->sources, row, "source"),
-                               fb_table_text(&work->sources, row, "citation")));
+        fb_listing_note(listing, fb_words(listing->arena, "%s: %s",
+                                          fb_table_text(&work->sources, row, "source"),
+                                          fb_table_text(&work->sources, row, "citation")));
 }
 
-fb_status fb_claims_sheet(const fb_results *results, fb_sheet *sheet, fb_error *error)
+fb_status fb_claims_listing(const fb_results *results, fb_listing *listing, fb_error *error)
 {
-    *sheet = (fb_sheet){results->arena, "claims", "Published claims beside the measured values",
-                        .key_columns = 2};
+    *listing = (fb_listing){results->arena, "claims", "Published claims beside the measured values",
+                            .key_columns = 2};
     review work = {.results = results};
     FB_TRY(fb_table_parse(&work.claims, fb_claims, strlen(fb_claims), "claims.csv", error));
     const fb_status status = fb_table_parse(&work.sources, fb_claim_sources,
                                             strlen(fb_claim_sources), "claims-sources.csv", error);
     if (status == FB_OK)
-        fill_sheet(&work, sheet);
+        fill_listing(&work, listing);
     fb_table_free(&work.claims);
     fb_table_free(&work.sources);
     return status;

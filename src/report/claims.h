@@ -2,10 +2,10 @@
 #ifndef FB_REPORT_CLAIMS_H
 #define FB_REPORT_CLAIMS_H
 
+#include "report/listing.h"
 #include "report/results.h"
-#include "report/sheet.h"
 
 /* A row for every claim, with those that the folder can speak to first. */
-fb_status fb_claims_sheet(const fb_results *results, fb_sheet *sheet, fb_error *error);
+fb_status fb_claims_listing(const fb_results *results, fb_listing *listing, fb_error *error);
 
 #endif

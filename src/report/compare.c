@@ -95,76 +95,78 @@ static fb_status estimate(job *work, fb_error *error)
     return FB_OK;
 }
 
-static fb_sheet machine_sheet(job *work)
+static fb_listing machine_listing(job *work)
 {
     static const struct {
         const char *heading, *key;
     } facts[] = {{"CPU", "machine.cpu"},  {"Threads", "machine.threads"},
                  {"GPU", "machine.gpu"},  {"Commit", "build.commit"},
                  {"Build", "build.type"}, {"Warning", "warning.1"}};
-    fb_sheet sheet = {&work->arena, "machines", "Machines and builds", .key_columns = 1};
-    fb_sheet_add_column(&sheet, "Folder", FB_SHEET_NAME);
+    fb_listing listing = {&work->arena, "machines", "Machines and builds", .key_columns = 1};
+    fb_listing_add_column(&listing, "Folder", FB_LISTING_NAME);
     for (size_t fact = 0; fact < FB_COUNT(facts); fact++)
-        fb_sheet_add_column(&sheet, facts[fact].heading, FB_SHEET_PROSE);
+        fb_listing_add_column(&listing, facts[fact].heading, FB_LISTING_PROSE);
     fb_strings listed = {0};
     for (size_t i = 0; i < work->open_count; i++) {
         const fb_results *results = &work->folders[i];
         if (fb_strings_find(&listed, results->store.folder) < listed.count)
             continue;
         fb_strings_add(&work->arena, &listed, results->store.folder);
-        fb_sheet_add(&sheet, results->store.folder);
+        fb_listing_add(&listing, results->store.folder);
         for (size_t fact = 0; fact < FB_COUNT(facts); fact++) {
             const char *value = fb_results_fact(results, "%s", facts[fact].key);
-            fb_sheet_add(&sheet, *value ? value : "–");
+            fb_listing_add(&listing, *value ? value : "–");
         }
     }
-    return sheet;
+    return listing;
 }
 
-static void add_leftovers(const fb_matching *matching, bool regressions_only, fb_sheet *sheet)
+static void add_leftovers(const fb_matching *matching, bool regressions_only, fb_listing *listing)
 {
     for (size_t i = 0; i < matching->leftover_count; i++) {
         const fb_leftover *left = &matching->leftovers[i];
         if (regressions_only && !left->regression)
             continue;
-        fb_sheet_add(sheet, left->dataset);
-        fb_sheet_add(sheet, left->variant);
-        fb_sheet_add(sheet, matching->subject->store.folder);
-        fb_sheet_add_value(sheet, (double)left->cells);
-        fb_sheet_add(sheet, left->reason);
+        fb_listing_add(listing, left->dataset);
+        fb_listing_add(listing, left->variant);
+        fb_listing_add(listing, matching->subject->store.folder);
+        fb_listing_add_value(listing, (double)left->cells);
+        fb_listing_add(listing, left->reason);
     }
 }
 
-static fb_sheet unmatched_sheet(job *work)
+static fb_listing unmatched_listing(job *work)
 {
-    static const fb_sheet_column columns[] = {{"Data set", FB_SHEET_NAME},
-                                              {"Method", FB_SHEET_NAME},
-                                              {"Comparing", FB_SHEET_NAME},
-                                              {"Cells", FB_SHEET_NUMBER},
-                                              {"Reason", FB_SHEET_PROSE}};
-    fb_sheet sheet = {&work->arena, "unmatched", "Cells that could not be matched",
-                      .key_columns = 2};
-    fb_sheet_add_columns(&sheet, columns, FB_COUNT(columns));
+    static const fb_listing_column columns[] = {{"Data set", FB_LISTING_NAME},
+                                                {"Method", FB_LISTING_NAME},
+                                                {"Comparing", FB_LISTING_NAME},
+                                                {"Cells", FB_LISTING_NUMBER},
+                                                {"Reason", FB_LISTING_PROSE}};
+    fb_listing listing = {&work->arena, "unmatched", "Cells that could not be matched",
+                          .key_columns = 2};
+    fb_listing_add_columns(&listing, columns, FB_COUNT(columns));
     for (size_t i = 0; i < work->comparison.folder_count; i++)
-        add_leftovers(&work->comparison.matchings[i], false, &sheet);
+        add_leftovers(&work->comparison.matchings[i], false, &listing);
     for (size_t i = 0; work->options->baseline_folder && i + 1 < work->options->folder_count; i++)
-        add_leftovers(&work->same_work[i], true, &sheet);
-    return sheet;
+        add_leftovers(&work->same_work[i], true, &listing);
+    return listing;
 }
 
-static void show(fb_document *document, const char *heading, const fb_sheet *sheet, fb_text *out)
+static void show(fb_document *document, const char *heading, const fb_listing *listing,
+                 fb_text *out)
 {
-    fb_document_add_part(document, heading, sheet);
-    if (fb_sheet_rows(sheet))
-        fb_sheet_terminal(sheet, out);
+    fb_document_add_part(document, heading, listing);
+    if (fb_listing_rows(listing))
+        fb_listing_terminal(listing, out);
 }
 
 static void compose(job *work, fb_document *document, fb_text *out)
 {
     const fb_comparison *comparison = &work->comparison;
-    const fb_sheet machines = machine_sheet(work), speedups = fb_comparison_sheet(comparison, NULL);
-    const fb_sheet unmatched = unmatched_sheet(work);
-    fb_sheet verdicts = {.arena = &work->arena, .name = "gate", .title = "Verdicts"};
+    const fb_listing machines = machine_listing(work),
+                     speedups = fb_comparison_listing(comparison, NULL);
+    const fb_listing unmatched = unmatched_listing(work);
+    fb_listing verdicts = {.arena = &work->arena, .name = "gate", .title = "Verdicts"};
     if (work->options->gate)
         fb_gate(work->same_work, work->options->folder_count - 1, work->options->margin, &verdicts,
                 &work->failures);
@@ -174,10 +176,10 @@ static void compose(job *work, fb_document *document, fb_text *out)
     show(document, "The gate", &verdicts, out);
     for (size_t i = 0; i < comparison->datasets.count; i++) {
         const char *dataset = comparison->datasets.items[i];
-        const fb_sheet detail = fb_comparison_sheet(comparison, dataset);
+        const fb_listing detail = fb_comparison_listing(comparison, dataset);
         fb_document_add_heading(document, dataset);
         fb_comparison_figures(comparison, dataset, document);
-        fb_document_add_sheet(document, &detail);
+        fb_document_add_listing(document, &detail);
     }
 }
 
@@ -202,8 +204,8 @@ static fb_status write_comparison(job *work, fb_report_text *text, fb_error *err
     compose(work, &document, &text->summary);
     document.subtitle = conclusion(work);
     FB_TRY(fb_make_directories(out, error));
-    const fb_sheet numbers = fb_comparison_numbers(&work->comparison);
-    FB_TRY(fb_sheet_save_csv(&numbers, out, error));
+    const fb_listing numbers = fb_comparison_numbers(&work->comparison);
+    FB_TRY(fb_listing_save_csv(&numbers, out, error));
     FB_TRY(fb_document_write(&document, out, !work->options->no_figures, &text->notes, error));
     fb_text_printf(&text->summary, "%s\n", document.subtitle);
     fb_document_list_files(&document, out, "comparison.csv", &text->summary);

@@ -19,18 +19,18 @@ void fb_document_add_heading(fb_document *document, const char *heading)
     add_item(document, (fb_item){.heading = heading});
 }
 
-void fb_document_add_sheet(fb_document *document, const fb_sheet *sheet)
+void fb_document_add_listing(fb_document *document, const fb_listing *listing)
 {
-    fb_sheet *copy = fb_arena_alloc(document->arena, 1, sizeof *copy);
+    fb_listing *copy = fb_arena_alloc(document->arena, 1, sizeof *copy);
     if (copy)
-        add_item(document, (fb_item){.sheet = memcpy(copy, sheet, sizeof *copy)});
+        add_item(document, (fb_item){.listing = memcpy(copy, listing, sizeof *copy)});
 }
 
-void fb_document_add_part(fb_document *document, const char *heading, const fb_sheet *sheet)
+void fb_document_add_part(fb_document *document, const char *heading, const fb_listing *listing)
 {
-    if (fb_sheet_rows(sheet))
+    if (fb_listing_rows(listing))
         fb_document_add_heading(document, heading);
-    fb_document_add_sheet(document, sheet);
+    fb_document_add_listing(document, listing);
 }
 
 void fb_document_add_chart(fb_document *document, const fb_chart *chart)
@@ -59,27 +59,27 @@ static void remove_files(fb_arena *arena, const char *stem, const char *endings)
         unlink(fb_words(arena, "%s.%s", stem, list.items[i]));
 }
 
-fb_status fb_sheet_save_csv(const fb_sheet *sheet, const char *folder, fb_error *error)
+fb_status fb_listing_save_csv(const fb_listing *listing, const char *folder, fb_error *error)
 {
     fb_text text = {0};
-    fb_sheet_csv(sheet, &text);
-    return save(sheet->arena, fb_words(sheet->arena, "%s/%s", folder, sheet->name), "csv", &text,
-                error);
+    fb_listing_csv(listing, &text);
+    return save(listing->arena, fb_words(listing->arena, "%s/%s", folder, listing->name), "csv",
+                &text, error);
 }
 
-static fb_status save_sheet(const fb_sheet *sheet, const char *folder, fb_error *error)
+static fb_status save_listing(const fb_listing *listing, const char *folder, fb_error *error)
 {
-    const char *stem = fb_words(sheet->arena, "%s/%s", folder, sheet->name);
-    if (fb_sheet_rows(sheet) == 0) {
-        remove_files(sheet->arena, stem, "csv md tex");
+    const char *stem = fb_words(listing->arena, "%s/%s", folder, listing->name);
+    if (fb_listing_rows(listing) == 0) {
+        remove_files(listing->arena, stem, "csv md tex");
         return FB_OK;
     }
-    FB_TRY(fb_sheet_save_csv(sheet, folder, error));
+    FB_TRY(fb_listing_save_csv(listing, folder, error));
     fb_text text = {0};
-    fb_sheet_markdown(sheet, &text);
-    FB_TRY(save(sheet->arena, stem, "md", &text, error));
-    fb_sheet_latex(sheet, &text);
-    return save(sheet->arena, stem, "tex", &text, error);
+    fb_listing_markdown(listing, &text);
+    FB_TRY(save(listing->arena, stem, "md", &text, error));
+    fb_listing_latex(listing, &text);
+    return save(listing->arena, stem, "tex", &text, error);
 }
 
 /* Old pictures go first, so that none outlives the numbers that it showed. */
@@ -138,8 +138,8 @@ fb_status fb_document_write(fb_document *document, const char *folder, bool draw
     FB_TRY(fb_make_directories(plots, error));
     FB_TRY(save_scripts(arena, plots, error));
     for (size_t i = 0; i < document->count; i++) {
-        if (document->items[i].sheet)
-            FB_TRY(save_sheet(document->items[i].sheet, tables, error));
+        if (document->items[i].listing)
+            FB_TRY(save_listing(document->items[i].listing, tables, error));
         if (document->items[i].chart)
             FB_TRY(save_chart(document->items[i].chart, plots, error));
     }

@@ -37,7 +37,7 @@ fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double
 typedef struct {
     double margin;
     size_t tests;
-    fb_sheet *sheet;
+    fb_listing *listing;
     fb_strings *failures;
 } tribunal;
 
@@ -67,7 +67,7 @@ static double typical_time(const fb_matching *matching, size_t first, size_t end
 static void judge_measure(const tribunal *court, const fb_matching *matching, size_t first,
                           const fb_measure *measure, double *scratch)
 {
-    fb_sheet *sheet = court->sheet;
+    fb_listing *listing = court->listing;
     const size_t end = fb_end_of_method(matching, first);
     const double seconds = typical_time(matching, first, end, measure->column, scratch);
     const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
@@ -75,20 +75,21 @@ static void judge_measure(const tribunal *court, const fb_matching *matching, si
         return;
     const fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
     const fb_group *group = matching->pairs[first].group;
-    const char *change = fb_words(sheet->arena, "%.1f", 100 * (verdict.slowdown - 1));
-    const char *noise = fb_words(sheet->arena, "%.1f", 100 * (verdict.noise - 1));
+    const char *change = fb_words(listing->arena, "%.1f", 100 * (verdict.slowdown - 1));
+    const char *noise = fb_words(listing->arena, "%.1f", 100 * (verdict.noise - 1));
     const char *passed = verdict.slowdown > 1 + court->margin ? "within the noise" : "passed";
-    fb_sheet_add(sheet, group->dataset);
-    fb_sheet_add(sheet, group->variant);
-    fb_sheet_add(sheet, measure->column);
-    fb_sheet_add(sheet, matching->subject->store.folder);
-    fb_sheet_add_value(sheet, (double)count);
-    fb_sheet_add(sheet, change);
-    fb_sheet_add(sheet, noise);
-    fb_sheet_add(sheet, verdict.slower ? "slower" : passed);
+    fb_listing_add(listing, group->dataset);
+    fb_listing_add(listing, group->variant);
+    fb_listing_add(listing, measure->column);
+    fb_listing_add(listing, matching->subject->store.folder);
+    fb_listing_add_value(listing, (double)count);
+    fb_listing_add(listing, change);
+    fb_listing_add(listing, noise);
+    fb_listing_add(listing, verdict.slower ? "slower" : passed);
     if (verdict.slower)
-        fb_strings_add(sheet->arena, court->failures,
-                       fb_words(sheet->arena, "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
+        fb_strings_add(listing->arena, court->failures,
+                       fb_words(listing->arena,
+                                "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
                                 matching->subject->store.folder, group->variant, group->dataset,
                                 measure->column, change, noise));
 }
@@ -119,21 +120,22 @@ static void judge_folder(const tribunal *court, const fb_matching *matching)
     }
 }
 
-void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_sheet *sheet,
+void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_listing *listing,
              fb_strings *failures)
 {
-    static const fb_sheet_column columns[] = {
-        {"Data set", FB_SHEET_NAME},    {"Method", FB_SHEET_NAME},  {"Time", FB_SHEET_NAME},
-        {"Folder", FB_SHEET_NAME},      {"Cells", FB_SHEET_NUMBER}, {"Change (%)", FB_SHEET_NUMBER},
-        {"Noise (%)", FB_SHEET_NUMBER}, {"Verdict", FB_SHEET_NAME},
+    static const fb_listing_column columns[] = {
+        {"Data set", FB_LISTING_NAME},    {"Method", FB_LISTING_NAME},
+        {"Time", FB_LISTING_NAME},        {"Folder", FB_LISTING_NAME},
+        {"Cells", FB_LISTING_NUMBER},     {"Change (%)", FB_LISTING_NUMBER},
+        {"Noise (%)", FB_LISTING_NUMBER}, {"Verdict", FB_LISTING_NAME},
     };
-    fb_sheet_add_columns(sheet, columns, FB_COUNT(columns));
-    sheet->key_columns = 3;
-    fb_sheet_note(sheet,
-                  fb_words(sheet->arena,
-                           "A time is slower if its change is above both %g%% and the noise.",
-                           100 * margin));
-    tribunal court = {margin, 0, sheet, failures};
+    fb_listing_add_columns(listing, columns, FB_COUNT(columns));
+    listing->key_columns = 3;
+    fb_listing_note(listing,
+                    fb_words(listing->arena,
+                             "A time is slower if its change is above both %g%% and the noise.",
+                             100 * margin));
+    tribunal court = {margin, 0, listing, failures};
     for (size_t i = 0; i < count; i++)
         court.tests += count_tests(&matchings[i]);
     for (size_t i = 0; i < count; i++)

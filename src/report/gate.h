@@ -2,8 +2,8 @@
 #ifndef FB_REPORT_GATE_H
 #define FB_REPORT_GATE_H
 
+#include "report/listing.h"
 #include "report/matching.h"
-#include "report/sheet.h"
 
 typedef struct {
     double slowdown; /* the new time over the old, as a trimmed geometric mean */
@@ -17,8 +17,9 @@ typedef struct {
 fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double margin,
                           size_t tests);
 
-/* Fills in the sheet with every verdict, and adds to `failures` a line for each reason to fail. */
-void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_sheet *sheet,
+/* Fills in the listing with every verdict, and adds to `failures` a line for each reason to fail.
+ */
+void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_listing *listing,
              fb_strings *failures);
 
 #endif

@@ -86,8 +86,8 @@ void fb_document_html(const fb_document *document, const char *plots, fb_text *o
             fb_escape_html(out, item->heading);
             fb_text_add(out, "</h2>\n");
         }
-        if (item->sheet && fb_sheet_rows(item->sheet))
-            fb_sheet_html(item->sheet, out);
+        if (item->listing && fb_listing_rows(item->listing))
+            fb_listing_html(item->listing, out);
         if (item->chart && item->chart->panel_count)
             add_figure(item->chart, plots, out);
     }

@@ -310,8 +310,11 @@ fb_status fb_results_gather(fb_results *results, fb_error *error)
     count_lists(results);
     results->baseline = "";
     /* The rows cannot give the order of the methods, which take turns at going first. */
-    results->methods =
-        fb_strings_split(results->arena, fb_results_fact(results, "experiment.methods"), ", ");
+    const fb_strings listed =
+        fb_strings_split(results->arena, fb_results_fact(results, "experiment.methods"), ",");
+    for (size_t i = 0; i < listed.count; i++)
+        fb_strings_include(results->arena, &results->methods,
+                           listed.items[i] + strspn(listed.items[i], " "));
     for (size_t row = 0; row < results->store.runs.rows; row++)
         FB_TRY(add_row(results, row, error));
     if (results->group_count)

@@ -145,58 +145,58 @@ fb_status fb_summarise(fb_results *results, const char *baseline, fb_error *erro
     return FB_OK;
 }
 
-static void add_summary_columns(const fb_results *results, fb_sheet *sheet)
+static void add_summary_columns(const fb_results *results, fb_listing *listing)
 {
     const fb_presentation *view = results->view;
-    fb_sheet_add_named_columns(sheet, "", "dataset method params");
+    fb_listing_add_named_columns(listing, "", "dataset method params");
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_sheet_add_named_columns(sheet, "", view->axes[axis].column);
+        fb_listing_add_named_columns(listing, "", view->axes[axis].column);
     for (size_t status = 0; status < FB_STATUS_COUNT; status++)
-        fb_sheet_add_named_columns(sheet, "rounds", fb_status_names[status]);
+        fb_listing_add_named_columns(listing, "rounds", fb_status_names[status]);
     for (size_t m = 0; m < results->measure_count; m++) {
-        fb_sheet_add_named_columns(sheet, view->measures[m].column,
-                                   "mean sd median ci_low ci_high");
+        fb_listing_add_named_columns(listing, view->measures[m].column,
+                                     "mean sd median ci_low ci_high");
         if (view->measures[m].tested)
-            fb_sheet_add_named_columns(sheet, view->measures[m].column, "wilcoxon_p");
+            fb_listing_add_named_columns(listing, view->measures[m].column, "wilcoxon_p");
     }
-    fb_sheet_add_named_columns(sheet, "", "baseline");
+    fb_listing_add_named_columns(listing, "", "baseline");
     for (size_t s = 0; s < results->speedup_count; s++) {
-        fb_sheet_add_named_columns(sheet, "", view->speedups[s].column);
-        fb_sheet_add_named_columns(sheet, view->speedups[s].column, "ci_low ci_high pairs");
+        fb_listing_add_named_columns(listing, "", view->speedups[s].column);
+        fb_listing_add_named_columns(listing, view->speedups[s].column, "ci_low ci_high pairs");
     }
 }
 
-static void add_summary_row(const fb_results *results, const fb_group *group, fb_sheet *sheet)
+static void add_summary_row(const fb_results *results, const fb_group *group, fb_listing *listing)
 {
-    fb_sheet_add(sheet, group->dataset);
-    fb_sheet_add(sheet, group->method);
-    fb_sheet_add(sheet, group->params);
+    fb_listing_add(listing, group->dataset);
+    fb_listing_add(listing, group->method);
+    fb_listing_add(listing, group->params);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_sheet_add(sheet, group->axes[axis]);
+        fb_listing_add(listing, group->axes[axis]);
     for (size_t status = 0; status < FB_STATUS_COUNT; status++)
-        fb_sheet_add_value(sheet, (double)group->cells[status]);
+        fb_listing_add_value(listing, (double)group->cells[status]);
     for (size_t m = 0; m < results->measure_count; m++) {
         const fb_estimate *estimate = &group->measures[m];
-        fb_sheet_add_value(sheet, estimate->mean);
-        fb_sheet_add_value(sheet, estimate->sd);
-        fb_sheet_add_value(sheet, estimate->median);
-        fb_sheet_add_value(sheet, estimate->low);
-        fb_sheet_add_value(sheet, estimate->high);
+        fb_listing_add_value(listing, estimate->mean);
+        fb_listing_add_value(listing, estimate->sd);
+        fb_listing_add_value(listing, estimate->median);
+        fb_listing_add_value(listing, estimate->low);
+        fb_listing_add_value(listing, estimate->high);
         if (results->view->measures[m].tested)
-            fb_sheet_add_value(sheet, group->p_values[m]);
+            fb_listing_add_value(listing, group->p_values[m]);
     }
-    fb_sheet_add(sheet, results->baseline);
+    fb_listing_add(listing, results->baseline);
     for (size_t s = 0; s < results->speedup_count; s++) {
-        fb_sheet_add_value(sheet, group->speedups[s].mean);
-        fb_sheet_add_value(sheet, group->speedups[s].low);
-        fb_sheet_add_value(sheet, group->speedups[s].high);
-        fb_sheet_add_value(sheet, (double)group->speedups[s].count);
+        fb_listing_add_value(listing, group->speedups[s].mean);
+        fb_listing_add_value(listing, group->speedups[s].low);
+        fb_listing_add_value(listing, group->speedups[s].high);
+        fb_listing_add_value(listing, (double)group->speedups[s].count);
     }
 }
 
-void fb_summary_sheet(const fb_results *results, fb_sheet *sheet)
+void fb_summary_listing(const fb_results *results, fb_listing *listing)
 {
-    add_summary_columns(results, sheet);
+    add_summary_columns(results, listing);
     for (size_t i = 0; i < results->group_count; i++)
-        add_summary_row(results, &results->groups[i], sheet);
+        add_summary_row(results, &results->groups[i], listing);
 }

@@ -2,8 +2,8 @@
 #ifndef FB_REPORT_SUMMARY_H
 #define FB_REPORT_SUMMARY_H
 
+#include "report/listing.h"
 #include "report/results.h"
-#include "report/sheet.h"
 
 /* The first variant with an `ok` cell that has `name` as its own name or as its method's. Refuses
  * a name that the folder does not have; gives "" if it has it, but no such cell. */
@@ -17,6 +17,6 @@ fb_status fb_summarise(fb_results *results, const char *baseline, fb_error *erro
 const char *fb_baseline_footnote(const fb_results *results, const char *variant);
 
 /* summary.csv: a row for each group. */
-void fb_summary_sheet(const fb_results *results, fb_sheet *sheet);
+void fb_summary_listing(const fb_results *results, fb_listing *listing);
 
 #endif

@@ -25,15 +25,15 @@ static const char *gravest_status(const fb_group *group)
     return fb_status_names[status];
 }
 
-static void note_metric(const fb_results *results, const fb_metric *metric, fb_sheet *sheet)
+static void note_metric(const fb_results *results, const fb_metric *metric, fb_listing *listing)
 {
     if (!metric->speedup) {
-        fb_sheet_note(sheet, MEASURE_NOTE);
+        fb_listing_note(listing, MEASURE_NOTE);
         return;
     }
-    fb_sheet_note(sheet,
-                  fb_words(results->arena, SPEEDUP_NOTE, fb_metric_reference(results, metric)));
-    fb_sheet_note(sheet, fb_metric_footnote(results, metric));
+    fb_listing_note(listing,
+                    fb_words(results->arena, SPEEDUP_NOTE, fb_metric_reference(results, metric)));
+    fb_listing_note(listing, fb_metric_footnote(results, metric));
 }
 
 static bool has_values(const fb_results *results, const fb_metric *metric, const char *dataset)
@@ -78,26 +78,31 @@ static bool is_drawn(const fb_presentation *view, const char *column)
     return false;
 }
 
+static void offer_metric(const fb_results *results, const char *column, bool only_if_drawn,
+                         metric_list *list)
+{
+    const fb_metric metric = fb_metric_find(results, column);
+    if ((!only_if_drawn || is_drawn(results->view, column)) && has_values(results, &metric, NULL))
+        list->items[list->count++] = metric;
+}
+
 /* The metrics that have values and are not minor; for `headlines`, only those that the study draws
  * or gates. */
 static metric_list list_metrics(const fb_results *results, bool headlines)
 {
     metric_list list = {0};
-    for (size_t i = 0; i < results->measure_count + results->speedup_count; i++) {
-        const fb_measure *measure = i < results->measure_count ? &results->view->measures[i] : NULL;
-        const char *column =
-            measure ? measure->column : results->view->speedups[i - results->measure_count].column;
-        const fb_metric metric = fb_metric_find(results, column);
-        const bool headline = (measure && measure->gated) || is_drawn(results->view, column);
-        if (!(measure && measure->minor) && (headline || !headlines) &&
-            has_values(results, &metric, NULL))
-            list.items[list.count++] = metric;
+    for (size_t i = 0; i < results->measure_count; i++) {
+        const fb_measure *measure = &results->view->measures[i];
+        if (!measure->minor)
+            offer_metric(results, measure->column, headlines && !measure->gated, &list);
     }
+    for (size_t i = 0; i < results->speedup_count; i++)
+        offer_metric(results, results->view->speedups[i].column, headlines, &list);
     return list;
 }
 
 static void add_overview_row(const fb_results *results, size_t first, size_t end,
-                             const metric_list *metrics, fb_sheet *sheet)
+                             const metric_list *metrics, fb_listing *listing)
 {
     const fb_group *shown = &results->groups[first];
     size_t cells[FB_STATUS_COUNT] = {0};
@@ -107,38 +112,38 @@ static void add_overview_row(const fb_results *results, size_t first, size_t end
         if (group->row_count)
             shown = group;
     }
-    fb_sheet_add(sheet, shown->dataset);
-    fb_sheet_add(sheet, shown->variant);
+    fb_listing_add(listing, shown->dataset);
+    fb_listing_add(listing, shown->variant);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_sheet_add(sheet, cells[0] ? shown->axes[axis] : "");
+        fb_listing_add(listing, cells[0] ? shown->axes[axis] : "");
     for (size_t i = 0; i < metrics->count; i++)
-        fb_sheet_add(sheet, fb_metric_text(results->arena, &metrics->items[i], shown));
+        fb_listing_add(listing, fb_metric_text(results->arena, &metrics->items[i], shown));
     const char *fine = cells[0] ? fb_words(results->arena, "%zu ok", cells[0]) : "";
-    fb_sheet_add(sheet, fb_words_join(results->arena, fine, ", ",
-                                      fb_describe_trouble(results->arena, cells)));
+    fb_listing_add(listing, fb_words_join(results->arena, fine, ", ",
+                                          fb_describe_trouble(results->arena, cells)));
 }
 
-fb_sheet fb_overview_sheet(const fb_results *results)
+fb_listing fb_overview_listing(const fb_results *results)
 {
-    fb_sheet sheet = {results->arena, "overview",
-                      results->axis_count ? "Each method at the largest point where it ran"
-                                          : "Each method",
-                      .key_columns = 2};
+    fb_listing listing = {results->arena, "overview",
+                          results->axis_count ? "Each method at the largest point where it ran"
+                                              : "Each method",
+                          .key_columns = 2};
     const metric_list metrics = list_metrics(results, true);
-    fb_sheet_add_column(&sheet, "Data set", FB_SHEET_NAME);
-    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
+    fb_listing_add_column(&listing, "Data set", FB_LISTING_NAME);
+    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_sheet_add_column(&sheet, fb_axis_heading(results, axis), FB_SHEET_NUMBER);
+        fb_listing_add_column(&listing, fb_axis_heading(results, axis), FB_LISTING_NUMBER);
     for (size_t i = 0; i < metrics.count; i++) {
-        fb_sheet_add_column(&sheet, metrics.items[i].heading, FB_SHEET_NUMBER);
-        note_metric(results, &metrics.items[i], &sheet);
+        fb_listing_add_column(&listing, metrics.items[i].heading, FB_LISTING_NUMBER);
+        note_metric(results, &metrics.items[i], &listing);
     }
-    fb_sheet_add_column(&sheet, "Cells", FB_SHEET_NAME);
+    fb_listing_add_column(&listing, "Cells", FB_LISTING_NAME);
     for (size_t first = 0, end; first < results->group_count; first = end) {
         end = end_of_variant(results, first);
-        add_overview_row(results, first, end, &metrics, &sheet);
+        add_overview_row(results, first, end, &metrics, &listing);
     }
-    return sheet;
+    return listing;
 }
 
 /* ---- A data set's tables: a row for each place on the axes, and a column for each variant ---- */
@@ -198,68 +203,90 @@ static const char *p_value_text(fb_arena *arena, double p)
 
 /* With `tested`, the metric's p-value in place of its own. */
 static void add_grid_cell(const fb_group *group, const fb_metric *metric, bool tested,
-                          fb_sheet *sheet)
+                          fb_listing *listing)
 {
     if (!group || group->row_count == 0) {
-        fb_sheet_add(sheet, group ? gravest_status(group) : "not run");
+        fb_listing_add(listing, group ? gravest_status(group) : "not run");
         return;
     }
-    const char *text = tested ? p_value_text(sheet->arena, group->p_values[metric->index])
-                              : fb_metric_text(sheet->arena, metric, group);
+    const char *text = tested ? p_value_text(listing->arena, group->p_values[metric->index])
+                              : fb_metric_text(listing->arena, metric, group);
     if (*text && strcmp(gravest_status(group), "ok") != 0) {
-        text = fb_words(sheet->arena, "%s *", text);
-        fb_sheet_note(sheet, "* Some rounds are left out, because their cells are not ok.");
+        text = fb_words(listing->arena, "%s *", text);
+        fb_listing_note(listing, "* Some rounds are left out, because their cells are not ok.");
     }
-    fb_sheet_add(sheet, *text ? text : "–");
+    fb_listing_add(listing, *text ? text : "–");
 }
 
-static void fill_grid(const grid *layout, const fb_metric *metric, bool tested, fb_sheet *sheet)
+/* For a long sweep at a few places, a row for each variant reads better. */
+static void fill_turned_grid(const grid *layout, const fb_metric *metric, bool tested,
+                             fb_listing *listing)
 {
+    listing->key_columns = 1;
+    fb_listing_add_column(listing, "Method", FB_LISTING_NAME);
+    for (size_t place = 0; place < layout->place_count; place++)
+        fb_listing_add_column(listing, fb_group_place(layout->results, &layout->places[place]),
+                              FB_LISTING_NUMBER);
+    for (size_t variant = 0; variant < layout->variants.count; variant++) {
+        fb_listing_add(listing, layout->variants.items[variant]);
+        for (size_t place = 0; place < layout->place_count; place++)
+            add_grid_cell(grid_group(layout, place, variant), metric, tested, listing);
+    }
+}
+
+static void fill_grid(const grid *layout, const fb_metric *metric, bool tested, fb_listing *listing)
+{
+    enum { MANY_VARIANTS = 8 };
+    if (layout->variants.count >= MANY_VARIANTS &&
+        layout->variants.count > 2 * layout->place_count) {
+        fill_turned_grid(layout, metric, tested, listing);
+        return;
+    }
     const fb_results *results = layout->results;
-    sheet->key_columns = results->axis_count;
+    listing->key_columns = results->axis_count;
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_sheet_add_column(sheet, fb_axis_heading(results, axis), FB_SHEET_NUMBER);
+        fb_listing_add_column(listing, fb_axis_heading(results, axis), FB_LISTING_NUMBER);
     for (size_t variant = 0; variant < layout->variants.count; variant++)
-        fb_sheet_add_column(sheet, layout->variants.items[variant], FB_SHEET_NUMBER);
+        fb_listing_add_column(listing, layout->variants.items[variant], FB_LISTING_NUMBER);
     for (size_t place = 0; place < layout->place_count; place++) {
         for (size_t axis = 0; axis < results->axis_count; axis++)
-            fb_sheet_add(sheet, layout->places[place].axes[axis]);
+            fb_listing_add(listing, layout->places[place].axes[axis]);
         for (size_t variant = 0; variant < layout->variants.count; variant++)
-            add_grid_cell(grid_group(layout, place, variant), metric, tested, sheet);
+            add_grid_cell(grid_group(layout, place, variant), metric, tested, listing);
     }
 }
 
-static fb_sheet dataset_sheet(const grid *layout, const char *name, const char *title)
+static fb_listing dataset_listing(const grid *layout, const char *name, const char *title)
 {
     fb_arena *arena = layout->results->arena;
-    return (fb_sheet){
+    return (fb_listing){
         .arena = arena,
         .name = fb_words(arena, "%s-%s", name, fb_words_file_name(arena, layout->dataset)),
         .title =
             fb_words(arena, "%s: %s", fb_dataset_title(layout->results, layout->dataset), title)};
 }
 
-static void add_metric_sheet(const grid *layout, const fb_metric *metric, fb_document *document)
+static void add_metric_listing(const grid *layout, const fb_metric *metric, fb_document *document)
 {
-    fb_sheet sheet = dataset_sheet(layout, metric->column, metric->heading);
-    note_metric(layout->results, metric, &sheet);
+    fb_listing listing = dataset_listing(layout, metric->column, metric->heading);
+    note_metric(layout->results, metric, &listing);
     if (has_values(layout->results, metric, layout->dataset))
-        fill_grid(layout, metric, false, &sheet);
-    fb_document_add_sheet(document, &sheet);
+        fill_grid(layout, metric, false, &listing);
+    fb_document_add_listing(document, &listing);
 }
 
-static void add_test_sheet(const grid *layout, const fb_metric *metric, fb_document *document)
+static void add_test_listing(const grid *layout, const fb_metric *metric, fb_document *document)
 {
     const fb_results *results = layout->results;
-    fb_sheet sheet = dataset_sheet(
+    fb_listing listing = dataset_listing(
         layout, fb_words(results->arena, "%s_wilcoxon", metric->column),
         fb_words(results->arena, "%s against %s, p-values", metric->label, results->baseline));
-    fb_sheet_note(&sheet, "Wilcoxon's signed-rank test, two-sided and paired by round, with no "
-                          "correction for the number of tests. It takes six rounds to reach "
-                          "p < 0.05.");
+    fb_listing_note(&listing, "Wilcoxon's signed-rank test, two-sided and paired by round, with no "
+                              "correction for the number of tests. It takes six rounds to reach "
+                              "p < 0.05.");
     if (*results->baseline && layout->variants.count > 1)
-        fill_grid(layout, metric, true, &sheet);
-    fb_document_add_sheet(document, &sheet);
+        fill_grid(layout, metric, true, &listing);
+    fb_document_add_listing(document, &listing);
 }
 
 /* ---- Where the time and the memory went ---- */
@@ -272,113 +299,45 @@ static const char *peak_memory(const fb_results *results, const fb_group *group,
     return peak > 0 ? fb_words_number(results->arena, peak / (1 << 20)) : "";
 }
 
-static void add_resource_sheet(const grid *layout, fb_document *document)
+static void add_resource_listing(const grid *layout, fb_document *document)
 {
     const fb_results *results = layout->results;
-    fb_sheet sheet = dataset_sheet(layout, "resources", "Memory, kernels and phases");
-    sheet.key_columns = 1;
-    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
-    fb_sheet_add_column(&sheet, "Ran on", FB_SHEET_PROSE);
-    fb_sheet_add_column(&sheet, "Host (MiB)", FB_SHEET_NUMBER);
-    fb_sheet_add_column(&sheet, "GPU (MiB)", FB_SHEET_NUMBER);
-    fb_sheet_add_column(&sheet, "Kernel path", FB_SHEET_PROSE);
-    fb_sheet_add_column(&sheet, "Phases (s)", FB_SHEET_PROSE);
-    fb_sheet_note(&sheet, "At the largest point where each method ran: the peak memory of any "
-                          "round, and the kernels and phases of the first.");
+    fb_listing listing = dataset_listing(layout, "resources", "Memory, kernels and phases");
+    listing.key_columns = 1;
+    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
+    fb_listing_add_column(&listing, "Ran on", FB_LISTING_PROSE);
+    fb_listing_add_column(&listing, "Host (MiB)", FB_LISTING_NUMBER);
+    fb_listing_add_column(&listing, "GPU (MiB)", FB_LISTING_NUMBER);
+    fb_listing_add_column(&listing, "Kernel path", FB_LISTING_PROSE);
+    fb_listing_add_column(&listing, "Phases (s)", FB_LISTING_PROSE);
+    fb_listing_note(&listing, "At the largest point where each method ran: the peak memory of any "
+                              "round, and the kernels and phases of the first.");
     for (size_t variant = 0; variant < layout->variants.count; variant++) {
         const fb_group *group = NULL;
         for (size_t place = layout->place_count; place-- > 0 && !(group && group->row_count);)
             group = grid_group(layout, place, variant);
         if (!group || group->row_count == 0)
             continue;
-        fb_sheet_add(&sheet, group->variant);
-        fb_sheet_add(&sheet, group->device);
-        fb_sheet_add(&sheet, peak_memory(results, group, "peak_host_bytes"));
-        fb_sheet_add(&sheet, peak_memory(results, group, "peak_gpu_bytes"));
-        fb_sheet_add(&sheet, fb_results_text(results, group->rows[0], "kernel_path"));
-        fb_sheet_add(&sheet, fb_results_text(results, group->rows[0], "phases"));
+        fb_listing_add(&listing, group->variant);
+        fb_listing_add(&listing, group->device);
+        fb_listing_add(&listing, peak_memory(results, group, "peak_host_bytes"));
+        fb_listing_add(&listing, peak_memory(results, group, "peak_gpu_bytes"));
+        fb_listing_add(&listing, fb_results_text(results, group->rows[0], "kernel_path"));
+        fb_listing_add(&listing, fb_results_text(results, group->rows[0], "phases"));
     }
-    fb_document_add_sheet(document, &sheet);
+    fb_document_add_listing(document, &listing);
 }
 
-void fb_add_dataset_sheets(const fb_results *results, const char *dataset, fb_document *document)
+void fb_add_dataset_listings(const fb_results *results, const char *dataset, fb_document *document)
 {
     const grid layout = make_grid(results, dataset);
     const metric_list metrics = list_metrics(results, false);
     /* With no axis, the overview has already shown every group. */
     for (size_t i = 0; results->axis_count && i < metrics.count; i++) {
         const fb_metric *metric = &metrics.items[i];
-        add_metric_sheet(&layout, metric, document);
+        add_metric_listing(&layout, metric, document);
         if (!metric->speedup && results->view->measures[metric->index].tested)
-            add_test_sheet(&layout, metric, document);
+            add_test_listing(&layout, metric, document);
     }
-    add_resource_sheet(&layout, document);
-}
-
-/* ---- Trouble and provenance ---- */
-
-static bool same_trouble(const fb_results *results, size_t a, size_t b)
-{
-    static const char *const columns[] = {"status", "method", "dataset", "params", "reason"};
-    for (size_t i = 0; i < FB_COUNT(columns); i++) {
-        if (strcmp(fb_results_text(results, a, columns[i]),
-                   fb_results_text(results, b, columns[i])) != 0)
-            return false;
-    }
-    return true;
-}
-
-/* Adds the row, and marks it and the later ones with the same trouble as `listed`. */
-static void add_trouble_row(const fb_results *results, size_t row, bool *listed, fb_sheet *sheet)
-{
-    size_t count = 0;
-    for (size_t other = row; other < results->store.runs.rows; other++) {
-        if (!listed[other] && same_trouble(results, row, other)) {
-            listed[other] = true;
-            count++;
-        }
-    }
-    const fb_group *group = fb_results_group(results, row);
-    const char *round = fb_words(sheet->arena, "round=%s", fb_results_text(results, row, "round"));
-    fb_sheet_add(sheet, group->dataset);
-    fb_sheet_add(sheet, group->variant);
-    fb_sheet_add(sheet, fb_results_text(results, row, "status"));
-    fb_sheet_add_value(sheet, (double)count);
-    fb_sheet_add(sheet, fb_words_join(sheet->arena, fb_group_place(results, group), " ", round));
-    fb_sheet_add(sheet, fb_results_text(results, row, "reason"));
-}
-
-fb_sheet fb_trouble_sheet(const fb_results *results)
-{
-    fb_sheet sheet = {results->arena, "failures", "Cells that are left out of every number",
-                      .key_columns = 2};
-    fb_sheet_add_column(&sheet, "Data set", FB_SHEET_NAME);
-    fb_sheet_add_column(&sheet, "Method", FB_SHEET_NAME);
-    fb_sheet_add_column(&sheet, "Status", FB_SHEET_NAME);
-    fb_sheet_add_column(&sheet, "Cells", FB_SHEET_NUMBER);
-    fb_sheet_add_column(&sheet, "First at", FB_SHEET_PROSE);
-    fb_sheet_add_column(&sheet, "Reason", FB_SHEET_PROSE);
-    const size_t rows = results->store.runs.rows;
-    bool *listed = fb_arena_zero(results->arena, rows, sizeof *listed);
-    for (size_t status = FB_STATUS_COUNT - 1; listed && status > 0; status--) {
-        for (size_t row = 0; row < rows && !results->arena->failed; row++) {
-            if (!listed[row] &&
-                strcmp(fb_results_text(results, row, "status"), fb_status_names[status]) == 0)
-                add_trouble_row(results, row, listed, &sheet);
-        }
-    }
-    return sheet;
-}
-
-fb_sheet fb_provenance_sheet(const fb_results *results)
-{
-    fb_sheet sheet = {results->arena, "provenance", "The manifest", .key_columns = 1};
-    fb_sheet_add_column(&sheet, "Key", FB_SHEET_NAME);
-    fb_sheet_add_column(&sheet, "Value", FB_SHEET_PROSE);
-    const fb_table *manifest = &results->store.manifest;
-    for (size_t row = 0; row < manifest->rows; row++) {
-        fb_sheet_add(&sheet, fb_table_text(manifest, row, "key"));
-        fb_sheet_add(&sheet, fb_table_text(manifest, row, "value"));
-    }
-    return sheet;
+    add_resource_listing(&layout, document);
 }
