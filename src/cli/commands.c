@@ -2,6 +2,8 @@
 #include "cli/command.h"
 
 /* Experiments */
+extern const fb_command fb_command_run, fb_command_report, fb_command_merge;
+extern const fb_command fb_command_compare, fb_command_export_split, fb_command_worker;
 
 /* Single runs */
 extern const fb_command fb_command_train, fb_command_predict, fb_command_neighbors;
@@ -16,6 +18,12 @@ extern const fb_command fb_command_info, fb_command_manual, fb_command_complete;
 /* clang-format off */
 const fb_command *const fb_commands[] = {
     /* Experiments */
+    &fb_command_run,
+    &fb_command_report,
+    &fb_command_compare,
+    &fb_command_merge,
+    &fb_command_export_split,
+    &fb_command_worker,
 
     /* Single runs */
     &fb_command_train,

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const char *name; /* "letter" for [dataset.letter] */
     const char *origin;
+    const char *folder; /* of the config, for relative paths */
     fb_setting *settings;
     size_t count, capacity;
 } fb_section;
@@ -60,6 +61,8 @@ typedef struct {
     double values[FB_LIST_LIMIT];
     size_t count;
 } fb_numbers;
+
+void fb_sort_numbers(double *numbers, size_t count);
 
 /* The key's numbers, from the section or else its preset, in ascending order. */
 fb_status fb_key_numbers(const fb_key *key, const fb_section *section, fb_numbers *numbers,

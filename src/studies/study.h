@@ -34,9 +34,13 @@ typedef struct {
 
 fb_status fb_variants_add(fb_variants *variants, const fb_variant *variant, fb_error *error);
 
+/* Appends to a list that blanks separate, such as `params`. What does not fit is left out. */
+void fb_add_word(char *list, size_t size, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* One value on each of the study's axes. */
 typedef struct {
-    double axes[FB_POINT_AXES];
+    double axes[FB_POINT_AXES]; /* NaN is left empty */
     double size; /* after a timeout, the variant's cells of a greater size are skipped */
 } fb_point;
 
@@ -55,6 +59,7 @@ typedef struct {
     fb_section section;    /* its other keys */
     const char *folder;    /* of the config, for relative paths */
     uint64_t seed;
+    const char *const *shared_keys; /* all that it may override, for suggestions; ends in NULL */
 } fb_source;
 
 /* ---- Loading ---- */
@@ -94,6 +99,7 @@ typedef struct {
 typedef struct {
     double values[FB_STUDY_COLUMNS]; /* by the study's table; NaN, as they start, is left empty */
     char kernel_path[200];
+    char device[128]; /* only if it is not this machine's CPU or GPU, as `gpu` has it */
     char phases[768];
     size_t gpu_bytes;
     char digest[33]; /* of an exact result; compared between folders */
@@ -108,6 +114,8 @@ void fb_outcome_trace(fb_outcome *outcome, const char *step, const fb_trace *tra
  * is the same within rounding. */
 void fb_outcome_agree(fb_outcome *outcome, const char *name, const char *digest);
 void fb_outcome_agree_roughly(fb_outcome *outcome, const char *name, double value);
+
+#define FB_REFERENCE_MARK "reference"
 
 /* Marks a plain reference implementation, which is believed when methods disagree. */
 void fb_outcome_reference(fb_outcome *outcome);
@@ -151,8 +159,8 @@ typedef struct fb_study {
     fb_status (*load)(const fb_source *source, fb_bundle *bundle, fb_error *error);
 
     /* In a worker. FB_UNAVAILABLE makes the cell `skipped`, and any other failure `failed`.
-     * `state` is state_size bytes that start as zeros and last as long as the worker, so that
-     * buffers can be reused. */
+     * `state` is state_size bytes that start as zeros and last until the worker gets another
+     * data set, so that buffers can be reused. */
     size_t state_size;
 
     /* Optional. The one-time start of what the variant runs on; timed as startup_s. */
@@ -170,8 +178,12 @@ typedef struct fb_study {
     /* Optional. Frees what `measure` made. Called before each repeat and after each cell. */
     void (*discard)(void *state);
 
-    /* Frees the rest, when the worker ends. */
+    /* Frees the rest. It may be called on a state that is still all zeros. */
     void (*release)(void *state);
+
+    /* Optional, in the driver. Writes what `prepare` made into `folder`, for other tools. */
+    fb_status (*export)(void *state, const fb_cell *cell, const char *folder, const char *format,
+                        fb_error *error);
 } fb_study;
 
 extern const fb_study *const fb_studies[];

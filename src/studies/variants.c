@@ -1,0 +1,93 @@
+#include "studies/variants.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Parameters that shape the result are always named; the others, when they are not the default. */
+static void describe(const fb_method *method, fb_variant *variant)
+{
+    for (size_t i = 0; i < fb_param_count; i++) {
+        const fb_param *param = &fb_param_table[i];
+        if (!(param->group & method->params))
+            continue;
+        char value[sizeof variant->values.mpirun_args];
+        fb_param_format(param, &variant->values, value, sizeof value);
+        const char *quote = strchr(value, ' ') ? "'" : "";
+        if (param->shapes_result || strcmp(value, param->preset) != 0)
+            fb_add_word(variant->params, sizeof variant->params, "%s=%s%s%s", param->name, quote,
+                        value, quote);
+        if (param->shapes_result)
+            fb_add_word(variant->shaping, sizeof variant->shaping, "%s=%s", param->name, value);
+    }
+}
+
+typedef struct {
+    const fb_method *method;
+    const fb_section *section;
+    fb_variants *variants;
+} sweep;
+
+static fb_status add_variant(const sweep *over, const fb_params *params, fb_error *error)
+{
+    fb_variant variant = {.gpu = over->method->gpu, .values = *params};
+    snprintf(variant.algorithm, sizeof variant.algorithm, "%s", over->method->name);
+    describe(over->method, &variant);
+    fb_status status = over->method->check ? over->method->check(params, error) : FB_OK;
+    if (status == FB_UNAVAILABLE) /* its cells will be skipped, with this reason */
+        status = FB_OK;
+    if (status == FB_OK)
+        status = fb_variants_add(over->variants, &variant, error);
+    if (status != FB_OK)
+        fb_error_prefix(error, "%s", over->section->origin);
+    return status;
+}
+
+/* Commas belong to the value in a path or a command line, as in `--host a,b`. */
+static fb_status list_values(const fb_setting *setting, fb_list *list, fb_error *error)
+{
+    if (strcmp(setting->key, "mpirun_args") != 0 && strcmp(setting->key, "hostfile") != 0)
+        FB_TRY(fb_list_parse(list, setting->value, error));
+    if (list->count == 0)
+        list->items[list->count++] = setting->value;
+    return FB_OK;
+}
+
+/* Adds every combination of the values of the settings from `next` on. */
+static fb_status sweep_from(const sweep *over, size_t next, fb_params params, fb_error *error)
+{
+    if (next == over->section->count)
+        return add_variant(over, &params, error);
+    const fb_setting *setting = &over->section->settings[next];
+    if (strcmp(setting->key, "method") == 0)
+        return sweep_from(over, next + 1, params, error);
+    fb_list list = {0};
+    fb_status status = FB_OK;
+    if (list_values(setting, &list, error) != FB_OK)
+        status = fb_setting_refuse(setting, error);
+    for (size_t i = 0; status == FB_OK && i < list.count; i++) {
+        if (fb_method_set(over->method, &params, setting->key, list.items[i], error) != FB_OK)
+            status = fb_setting_refuse(setting, error);
+        else
+            status = sweep_from(over, next + 1, params, error);
+    }
+    fb_arena_free(&list.arena);
+    return status;
+}
+
+fb_status fb_method_variants(const fb_section *section, fb_variants *variants, fb_error *error)
+{
+    const fb_setting *named = fb_section_find(section, "method");
+    sweep over = {.section = section, .variants = variants};
+    if (fb_method_find(named ? named->value : section->name, &over.method, error) != FB_OK)
+        return FB_FAIL(error, FB_INVALID, "%s: %s%s", named ? named->origin : section->origin,
+                       error->message,
+                       named || !section->count ? "" : " A label needs a line `method = NAME`.");
+    return sweep_from(&over, 0, fb_params_default(), error);
+}
+
+fb_status fb_method_variant_start(const fb_variant *variant, fb_error *error)
+{
+    const fb_method *method;
+    FB_TRY(fb_method_find(variant->algorithm, &method, error));
+    return fb_method_start(method, error);
+}
