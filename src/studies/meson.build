@@ -5,6 +5,8 @@ driver_sources += files(
   'classify.c',
   'digest.c',
   'inputs.c',
+  'knn.c',
+  'knn_inputs.c',
   'probes.c',
   'registry.c',
   'scaling.c',

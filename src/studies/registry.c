@@ -5,11 +5,13 @@
 
 extern const fb_study fb_study_splits;
 extern const fb_study fb_study_scaling;
+extern const fb_study fb_study_knn;
 
 /* clang-format off */
 const fb_study *const fb_studies[] = {
     &fb_study_splits,
     &fb_study_scaling,
+    &fb_study_knn,
 };
 /* clang-format on */
 

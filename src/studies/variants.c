@@ -4,11 +4,12 @@
 #include <string.h>
 
 /* Parameters that shape the result are always named; the others, when they are not the default. */
-static void describe(const fb_method *method, fb_variant *variant)
+void fb_method_variant_describe(fb_variant *variant, unsigned groups)
 {
+    *variant->params = *variant->shaping = '\0';
     for (size_t i = 0; i < fb_param_count; i++) {
         const fb_param *param = &fb_param_table[i];
-        if (!(param->group & method->params))
+        if (!(param->group & groups))
             continue;
         char value[sizeof variant->values.mpirun_args];
         fb_param_format(param, &variant->values, value, sizeof value);
@@ -31,7 +32,7 @@ static fb_status add_variant(const sweep *over, const fb_params *params, fb_erro
 {
     fb_variant variant = {.gpu = over->method->gpu, .values = *params};
     snprintf(variant.algorithm, sizeof variant.algorithm, "%s", over->method->name);
-    describe(over->method, &variant);
+    fb_method_variant_describe(&variant, over->method->params);
     fb_status status = over->method->check ? over->method->check(params, error) : FB_OK;
     if (status == FB_UNAVAILABLE) /* its cells will be skipped, with this reason */
         status = FB_OK;

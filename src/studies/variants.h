@@ -9,6 +9,9 @@
  * key is a parameter, and lists of values are swept in all their combinations. */
 fb_status fb_method_variants(const fb_section *section, fb_variants *variants, fb_error *error);
 
+/* Writes `params` and `shaping` anew, from the parameters of these FB_PARAMS_ groups. */
+void fb_method_variant_describe(fb_variant *variant, unsigned groups);
+
 /* An fb_study's `start`. */
 fb_status fb_method_variant_start(const fb_variant *variant, fb_error *error);
 
