@@ -99,9 +99,11 @@ static fb_listing machine_listing(job *work)
 {
     static const struct {
         const char *heading, *key;
-    } facts[] = {{"CPU", "machine.cpu"},  {"Threads", "machine.threads"},
-                 {"GPU", "machine.gpu"},  {"Commit", "build.commit"},
-                 {"Build", "build.type"}, {"Warning", "warning.1"}};
+    } facts[] = {{"CPU", "machine.cpu"},
+                 {"Threads", "machine.threads"},
+                 {"GPU", "machine.gpu"},
+                 {"Commit", "build.commit"},
+                 {"Build", "build.type"}};
     fb_listing listing = {&work->arena, "machines", "Machines and builds", .key_columns = 1};
     fb_listing_add_column(&listing, "Folder", FB_LISTING_NAME);
     for (size_t fact = 0; fact < FB_COUNT(facts); fact++)
@@ -117,6 +119,10 @@ static fb_listing machine_listing(job *work)
             const char *value = fb_results_fact(results, "%s", facts[fact].key);
             fb_listing_add(&listing, *value ? value : "–");
         }
+        const fb_strings warnings = fb_results_warnings(results);
+        for (size_t warning = 0; warning < warnings.count; warning++)
+            fb_listing_note(&listing, fb_words(&work->arena, "Warning from %s: %s.",
+                                               results->store.folder, warnings.items[warning]));
     }
     return listing;
 }

@@ -95,6 +95,7 @@ void fb_escape_latex(fb_text *out, const char *text)
                                         {"±", "$\\pm$"},
                                         {"×", "$\\times$"},
                                         {"–", "--"},
+                                        {"†", "$\\dagger$"},
                                         {0}};
     escape(out, text, table);
 }

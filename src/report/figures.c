@@ -125,14 +125,15 @@ fb_mark fb_ratio_mark(const fb_estimate *ratio)
     return (fb_mark){.y = ratio->mean, .low = ratio->mean / factor, .high = ratio->mean * factor};
 }
 
-/* A bar is one standard deviation each way, but stays inside what the value can be. */
+/* A bar is one standard deviation each way, but stops at 100%, and short of the zero that a
+ * logarithmic axis cannot reach. */
 static fb_mark mark_of(const fb_metric *metric, const fb_estimate *estimate)
 {
     if (metric->speedup)
         return fb_ratio_mark(estimate);
     double low = estimate->mean, high = estimate->mean;
     if (estimate->count > 1) {
-        low = low > estimate->sd ? low - estimate->sd : estimate->least;
+        low = fmax(low - estimate->sd, fmin(estimate->least, low / 2));
         high = fmin(high + estimate->sd, metric->fraction ? 1 : INFINITY);
     }
     return (fb_mark){.y = estimate->mean * metric->factor,
@@ -170,6 +171,12 @@ static void add_points(drawing *work, const fb_panel *spec, const fb_metric *y,
         const fb_group *group = &results->groups[i];
         if (!is_shown(work, group))
             continue;
+        if (fb_metric_misleads(results, y, group)) {
+            fb_strings_include(results->arena, &work->chart.notes,
+                               fb_words(results->arena, "%s is drawn only for the family of %s. %s",
+                                        y->label, results->baseline, y->speedup->caveat));
+            continue;
+        }
         fb_mark mark = mark_of(y, fb_metric_estimate(y, group));
         mark.x = panel->x.settings ? strtod(group->axes[axis], NULL)
                                    : fb_metric_estimate(&x, group)->mean * x.factor;

@@ -1,5 +1,6 @@
 #include "report/metric.h"
 
+#include "methods/method.h"
 #include "report/summary.h"
 
 #include <math.h>
@@ -59,6 +60,19 @@ const char *fb_metric_text(fb_arena *arena, const fb_metric *metric, const fb_gr
     if (isnan(estimate->sd))
         return fb_words(arena, "%.*f", decimals, mean);
     return fb_words(arena, "%.*f ± %.*f", decimals, mean, decimals, estimate->sd * metric->factor);
+}
+
+bool fb_metric_misleads(const fb_results *results, const fb_metric *metric, const fb_group *group)
+{
+    if (!metric->speedup || !metric->speedup->caveat || !group->speedups[metric->index].count)
+        return false;
+    const fb_method *ours, *theirs;
+    fb_error external;
+    return fb_method_find(fb_variant_algorithm(results, group->variant), &ours, &external) ==
+               FB_OK &&
+           fb_method_find(fb_variant_algorithm(results, results->baseline), &theirs, &external) ==
+               FB_OK &&
+           ours->family != theirs->family;
 }
 
 const char *fb_metric_reference(const fb_results *results, const fb_metric *metric)

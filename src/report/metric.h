@@ -24,6 +24,9 @@ const fb_estimate *fb_metric_estimate(const fb_metric *metric, const fb_group *g
 const char *fb_metric_text(fb_arena *arena, const fb_metric *metric, const fb_group *group);
 const char *fb_ratio_text(fb_arena *arena, const fb_estimate *ratio);
 
+/* Whether the speed-up's caveat applies to the group's value. */
+bool fb_metric_misleads(const fb_results *results, const fb_metric *metric, const fb_group *group);
+
 /* What a speed-up is over: "opf-traditional", or "ranks=1". */
 const char *fb_metric_reference(const fb_results *results, const fb_metric *metric);
 

@@ -5,8 +5,6 @@
 #include "report/summary.h"
 #include "report/tables.h"
 
-#include <string.h>
-
 static const char *describe_run(const fb_results *results)
 {
     size_t cells[FB_STATUS_COUNT] = {0};
@@ -20,11 +18,9 @@ static const char *describe_run(const fb_results *results)
     fb_text text = {0};
     fb_text_printf(&text, "The %s study on %s, started %s. Cells: %s.", results->study,
                    fb_results_machine(results), fb_results_fact(results, "started"), counts);
-    const fb_table *manifest = &results->store.manifest;
-    for (size_t row = 0; row < manifest->rows; row++) {
-        if (strncmp(fb_table_text(manifest, row, "key"), "warning.", strlen("warning.")) == 0)
-            fb_text_printf(&text, " Warning: %s.", fb_table_text(manifest, row, "value"));
-    }
+    const fb_strings warnings = fb_results_warnings(results);
+    for (size_t i = 0; i < warnings.count; i++)
+        fb_text_printf(&text, " Warning: %s.", warnings.items[i]);
     return fb_words_keep(arena, &text);
 }
 

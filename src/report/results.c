@@ -68,6 +68,17 @@ const char *fb_results_machine(const fb_results *results)
                          fb_results_fact(results, "machine.gpu"));
 }
 
+fb_strings fb_results_warnings(const fb_results *results)
+{
+    const fb_table *manifest = &results->store.manifest;
+    fb_strings warnings = {0};
+    for (size_t row = 0; row < manifest->rows; row++) {
+        if (strncmp(fb_table_text(manifest, row, "key"), "warning.", strlen("warning.")) == 0)
+            fb_strings_add(results->arena, &warnings, fb_table_text(manifest, row, "value"));
+    }
+    return warnings;
+}
+
 size_t fb_find_axis(const fb_results *results, const char *column)
 {
     size_t i = 0;

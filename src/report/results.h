@@ -70,6 +70,9 @@ const char *fb_results_fact(const fb_results *results, const char *format, ...)
 /* Its CPU, and its GPU if it has one. */
 const char *fb_results_machine(const fb_results *results);
 
+/* What the harness warned of, such as a busy machine. */
+fb_strings fb_results_warnings(const fb_results *results);
+
 /* The position of a name in the presentation's list, or the length of that list. */
 size_t fb_find_axis(const fb_results *results, const char *column);
 size_t fb_find_measure(const fb_results *results, const char *column);

@@ -44,12 +44,17 @@ static fb_status choose_baseline(fb_results *results, const char *name, fb_error
     return FB_OK;
 }
 
-const char *fb_baseline_footnote(const fb_results *results, const char *variant)
+const char *fb_variant_algorithm(const fb_results *results, const char *variant)
 {
     const fb_group *group = first_that_ran(results, variant);
+    return group ? fb_results_text(results, group->rows[0], "algorithm") : "";
+}
+
+const char *fb_baseline_footnote(const fb_results *results, const char *variant)
+{
+    const char *algorithm = fb_variant_algorithm(results, variant);
     const fb_baseline *usual = results->view->baselines;
-    for (size_t i = 0; group && i < FB_MAX_BASELINES && usual[i].method; i++) {
-        const char *algorithm = fb_results_text(results, group->rows[0], "algorithm");
+    for (size_t i = 0; i < FB_MAX_BASELINES && usual[i].method; i++) {
         if (usual[i].footnote && strcmp(usual[i].method, algorithm) == 0)
             return usual[i].footnote;
     }

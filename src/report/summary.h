@@ -13,6 +13,9 @@ fb_status fb_find_variant(const fb_results *results, const char *name, const cha
 /* `baseline` may be NULL, for the config's or the study's choice. */
 fb_status fb_summarise(fb_results *results, const char *baseline, fb_error *error);
 
+/* The method behind a variant; "" if it has no `ok` cell. */
+const char *fb_variant_algorithm(const fb_results *results, const char *variant);
+
 /* What the study has to say wherever a speed-up over this variant is quoted, or "". */
 const char *fb_baseline_footnote(const fb_results *results, const char *variant);
 

@@ -36,6 +36,17 @@ static void note_metric(const fb_results *results, const fb_metric *metric, fb_l
     fb_listing_note(listing, fb_metric_footnote(results, metric));
 }
 
+/* The group's value, with a mark and a note if it needs them. */
+static const char *marked_text(const fb_results *results, const fb_metric *metric,
+                               const fb_group *group, fb_listing *listing)
+{
+    const char *text = fb_metric_text(results->arena, metric, group);
+    if (!fb_metric_misleads(results, metric, group))
+        return text;
+    fb_listing_note(listing, fb_words(results->arena, "† %s", metric->speedup->caveat));
+    return fb_words(results->arena, "%s †", text);
+}
+
 static bool has_values(const fb_results *results, const fb_metric *metric, const char *dataset)
 {
     for (size_t i = 0; i < results->group_count; i++) {
@@ -117,7 +128,7 @@ static void add_overview_row(const fb_results *results, size_t first, size_t end
     for (size_t axis = 0; axis < results->axis_count; axis++)
         fb_listing_add(listing, cells[0] ? shown->axes[axis] : "");
     for (size_t i = 0; i < metrics->count; i++)
-        fb_listing_add(listing, fb_metric_text(results->arena, &metrics->items[i], shown));
+        fb_listing_add(listing, marked_text(results, &metrics->items[i], shown, listing));
     const char *fine = cells[0] ? fb_words(results->arena, "%zu ok", cells[0]) : "";
     fb_listing_add(listing, fb_words_join(results->arena, fine, ", ",
                                           fb_describe_trouble(results->arena, cells)));
@@ -202,15 +213,15 @@ static const char *p_value_text(fb_arena *arena, double p)
 }
 
 /* With `tested`, the metric's p-value in place of its own. */
-static void add_grid_cell(const fb_group *group, const fb_metric *metric, bool tested,
-                          fb_listing *listing)
+static void add_grid_cell(const fb_results *results, const fb_group *group, const fb_metric *metric,
+                          bool tested, fb_listing *listing)
 {
     if (!group || group->row_count == 0) {
         fb_listing_add(listing, group ? gravest_status(group) : "not run");
         return;
     }
     const char *text = tested ? p_value_text(listing->arena, group->p_values[metric->index])
-                              : fb_metric_text(listing->arena, metric, group);
+                              : marked_text(results, metric, group, listing);
     if (*text && strcmp(gravest_status(group), "ok") != 0) {
         text = fb_words(listing->arena, "%s *", text);
         fb_listing_note(listing, "* Some rounds are left out, because their cells are not ok.");
@@ -230,7 +241,8 @@ static void fill_turned_grid(const grid *layout, const fb_metric *metric, bool t
     for (size_t variant = 0; variant < layout->variants.count; variant++) {
         fb_listing_add(listing, layout->variants.items[variant]);
         for (size_t place = 0; place < layout->place_count; place++)
-            add_grid_cell(grid_group(layout, place, variant), metric, tested, listing);
+            add_grid_cell(layout->results, grid_group(layout, place, variant), metric, tested,
+                          listing);
     }
 }
 
@@ -252,7 +264,8 @@ static void fill_grid(const grid *layout, const fb_metric *metric, bool tested, 
         for (size_t axis = 0; axis < results->axis_count; axis++)
             fb_listing_add(listing, layout->places[place].axes[axis]);
         for (size_t variant = 0; variant < layout->variants.count; variant++)
-            add_grid_cell(grid_group(layout, place, variant), metric, tested, listing);
+            add_grid_cell(layout->results, grid_group(layout, place, variant), metric, tested,
+                          listing);
     }
 }
 

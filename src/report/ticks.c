@@ -34,6 +34,8 @@ static fb_ruler span(const fb_chart_axis *axis, bool log, extent range)
     if (margin <= 1e-9 * fabs(range.most))
         margin = axis->fraction || range.most == 0 ? 1 : 0.1 * fabs(range.most);
     const double from = range.least - margin;
+    if (axis->fraction && range.most >= 100)
+        margin = MARGIN * (range.most - from);
     return (fb_ruler){false, range.least >= 0 ? fmax(from, 0) : from, range.most + margin, ""};
 }
 
@@ -58,7 +60,7 @@ static const char *plain_label(fb_arena *arena, double value)
 static void linear_ticks(fb_arena *arena, const fb_chart_axis *axis, const fb_ruler *ruler,
                          fb_strings *ticks)
 {
-    const double rough = (ruler->to - ruler->from) / 7;
+    const double rough = (ruler->to - ruler->from) / 9;
     const double decade = pow(10, floor(log10(rough)));
     double step = 10 * decade;
     if (rough <= 5 * decade)

@@ -67,6 +67,10 @@ typedef struct {
     const char *axis;
     const char *from;
     bool efficiency; /* divide by how many times `from` the axis is */
+
+    /* Optional: why this speed-up misleads between methods of different families. Tables then mark
+     * such values with it, and panels leave them out. */
+    const char *caveat;
 } fb_speedup;
 
 typedef enum {
