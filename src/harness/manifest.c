@@ -82,6 +82,11 @@ static void describe_machine(fb_table *manifest)
     struct utsname system;
     fb_cpu_name(cpu, sizeof cpu);
     fb_manifest_set(manifest, "machine.cpu", "%s", cpu);
+    /* A virtual machine may give several generations one name. */
+    char family[32], model[32];
+    if (fb_proc_field("/proc/cpuinfo", "cpu family", family, sizeof family) &&
+        fb_proc_field("/proc/cpuinfo", "model\t", model, sizeof model))
+        fb_manifest_set(manifest, "machine.cpu_model", "family %s model %s", family, model);
     fb_manifest_set(manifest, "machine.cores", "%zu", cores);
     fb_manifest_set(manifest, "machine.threads", "%d", fb_thread_count(0));
     fb_manifest_set(manifest, "machine.memory_bytes", "%zu", fb_machine_memory());
@@ -167,9 +172,13 @@ static fb_status compare_key(const fb_store *old, const fb_table *manifest, cons
 static fb_status compare_setting(const fb_store *old, const fb_table *manifest, fb_error *error)
 {
     static const char *const fixed[][2] = {
-        {"experiment.seed", "another seed"},  {"machine.cpu", "another machine"},
-        {"machine.cores", "another machine"}, {"machine.threads", "another number of usable cores"},
-        {"machine.gpu", "another machine"},   {"build.id", "another build of forestbench"},
+        {"experiment.seed", "another seed"},
+        {"machine.cpu", "another machine"},
+        {"machine.cpu_model", "another machine"},
+        {"machine.cores", "another machine"},
+        {"machine.threads", "another number of usable cores"},
+        {"machine.gpu", "another machine"},
+        {"build.id", "another build of forestbench"},
     };
     for (size_t i = 0; i < FB_COUNT(fixed); i++)
         FB_TRY(compare_key(old, manifest, fixed[i][0], fixed[i][1], error));

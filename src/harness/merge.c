@@ -3,6 +3,7 @@
 #include "data/dictionary.h"
 #include "harness/agreement.h"
 #include "harness/manifest.h"
+#include "harness/resume.h"
 #include "harness/rows.h"
 
 #include <stdio.h>
@@ -111,7 +112,7 @@ static fb_status join_rows(fb_store *whole, const fb_store *part, fb_error *erro
 
 static fb_status join(fb_store *whole, fb_store *part, fb_error *error)
 {
-    if (fb_manifest_admits(part, &whole->manifest, error) != FB_OK)
+    if (fb_resume_check_store(part, whole, error) != FB_OK)
         return FB_FAIL(error, FB_INVALID,
                        "%s. Only parts of one run can be merged; `forestbench compare` sets "
                        "different runs side by side",

@@ -4,56 +4,96 @@
 #include "harness/manifest.h"
 #include "harness/rows.h"
 
-static bool is_row_of(const fb_table *runs, size_t row, const char *label,
-                      const fb_variant *variant)
+static const char *const variant_columns[] = {"method", "algorithm", "params"};
+
+static bool has_variant(const fb_table *variants, const fb_table *from, size_t row)
 {
-    return strcmp(fb_table_text(runs, row, "method"), label) == 0 &&
-           strcmp(fb_table_text(runs, row, "params"), variant->params) == 0 &&
-           strcmp(fb_table_text(runs, row, "algorithm"), variant->algorithm) == 0;
+    for (size_t i = 0; i < variants->rows; i++) {
+        if (fb_rows_match(variants, i, from, row, "method") &&
+            fb_rows_match(variants, i, from, row, "algorithm") &&
+            fb_rows_match(variants, i, from, row, "params"))
+            return true;
+    }
+    return false;
+}
+
+static fb_status list_measured(const fb_table *runs, fb_table *variants, fb_error *error)
+{
+    FB_TRY(fb_table_init(variants, variant_columns, FB_COUNT(variant_columns), error));
+    for (size_t row = 0; row < runs->rows; row++) {
+        if (fb_row_is_measured(runs, row) && !has_variant(variants, runs, row))
+            FB_TRY(fb_table_copy_row(variants, runs, row, error));
+    }
+    return FB_OK;
+}
+
+static fb_status list_planned(const fb_plan *plan, fb_table *variants, fb_error *error)
+{
+    FB_TRY(fb_table_init(variants, variant_columns, FB_COUNT(variant_columns), error));
+    for (size_t i = 0; i < plan->variants.count; i++) {
+        FB_TRY(fb_table_add_row(variants, error));
+        fb_table_set(variants, i, "method", plan->labels[i]);
+        fb_table_set(variants, i, "algorithm", plan->variants.items[i].algorithm);
+        fb_table_set(variants, i, "params", plan->variants.items[i].params);
+    }
+    return FB_OK;
 }
 
 /* A sweep may grow or shrink. But when a label loses one variant and gains another, it has changed
  * its meaning. */
-static fb_status check_parameters(const fb_store *old, const fb_plan *plan, fb_error *error)
+static fb_status compare_variants(const char *folder, const fb_table *before, const fb_table *now,
+                                  fb_error *error)
 {
-    const fb_table *runs = &old->runs;
-    bool present[FB_LIST_LIMIT] = {0};
-    size_t dropped[FB_LIST_LIMIT]; /* per variant, a row of its label that the plan lacks */
-    for (size_t i = 0; i < plan->variants.count; i++)
-        dropped[i] = FB_NOT_RUN;
-    for (size_t row = 0; row < runs->rows; row++) {
-        bool planned = false;
-        for (size_t i = 0; i < plan->variants.count; i++) {
-            if (is_row_of(runs, row, plan->labels[i], &plan->variants.items[i]))
-                planned = present[i] = true;
-        }
-        for (size_t i = 0; !planned && i < plan->variants.count; i++) {
-            if (strcmp(fb_table_text(runs, row, "method"), plan->labels[i]) == 0 &&
-                fb_row_is_measured(runs, row))
-                dropped[i] = row;
-        }
-    }
-    for (size_t i = 0; i < plan->variants.count; i++) {
-        const fb_variant *variant = &plan->variants.items[i];
-        if (dropped[i] == FB_NOT_RUN)
+    for (size_t lost = 0; lost < before->rows; lost++) {
+        if (has_variant(now, before, lost))
             continue;
-        const char *algorithm = fb_table_text(runs, dropped[i], "algorithm");
-        if (!present[i] || strcmp(algorithm, variant->algorithm) != 0)
-            return FB_FAIL(error, FB_INVALID,
-                           "%s holds results of other parameters ('%s' is %s [%s] there, and "
-                           "%s [%s] here; a list of values or a new label would keep both)",
-                           old->folder, plan->labels[i], algorithm,
-                           fb_table_text(runs, dropped[i], "params"), variant->algorithm,
-                           variant->params);
+        for (size_t gained = 0; gained < now->rows; gained++) {
+            if (!fb_rows_match(before, lost, now, gained, "method") ||
+                has_variant(before, now, gained))
+                continue;
+            return FB_FAIL(
+                error, FB_INVALID,
+                "%s holds results of other parameters ('%s' is %s [%s] there, and "
+                "%s [%s] here; a list of values or a new label would keep both)",
+                folder, fb_table_text(now, gained, "method"),
+                fb_table_text(before, lost, "algorithm"), fb_table_text(before, lost, "params"),
+                fb_table_text(now, gained, "algorithm"), fb_table_text(now, gained, "params"));
+        }
     }
     return FB_OK;
+}
+
+static fb_status check_joining(const fb_store *old, const fb_table *manifest,
+                               const fb_table *variants, fb_error *error)
+{
+    FB_TRY(fb_manifest_admits(old, manifest, error));
+    fb_table before;
+    fb_status status = list_measured(&old->runs, &before, error);
+    if (status == FB_OK)
+        status = compare_variants(old->folder, &before, variants, error);
+    fb_table_free(&before);
+    return status;
 }
 
 fb_status fb_resume_check(const fb_store *old, const fb_plan *plan, const fb_table *manifest,
                           fb_error *error)
 {
-    FB_TRY(fb_manifest_admits(old, manifest, error));
-    return check_parameters(old, plan, error);
+    fb_table variants;
+    fb_status status = list_planned(plan, &variants, error);
+    if (status == FB_OK)
+        status = check_joining(old, manifest, &variants, error);
+    fb_table_free(&variants);
+    return status;
+}
+
+fb_status fb_resume_check_store(const fb_store *old, const fb_store *other, fb_error *error)
+{
+    fb_table variants;
+    fb_status status = list_measured(&other->runs, &variants, error);
+    if (status == FB_OK)
+        status = check_joining(old, &other->manifest, &variants, error);
+    fb_table_free(&variants);
+    return status;
 }
 
 static bool is_finished(const fb_table *runs, size_t row, double timeout)

@@ -75,6 +75,8 @@ static fb_status take_folder(fb_runner *runner, const char *wanted, bool may_mov
             FB_OK)
             break;
         fb_journal_close(&runner->journal);
+        if (conflict.status != FB_INVALID)
+            return FB_FAIL(error, conflict.status, "%s", conflict.message);
         if (!may_move)
             return FB_FAIL(error, FB_INVALID,
                            "%s. Nothing was changed; choose another folder with --out",

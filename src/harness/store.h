@@ -21,7 +21,7 @@
  *   finished         UTC time
  *
  * The keys of the manifest:
- *   format, study, config (its path), started, shard, warning.N
+ *   format, study, config (its path), started, shard, warning.{busy,debug}
  *   experiment.KEY, dataset.NAME.KEY, method.LABEL.KEY     the resolved config
  *   data.NAME.checksum, data.NAME.FACT (rows, features, classes, file, ...)
  *   machine.{cpu,cores,threads,memory_bytes,gpu,gpu_memory_bytes,gpu_driver,host,system}

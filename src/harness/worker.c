@@ -25,7 +25,8 @@ typedef struct {
     fb_bundle_view data;
     void *state;
     bool warm[FB_LIST_LIMIT]; /* by variant */
-    size_t point, round;      /* of the trial that is prepared; round 0 is none */
+    double warm_size[FB_LIST_LIMIT];
+    size_t point, round; /* of the trial that is prepared; round 0 is none */
 
     double samples[FB_STUDY_COLUMNS][FB_MOST_REPEATS];
 } worker;
@@ -38,6 +39,7 @@ static void leave_input(worker *self)
     self->state = NULL;
     fb_bundle_unmap(&self->data);
     memset(self->warm, 0, sizeof self->warm);
+    memset(self->warm_size, 0, sizeof self->warm_size);
     self->round = 0;
 }
 
@@ -103,12 +105,19 @@ static void take_medians(worker *self, fb_measurement *result)
     }
 }
 
+/* A GPU is also cold for a larger cell than it has seen, because its buffers have to grow. */
+static bool is_warm(const worker *self, const fb_order *order)
+{
+    return self->warm[order->variant] &&
+           (!order->cell.variant.gpu || order->cell.point.size <= self->warm_size[order->variant]);
+}
+
 static fb_status measure(worker *self, const fb_order *order, fb_measurement *result,
                          fb_error *error)
 {
     const fb_timing *timing = &order->timing;
     const double budget = fmin(timing->repeat_budget, timing->timeout ? timing->timeout : INFINITY);
-    size_t warmups = self->warm[order->variant] ? 0 : timing->warmup;
+    size_t warmups = is_warm(self, order) ? 0 : timing->warmup;
     double spent = 0, seconds;
     while (result->repeats == 0 || (result->repeats < timing->repeats && spent < budget)) {
         FB_TRY(run_once(self, &order->cell, &result->outcome, &seconds, error));
@@ -123,6 +132,7 @@ static fb_status measure(worker *self, const fb_order *order, fb_measurement *re
         result->repeats++;
     }
     self->warm[order->variant] = true;
+    self->warm_size[order->variant] = fmax(self->warm_size[order->variant], order->cell.point.size);
     take_medians(self, result);
     return FB_OK;
 }

@@ -170,7 +170,9 @@ static const fb_presentation presentation = {
     .speedups = {{"train_speedup", "Training speed-up", "train_s"}},
     .figures = {{"scaling",
                  .panels = {{"rows", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"features"}}},
-                            {"features", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"rows"}}}}}},
+                            {"features", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"rows"}}},
+                            {"rows", "train_speedup", FB_SCALE_LOG, .pins = {{"features"}}},
+                            {"features", "train_speedup", FB_SCALE_LOG, .pins = {{"rows"}}}}}},
     .baselines = {{"opf-traditional", FB_TRADITIONAL_FOOTNOTE}, {"opf-mst"}},
 };
 

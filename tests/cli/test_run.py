@@ -184,3 +184,15 @@ def test_letter_gives_the_reference_forest(lab, shared):
     assert (row["train_rows"], row["prototypes"], row["errors"]) == ("13500", "1639", "71")
     assert float(row["mst_weight"]) == pytest.approx(1269.20862746, rel=1e-10)
     assert float(row["cost_sum"]) == pytest.approx(1555.62636573, rel=1e-10)
+
+
+def test_opf_accuracy_is_libopf_s(lab, shared):
+    folders = [path.parent for path in shared.glob("libopf/*/accuracy.txt")]
+    assert folders
+    for folder in folders:
+        lab.add(f"[dataset.{folder.name}]\npath = {folder}/train.dat\ntest = {folder}/test.dat\n")
+    lab.run(methods="opf-traditional, opf-mst", rounds=1)
+    for folder in folders:
+        expected = float((folder / "accuracy.txt").read_text()) / 100
+        measured = [float(text) for text in lab.column("opf_accuracy", dataset=folder.name)]
+        assert measured == pytest.approx([expected] * 2, abs=1e-6)

@@ -247,3 +247,13 @@ def test_shards_merge_into_the_whole(lab, forestbench):
     lab.run(methods="wrong-once", train_percent=20)
     merge(*parts, status=1)
     assert lab.column("method", status="wrong") == ["wrong-once"] * 2
+
+
+def test_parts_with_other_parameters_are_not_merged(lab, forestbench):
+    parts = [lab.folder / "k1", lab.folder / "k2"]
+    for i, part in enumerate(parts, 1):
+        lab.out = part
+        keys = ("--set=method.knn-mpi.ranks=", f"--set=method.knn-mpi.k={i}", f"--shard={i}/2")
+        lab.run(*keys, methods="knn-mpi")
+    done = forestbench("merge", *parts, "--out", lab.folder / "merged", status=2)
+    assert "other parameters" in done.stderr
