@@ -35,77 +35,11 @@ __device__ inline uint64_t with_key(uint64_t entry, uint64_t key)
     return lane_id() == 0 || before < key ? key : before;
 }
 
-/* 32 entries, one in each lane's registers. */
-class ShortList
-{
-  public:
-    __device__ void open(uint64_t *keys, size_t)
-    {
-        entry_ = keys[lane_id()];
-    }
-    __device__ void close(uint64_t *keys) const
-    {
-        keys[lane_id()] = entry_;
-    }
-    __device__ uint32_t worst_bits() const
-    {
-        return from_lane(distance_bits_of(entry_), LANES - 1);
-    }
-    __device__ bool holds(uint32_t row) const
-    {
-        return __any_sync(ALL_LANES, row_of(entry_) == row);
-    }
-    __device__ void insert(uint64_t key)
-    {
-        entry_ = with_key(entry_, key);
-    }
-
-  private:
-    uint64_t entry_;
-};
-
-/* Any multiple of 32 entries, left in memory. A lane touches only every 32nd, its own. */
-class LongList
-{
-  public:
-    __device__ void open(uint64_t *keys, size_t length)
-    {
-        own_ = keys + lane_id();
-        length_ = length;
-    }
-    __device__ void close(uint64_t *) const {}
-    __device__ uint32_t worst_bits() const
-    {
-        return from_lane(distance_bits_of(own_[length_ - LANES]), LANES - 1);
-    }
-    __device__ bool holds(uint32_t row) const
-    {
-        bool found = false;
-        for (uint32_t i = 0; i < length_; i += LANES)
-            found |= row_of(own_[i]) == row;
-        return __any_sync(ALL_LANES, found);
-    }
-    __device__ void insert(uint64_t key)
-    {
-        for (uint32_t i = 0; i < length_ && key != NO_KEY; i += LANES) {
-            const uint64_t entry = own_[i], last = from_lane(entry, LANES - 1);
-            if (key < last) {
-                own_[i] = with_key(entry, key);
-                key = last;
-            }
-        }
-    }
-
-  private:
-    uint64_t *own_;
-    uint32_t length_;
-};
-
 /* Each lane for which `valid` holds offers one row. Few beat the list's worst entry. */
 template <typename List>
-__device__ inline void offer(List &list, uint32_t row, float distance, bool valid)
+__device__ inline void offer_each(List &list, uint32_t row, uint32_t bits, bool valid)
 {
-    const uint32_t bits = __float_as_uint(distance), worst = list.worst_bits();
+    const uint32_t worst = list.worst_bits();
     for (unsigned waiting = lanes_where(valid && bits <= worst); waiting;) {
         const unsigned lane = first_lane(waiting);
         waiting &= waiting - 1;
@@ -115,6 +49,110 @@ __device__ inline void offer(List &list, uint32_t row, float distance, bool vali
         list.insert(make_key(from_lane(bits, lane), offered));
         waiting &= lanes_where(bits <= list.worst_bits());
     }
+}
+
+/* A list as `parts` runs of 32 entries. A lane touches only its own entry of each run, in
+ * registers or in memory, as `Entries` says. */
+template <typename Entries>
+struct Runs : Entries {
+    __device__ uint32_t worst_bits()
+    {
+        return from_lane(distance_bits_of(this->entry(this->parts - 1)), LANES - 1);
+    }
+    __device__ bool holds(uint32_t row)
+    {
+        bool found = false;
+        for (unsigned part = 0; part < this->parts; part++)
+            found |= row_of(this->entry(part)) == row;
+        return __any_sync(ALL_LANES, found);
+    }
+    /* What one run pushes out goes into the next. */
+    __device__ void insert(uint64_t key)
+    {
+        for (unsigned part = 0; part < this->parts; part++) {
+            const uint64_t entry = this->entry(part);
+            this->entry(part) = with_key(entry, key);
+            if (part + 1 < this->parts)
+                key = max(key, from_lane(entry, LANES - 1));
+        }
+    }
+};
+
+template <unsigned PARTS>
+struct InRegisters {
+    static constexpr unsigned parts = PARTS;
+    uint64_t entries[PARTS];
+
+    __device__ uint64_t &entry(unsigned part)
+    {
+        return entries[part];
+    }
+    __device__ void open(uint64_t *keys, size_t)
+    {
+        for (unsigned part = 0; part < PARTS; part++)
+            entries[part] = keys[part * LANES + lane_id()];
+    }
+    __device__ void close(uint64_t *keys) const
+    {
+        for (unsigned part = 0; part < PARTS; part++)
+            keys[part * LANES + lane_id()] = entries[part];
+    }
+};
+
+struct InMemory {
+    uint64_t *keys;
+    unsigned parts;
+
+    __device__ uint64_t &entry(unsigned part)
+    {
+        return keys[part * LANES + lane_id()];
+    }
+    __device__ void open(uint64_t *list, size_t length)
+    {
+        keys = list;
+        parts = length / LANES;
+    }
+    __device__ void close(uint64_t *) const {}
+};
+
+using ShortList = Runs<InRegisters<1>>;
+using LongList = Runs<InMemory>;
+
+__device__ inline void offer(ShortList &list, uint32_t row, float distance, bool valid)
+{
+    offer_each(list, row, __float_as_uint(distance), valid);
+}
+
+template <unsigned PARTS>
+__device__ inline void offer_in_registers(uint64_t *keys, uint32_t row, uint32_t bits, bool valid)
+{
+    Runs<InRegisters<PARTS>> list;
+    list.open(keys, PARTS * LANES);
+    offer_each(list, row, bits, valid);
+    list.close(keys);
+}
+
+/* Up to 128 entries visit the registers for the length of one offer. */
+static __device__ __noinline__ void offer_to_long(LongList list, uint32_t row, uint32_t bits,
+                                                  bool valid)
+{
+    switch (list.parts) {
+    case 2:
+        return offer_in_registers<2>(list.keys, row, bits, valid);
+    case 3:
+        return offer_in_registers<3>(list.keys, row, bits, valid);
+    case 4:
+        return offer_in_registers<4>(list.keys, row, bits, valid);
+    default:
+        return offer_each(list, row, bits, valid);
+    }
+}
+
+__device__ inline void offer(LongList &list, uint32_t row, float distance, bool valid)
+{
+    const uint32_t bits = __float_as_uint(distance), worst = list.worst_bits();
+    if (lanes_where(valid && bits <= worst))
+        offer_to_long(list, row, bits, valid);
 }
 
 /* The lists as kernels see them. `owners` keeps close owners together, for the caches' sake. */

@@ -247,7 +247,9 @@ static void k_may_exceed_a_leaf(void **state)
 {
     (void)state;
     assert_recall(settings(32, 1, 2, 0), 500, 8, tapered, 0.3);
-    assert_recall(settings(100, 4, 32, 2), 1000, 8, tapered, 0.95);
+    const size_t lengths[] = {33, 90, 100, 140};
+    for (size_t i = 0; i < FB_COUNT(lengths); i++)
+        assert_recall(settings(lengths[i], 4, 32, 2), 600, 8, tapered, 0.95);
 }
 
 static void awkward_scales_keep_their_recall(void **state)
