@@ -7,6 +7,7 @@
 #include "data/write.h"
 #include "methods/trained.h"
 #include "studies/checks.h"
+#include "studies/external.h"
 #include "studies/inputs.h"
 #include "studies/scores.h"
 
@@ -84,7 +85,7 @@ static fb_dataset copy_rows(fb_selection from, size_t features, float *values, i
         const size_t row = from.numbers ? from.numbers[i] : i;
         memcpy(values + i * features, from.dataset->values + row * features,
                features * sizeof *values);
-        labels[i] = from.dataset->labels[row];
+        labels[i] = from.dataset->labels ? from.dataset->labels[row] : 0;
     }
     return (fb_dataset){.rows = from.count,
                         .features = features,
@@ -143,12 +144,30 @@ static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome 
     return FB_OK;
 }
 
+static fb_status run_command(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
+                             fb_error *error)
+{
+    state->predicted = fb_alloc_zero(state->test.rows, sizeof *state->predicted);
+    if (!state->predicted)
+        return FB_OUT_OF_MEMORY(error);
+    fb_external_times times;
+    FB_TRY(fb_external_classify(cell, fb_dataset_matrix(&state->train), state->train.labels,
+                                fb_dataset_matrix(&state->test), state->predicted, &times, outcome,
+                                error));
+    outcome->values[TRAIN_S] = times.train_s;
+    if (state->test.rows)
+        outcome->values[PREDICT_S] = times.predict_s;
+    return FB_OK;
+}
+
 fb_status fb_classify_measure(void *opaque, const fb_cell *cell, fb_outcome *outcome,
                               fb_error *error)
 {
     fb_classifying *state = opaque;
     outcome->values[TRAIN_ROWS] = (double)state->train.rows;
     outcome->values[TEST_ROWS] = (double)state->test.rows;
+    if (fb_variant_is_external(&cell->variant))
+        return run_command(state, cell, outcome, error);
     FB_TRY(train(state, cell, outcome, error));
     return state->test.rows ? predict(state, cell, outcome, error) : FB_OK;
 }
@@ -176,7 +195,8 @@ fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outco
 {
     const fb_classifying *state = opaque;
     const uint64_t seed = fb_seed_for(fb_seed_for(cell->seed, cell->round), state->train.rows);
-    FB_TRY(verify(state, seed, outcome, error));
+    if (!fb_variant_is_external(&cell->variant))
+        FB_TRY(verify(state, seed, outcome, error));
     const size_t classes = fb_max_size(state->train.classes, state->test.classes);
     for (size_t q = 0; q < state->test.rows; q++) {
         if ((size_t)state->predicted[q] >= classes)

@@ -6,12 +6,15 @@
 extern const fb_study fb_study_splits;
 extern const fb_study fb_study_scaling;
 extern const fb_study fb_study_knn;
+extern const fb_study fb_study_recall, fb_study_recall_scaling;
 
 /* clang-format off */
 const fb_study *const fb_studies[] = {
     &fb_study_splits,
     &fb_study_scaling,
     &fb_study_knn,
+    &fb_study_recall,
+    &fb_study_recall_scaling,
 };
 /* clang-format on */
 

@@ -1,5 +1,7 @@
 #include "studies/variants.h"
 
+#include "studies/external.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -77,6 +79,8 @@ static fb_status sweep_from(const sweep *over, size_t next, fb_params params, fb
 
 fb_status fb_method_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
+    if (fb_section_find(section, "command"))
+        return fb_external_variants(section, variants, error);
     const fb_setting *named = fb_section_find(section, "method");
     sweep over = {.section = section, .variants = variants};
     if (fb_method_find(named ? named->value : section->name, &over.method, error) != FB_OK)
@@ -88,6 +92,8 @@ fb_status fb_method_variants(const fb_section *section, fb_variants *variants, f
 
 fb_status fb_method_variant_start(const fb_variant *variant, fb_error *error)
 {
+    if (fb_variant_is_external(variant))
+        return FB_OK;
     const fb_method *method;
     FB_TRY(fb_method_find(variant->algorithm, &method, error));
     return fb_method_start(method, error);

@@ -6,7 +6,8 @@
 #include "studies/study.h"
 
 /* An fb_study's `variants`. The method is the section's `method`, or else its name; every other
- * key is a parameter, and lists of values are swept in all their combinations. */
+ * key is a parameter, and lists of values are swept in all their combinations. A section with a
+ * `command` is another program instead (external.h). */
 fb_status fb_method_variants(const fb_section *section, fb_variants *variants, fb_error *error);
 
 /* Writes `params` and `shaping` anew, from the parameters of these FB_PARAMS_ groups. */

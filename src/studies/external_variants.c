@@ -1,0 +1,109 @@
+/* From a config's section to the variants of an external program. */
+#include "studies/external.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <wordexp.h>
+
+_Static_assert(sizeof(fb_external_program) <= sizeof((fb_variant){0}.own), "it travels in `own`");
+
+static const char ALGORITHM[] = "external";
+
+bool fb_variant_is_external(const fb_variant *variant)
+{
+    return strcmp(variant->algorithm, ALGORITHM) == 0;
+}
+
+typedef struct {
+    fb_variant variant;
+    fb_external_program program;
+} draft;
+
+static fb_status check_command(const char *command, size_t limit, fb_error *error)
+{
+    if (strlen(command) >= limit)
+        return FB_FAIL(error, FB_INVALID,
+                       "the command is longer than %zu characters; put it in a script", limit - 1);
+    wordexp_t words;
+    if (wordexp(command, &words, WRDE_NOCMD) != 0)
+        return FB_FAIL(error, FB_INVALID,
+                       "the command has an open quote, or needs a shell (for | ; & < > ( ) or `); "
+                       "quote that character, or put the command in a script");
+    const size_t count = words.we_wordc;
+    wordfree(&words);
+    return count ? FB_OK : FB_FAIL(error, FB_INVALID, "the command is empty");
+}
+
+static void name_parameter(fb_variant *variant, const char *key, const char *value)
+{
+    const char *quote = strchr(value, ' ') ? "'" : "";
+    fb_add_word(variant->params, sizeof variant->params, "%s=%s%s%s", key, quote, value, quote);
+    fb_add_word(variant->shaping, sizeof variant->shaping, "%s=%s", key, value);
+}
+
+static fb_status set_parameter(draft *made, const char *key, const char *value, fb_error *error)
+{
+    if (strcmp(key, "method") == 0)
+        return FB_FAIL(error, FB_INVALID, "a section has a `method` or a `command`, not both");
+    if (strpbrk(value, "\r\n"))
+        return FB_FAIL(error, FB_INVALID, "%s must fit on one line", key);
+    name_parameter(&made->variant, key, value);
+    if (strcmp(key, "threads") == 0)
+        return fb_param_set(fb_param_find(key), &made->variant.values, value, error);
+    char *lines = made->program.parameters;
+    const size_t used = strlen(lines), room = sizeof made->program.parameters - used;
+    if ((size_t)snprintf(lines + used, room, "%s = %s\n", key, value) >= room)
+        return FB_FAIL(error, FB_INVALID,
+                       "a command's parameters may take %zu characters in all; put some in a file",
+                       sizeof made->program.parameters - 1);
+    return FB_OK;
+}
+
+/* Adds every combination of the values of the settings from `next` on. */
+static fb_status sweep(const fb_section *section, size_t next, draft *so_far, fb_variants *variants,
+                       fb_error *error)
+{
+    if (next == section->count) {
+        memcpy(so_far->variant.own, &so_far->program, sizeof so_far->program);
+        return fb_variants_add(variants, &so_far->variant, error);
+    }
+    const fb_setting *setting = &section->settings[next];
+    if (strcmp(setting->key, "command") == 0)
+        return sweep(section, next + 1, so_far, variants, error);
+    fb_list list = {0};
+    fb_status status = FB_OK;
+    if (fb_list_parse(&list, setting->value, error) != FB_OK)
+        status = fb_setting_refuse(setting, error);
+    if (list.count == 0)
+        list.items[list.count++] = "";
+    for (size_t i = 0; status == FB_OK && i < list.count; i++) {
+        draft made = *so_far;
+        if (set_parameter(&made, setting->key, list.items[i], error) != FB_OK)
+            status = fb_setting_refuse(setting, error);
+        else
+            status = sweep(section, next + 1, &made, variants, error);
+    }
+    fb_arena_free(&list.arena);
+    return status;
+}
+
+fb_status fb_external_variants(const fb_section *section, fb_variants *variants, fb_error *error)
+{
+    enum { MOST_KEYS = 64 };
+    const fb_setting *command = fb_section_find(section, "command");
+    const char *folder = section->folder && *section->folder ? section->folder : ".";
+    draft made = {.variant.values = fb_params_default()};
+    if (check_command(command->value, sizeof made.program.command, error) != FB_OK)
+        return fb_setting_refuse(command, error);
+    if (section->count > MOST_KEYS)
+        return FB_FAIL(error, FB_INVALID, "%s: a command takes at most %d parameters",
+                       section->origin, MOST_KEYS - 1);
+    if (strlen(folder) >= sizeof made.program.folder)
+        return FB_FAIL(error, FB_INVALID, "%s: the config's path is too long; move it higher up",
+                       section->origin);
+    snprintf(made.variant.algorithm, sizeof made.variant.algorithm, "%s", ALGORITHM);
+    snprintf(made.program.folder, sizeof made.program.folder, "%s", folder);
+    snprintf(made.program.command, sizeof made.program.command, "%s", command->value);
+    name_parameter(&made.variant, "command", command->value);
+    return sweep(section, 0, &made, variants, error);
+}
