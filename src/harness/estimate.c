@@ -17,7 +17,16 @@ void fb_pace_record(fb_pace *pace, double size, double seconds)
     pace->seconds += seconds;
 }
 
-/* Time is taken to grow with a cell's size. A data set that has not been started is taken to cost
+/* Time is taken to grow with a cell's size, but a tiny cell is mostly fixed costs, and says little
+ * about one that is over a hundred times its size. */
+static double extrapolate(const fb_pace *pace)
+{
+    const double by_size = fmax(pace->size_left, 0) / pace->size_done;
+    const double by_count = (double)pace->cells_left / (double)pace->cells_done;
+    return pace->seconds * fmin(by_size, 100 * by_count);
+}
+
+/* A data set that has not been started is taken to cost
  * what the variant's cells have cost so far, and a new variant what any cell has. */
 double fb_seconds_left(const fb_pace *paces, size_t inputs, size_t variants)
 {
@@ -29,7 +38,7 @@ double fb_seconds_left(const fb_pace *paces, size_t inputs, size_t variants)
             seconds += pace->seconds;
             done += (double)pace->cells_done;
             if (pace->size_done > 0)
-                left += pace->seconds * fmax(pace->size_left, 0) / pace->size_done;
+                left += extrapolate(pace);
             else
                 waiting += (double)pace->cells_left;
         }

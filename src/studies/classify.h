@@ -47,6 +47,9 @@ void fb_classify_release(void *state);
 fb_status fb_classify_export(const fb_classifying *state, const fb_part *dataset,
                              const char *folder, const char *format, fb_error *error);
 
+#define FB_INDEX_CAVEAT                                                                            \
+    "Training a kNN or RSFK method only builds an index; the search is in the prediction time."
+
 #define FB_TRADITIONAL_FOOTNOTE                                                                    \
     "opf-traditional takes one pair at a time on one thread, like LibOPF's default build (-O3), "  \
     "which spends about 1 ns per feature and pair on a 2.45 GHz EPYC core. Built with "            \

@@ -167,7 +167,7 @@ static const fb_presentation presentation = {
                  {"accuracy", "Accuracy", FB_FRACTION, .minor = true},
                  {"train_kernel_s", "Kernel time in training", FB_SECONDS, .minor = true},
                  {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}},
-    .speedups = {{"train_speedup", "Training speed-up", "train_s"}},
+    .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT}},
     .figures = {{"scaling",
                  .panels = {{"rows", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"features"}}},
                             {"features", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"rows"}}},

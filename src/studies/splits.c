@@ -45,7 +45,7 @@ static fb_status read_rule(const fb_source *source, fb_data_options *options, sp
 static fb_status add_share(fb_points *points, double percent, fb_error *error)
 {
     const double rounded = round(percent * 1e4) / 1e4;
-    return fb_points_add(points, (fb_point){.axes = {rounded}, .size = rounded * rounded}, error);
+    return fb_points_add(points, (fb_point){.axes = {rounded}, .size = rounded}, error);
 }
 
 static fb_status list_points(const fb_source *source, fb_points *points, fb_error *error)
@@ -158,7 +158,7 @@ static const fb_presentation presentation = {
                  {"predict_kernel_s", "Kernel time in prediction", FB_SECONDS, .minor = true},
                  {"peak_host_bytes", "Peak host memory", FB_BYTES, .minor = true},
                  {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}},
-    .speedups = {{"train_speedup", "Training speed-up", "train_s"},
+    .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT},
                  {"predict_speedup", "Prediction speed-up", "predict_s"}},
     .figures = {{"splits", .panels = {{"train_percent", "accuracy"},
                                       {"train_percent", "train_s"},
