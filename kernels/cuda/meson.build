@@ -1,6 +1,17 @@
 # Meson's own CUDA language misses .cuh changes and names targets that nvcc 13 rejects, so each
 # .cu file is a custom target, linked by the C compiler.
 cuda_files = [
+  'boruvka.cu',
+  'duplicates.cu',
+  'filter_mma.cu',
+  'filter_wgmma.cu',
+  'index.cu',
+  'primitives.cu',
+  'published.cu',
+  'scan.cu',
+  'search.cu',
+  'unfiltered.cu',
+  'verify.cu',
   'runtime.cu',
   'kernels.cu',
   'rsfk.cu',

@@ -2,6 +2,13 @@
 
 static size_t chosen_slot;
 
+const char *const fb_gpu_kernel_names[] = {"wgmma", "mma", "exact", NULL};
+
+fb_status fb_gpu_check(const char *kernel, fb_error *error)
+{
+    return fb_check_kernel_name(fb_gpu_kernel_names, kernel, error);
+}
+
 const fb_gpu_kernels *fb_gpu(void)
 {
 #ifdef FB_HAVE_CUDA

@@ -29,6 +29,12 @@ const fb_gpu_kernels *fb_gpu(void);
 /* FB_UNAVAILABLE, with the reason, if there is no usable GPU. Makes no CUDA context. */
 fb_status fb_gpu_describe(fb_gpu_info *info, fb_error *error);
 
+/* The scan's code paths, best first; the list ends in NULL. */
+extern const char *const fb_gpu_kernel_names[];
+
+/* Refuses a name that is neither empty nor in that list. */
+fb_status fb_gpu_check(const char *kernel, fb_error *error);
+
 /* Before the start, makes this process use GPU number `slot` modulo the number of GPUs. */
 void fb_gpu_choose(size_t slot);
 

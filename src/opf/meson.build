@@ -1,1 +1,2 @@
-engine_sources += files('forest.c', 'mst.c', 'published.c', 'traditional.c')
+engine_sources += files('boruvka.c', 'cuda.c', 'cuda_fast.c', 'forest.c', 'mst.c', 'on_scan.c',
+  'published.c', 'traditional.c')

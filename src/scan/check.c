@@ -1,6 +1,7 @@
-/* The input check that all methods rely on. */
+/* The input checks that all methods rely on. */
 #include "core/memory.h"
-#include "scan/distance.h"
+#include "core/text.h"
+#include "scan/scan.h"
 
 #include <float.h>
 #include <math.h>
@@ -67,4 +68,18 @@ fb_status fb_check_rows(fb_matrix base, const fb_matrix *queries, fb_error *erro
         status = check_span(low, high, base.features, error);
     free(low);
     return status;
+}
+
+fb_status fb_check_kernel_name(const char *const *names, const char *kernel, fb_error *error)
+{
+    if (!kernel || !*kernel)
+        return FB_OK;
+    fb_speller speller = {.typed = kernel};
+    for (; *names; names++) {
+        if (strcmp(*names, kernel) == 0)
+            return FB_OK;
+        fb_speller_offer(&speller, *names);
+    }
+    return FB_FAIL(error, FB_INVALID, "unknown kernel '%s'; did you mean '%s'?", kernel,
+                   speller.nearest);
 }

@@ -84,6 +84,9 @@ extern const fb_scan_backend fb_scan_plain;
 /* SIMD and threads. */
 extern const fb_scan_backend fb_scan_cpu;
 
+/* Refuses a kernel name that is neither empty nor among `names`, which end in NULL. */
+fb_status fb_check_kernel_name(const char *const *names, const char *kernel, fb_error *error);
+
 fb_status fb_scan_open(const fb_scan_backend *backend, fb_matrix rows,
                        const fb_scan_options *options, fb_scan **scan, fb_trace *trace,
                        fb_error *error);

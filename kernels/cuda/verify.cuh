@@ -1,0 +1,24 @@
+/* From scores to answers: thresholds out of a seed pass, and exact distances for candidates. */
+#pragma once
+
+#include "cuda/filter.cuh"
+
+namespace fb
+{
+
+/* Sets each row's limit so that it admits the columns behind the row's `rank` least minima. The
+ * first `rows_in_sample` rows met themselves in the seed pass, and take one more. */
+void set_limits(const Bound &bound, const FilterJob &seed, const RowSize *sizes, uint32_t rank,
+                size_t rows_in_sample, RowTerm *terms);
+
+/* Rows that a route could not answer, for the next one. */
+struct Leftovers {
+    uint32_t *rows, *count;
+};
+
+/* Scores the candidates exactly and writes the answers. A row is left over if its candidates
+ * overflowed, or if its limit was a guess (`sure` is false) that its answer does not prove. */
+void verify(const Index &index, const Question &question, RowSet queries, const RowSize *sizes,
+            const FilterJob &collected, bool sure, Leftovers leftovers);
+
+} // namespace fb

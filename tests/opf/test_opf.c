@@ -1,0 +1,184 @@
+/* Every OPF method against opf-mst, and opf-mst against the definitions. */
+#include "support/support.h"
+
+#include "core/memory.h"
+#include "methods/trained.h"
+#include "opf/boruvka.h"
+#include "support/awkward.h"
+#include "support/paths.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static fb_trained train(const char *name, const code_path *path, fb_matrix rows,
+                        const int32_t *labels)
+{
+    const fb_method *method;
+    assert_ok(fb_method_find(name, &method, &test_error));
+    fb_params params = fb_params_default();
+    if (path) {
+        params.threads = path->threads;
+        assert_ok(fb_method_set(method, &params, "kernel", path->kernel, &test_error));
+    }
+    fb_context context = {0};
+    fb_trained trained;
+    assert_ok(fb_trained_fit(&trained, method, &params, rows, labels, &context, &test_error));
+    fb_forest_sort(&trained.forest);
+    return trained;
+}
+
+static const char *fast_method(void)
+{
+    return on_gpu ? "opf-cuda-fast" : "opf-fast";
+}
+
+static const char *published_method(void)
+{
+    return on_gpu ? "opf-cuda" : "opf-traditional";
+}
+
+static void assert_same(const awkward_input *input, const fb_trained *trained, const char *what,
+                        const void *value, const void *expected, size_t bytes)
+{
+    if (memcmp(value, expected, bytes) != 0)
+        fail_msg("%s, %s %s: the %s differ", input->name, trained->method->name,
+                 trained->params.kernel, what);
+}
+
+/* Also frees `trained`. */
+static void assert_agrees(const awkward_input *input, fb_trained trained, const fb_forest *expected,
+                          const fb_neighbor *winners)
+{
+    const fb_forest *forest = &trained.forest;
+    const size_t rows = input->rows.rows, queries = input->queries.rows;
+    assert_same(input, &trained, "edges", forest->edges, expected->edges,
+                (rows - 1) * sizeof(fb_edge));
+    assert_same(input, &trained, "prototypes", forest->prototypes, expected->prototypes, rows);
+    assert_same(input, &trained, "costs", forest->costs, expected->costs, rows * sizeof(float));
+    if (trained.method->agreement == FB_AGREES_EXACTLY)
+        assert_same(input, &trained, "labels", forest->labels, input->labels,
+                    rows * sizeof(int32_t));
+    fb_neighbor *found = must_alloc(queries, sizeof *found);
+    fb_context context = {0};
+    assert_ok(fb_trained_search(&trained, &input->queries, found, &context, &test_error));
+    assert_same(input, &trained, "winners", found, winners, queries * sizeof *found);
+    free(found);
+    fb_trained_free(&trained);
+}
+
+static void check_all_methods(const awkward_input *input)
+{
+    fb_trained reference = train("opf-mst", NULL, input->rows, input->labels);
+    const fb_forest *forest = &reference.forest;
+    fb_neighbor *winners = must_alloc(input->queries.rows, sizeof *winners);
+    for (size_t q = 0; q < input->queries.rows; q++)
+        winners[q] = fb_plain_cheapest(input->rows, forest->costs, fb_row(input->queries, q));
+    for (size_t p = 0; p < code_path_count; p++)
+        assert_agrees(input, train(fast_method(), &code_paths[p], input->rows, input->labels),
+                      forest, winners);
+    assert_agrees(input, train(published_method(), NULL, input->rows, input->labels), forest,
+                  winners);
+    assert_agrees(input, reference, forest, winners);
+    free(winners);
+}
+
+static void awkward_inputs(void **state)
+{
+    (void)state;
+    for (size_t which = 0; which < awkward_count; which++) {
+        awkward_input input = awkward_make(which);
+        check_all_methods(&input);
+        awkward_free(&input);
+    }
+}
+
+/* A few seconds even under compute-sanitizer, where the published method's launches are slow. */
+static void small_awkward_inputs(void **state)
+{
+    (void)state;
+    for (size_t which = 0; which < awkward_count; which++) {
+        awkward_input input = awkward_make(which);
+        input.rows.rows = fb_min_size(input.rows.rows, 3 + 5 * which);
+        check_all_methods(&input);
+        awkward_free(&input);
+    }
+}
+
+static void costs_spread_from_all_prototypes_at_once(void **state)
+{
+    (void)state;
+    const float values[] = {0, 2, 3, 8, 10}, costs[] = {0, 0, 1, 0, 0};
+    int32_t labels[] = {1, 0, 0, 0, 1};
+    const awkward_input input = {"five points", {values, 5, 1}, {values, 5, 1}, labels};
+    fb_trained trained = train("opf-mst", NULL, input.rows, labels);
+    assert_memory_equal(trained.forest.costs, costs, sizeof costs);
+    assert_memory_equal(trained.forest.prototypes, "\1\1\0\1\1", 5);
+    fb_trained_free(&trained);
+    check_all_methods(&input);
+}
+
+static void the_tree_is_not_that_of_the_neighbour_graph(void **state)
+{
+    (void)state;
+    size_t which = 0;
+    awkward_input input = awkward_make(which);
+    while (strcmp(input.name, "two lines and a point") != 0) {
+        awkward_free(&input);
+        input = awkward_make(++which);
+    }
+    fb_trained trained = train(fast_method(), NULL, input.rows, input.labels);
+    double weight = 0;
+    for (size_t i = 0; i + 1 < input.rows.rows; i++)
+        weight += sqrt((double)trained.forest.edges[i].distance);
+    assert_near(weight, 6.062, 1e-3);
+
+    /* The same from the host's Boruvka over the plain back end. */
+    fb_forest plain;
+    fb_scan *scan;
+    fb_trace trace = {0};
+    assert_ok(fb_forest_init(&plain, input.rows.rows, &test_error));
+    assert_ok(fb_scan_open(&fb_scan_plain, input.rows, &(fb_scan_options){0}, &scan, &trace,
+                           &test_error));
+    assert_ok(fb_spanning_tree(scan, plain.edges, &trace, &test_error));
+    fb_forest_sort(&plain);
+    assert_memory_equal(plain.edges, trained.forest.edges, 80 * sizeof(fb_edge));
+    fb_scan_close(scan);
+    fb_forest_free(&plain);
+    fb_trained_free(&trained);
+    awkward_free(&input);
+}
+
+static void one_class_has_no_prototypes(void **state)
+{
+    (void)state;
+    const float values[] = {0, 5, 9}, query = 100;
+    const int32_t labels[] = {2, 2, 2};
+    const char *const names[] = {"opf-mst", published_method(), fast_method()};
+    for (size_t i = 0; i < FB_COUNT(names); i++) {
+        fb_trained trained = train(names[i], NULL, (fb_matrix){values, 3, 1}, labels);
+        fb_context context = {0};
+        int32_t label = -1;
+        assert_memory_equal(trained.forest.prototypes, "\0\0\0", 3);
+        assert_ok(
+            fb_trained_predict(&trained, (fb_matrix){&query, 1, 1}, &label, &context, &test_error));
+        assert_int_equal(label, 2);
+        assert_refused(
+            fb_trained_predict(&trained, (fb_matrix){values, 1, 3}, &label, &context, &test_error),
+            "3 features");
+        fb_trained_free(&trained);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (!find_code_paths(argc, argv))
+        return EXIT_SKIPPED;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(small_awkward_inputs),
+        cmocka_unit_test(awkward_inputs),
+        cmocka_unit_test(costs_spread_from_all_prototypes_at_once),
+        cmocka_unit_test(the_tree_is_not_that_of_the_neighbour_graph),
+        cmocka_unit_test(one_class_has_no_prototypes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,19 @@
+/* Seeded inputs on which nearest-neighbour tools and spanning trees are known to go wrong. */
+#ifndef FB_TESTS_AWKWARD_H
+#define FB_TESTS_AWKWARD_H
+
+#include "core/error.h"
+
+typedef struct {
+    const char *name;
+    fb_matrix rows, queries;
+    int32_t *labels;
+} awkward_input;
+
+extern const size_t awkward_count;
+
+/* The queries are of the rows' kind, then copies of rows, fractional, and far out of range. */
+awkward_input awkward_make(size_t which);
+void awkward_free(awkward_input *input);
+
+#endif
