@@ -7,17 +7,22 @@
 
 #include <strings.h>
 
-extern const fb_method fb_opf_traditional, fb_opf_mst, fb_opf_cuda, fb_opf_cuda_fast;
+extern const fb_method fb_opf_traditional, fb_opf_mst, fb_opf_fast, fb_opf_cuda, fb_opf_cuda_fast;
 extern const fb_method fb_knn_mpi;
 extern const fb_method fb_rsfk_cuda, fb_rsfk_cpu;
 
 const fb_method *const fb_methods[] = {
     /* Optimum-Path Forest */
-    &fb_opf_traditional, &fb_opf_mst, &fb_opf_cuda, &fb_opf_cuda_fast,
+    &fb_opf_traditional,
+    &fb_opf_mst,
+    &fb_opf_fast,
+    &fb_opf_cuda,
+    &fb_opf_cuda_fast,
     /* exact nearest neighbours */
     &fb_knn_mpi,
     /* approximate nearest neighbours */
-    &fb_rsfk_cuda, &fb_rsfk_cpu,
+    &fb_rsfk_cuda,
+    &fb_rsfk_cpu,
 };
 
 const size_t fb_method_count = FB_COUNT(fb_methods);

@@ -84,6 +84,12 @@ extern const fb_scan_backend fb_scan_plain;
 /* SIMD and threads. */
 extern const fb_scan_backend fb_scan_cpu;
 
+/* Its code paths, best first; the list ends in NULL. */
+extern const char *const fb_cpu_kernel_names[];
+
+/* Refuses a name that is neither empty nor in that list. */
+fb_status fb_scan_cpu_check(const char *kernel, fb_error *error);
+
 /* Refuses a kernel name that is neither empty nor among `names`, which end in NULL. */
 fb_status fb_check_kernel_name(const char *const *names, const char *kernel, fb_error *error);
 

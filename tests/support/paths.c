@@ -34,7 +34,7 @@ bool find_code_paths(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     if (!on_gpu) {
-        // CPU
+        add_paths(&fb_scan_cpu, fb_cpu_kernel_names);
     } else if (fb_gpu_start(&test_error) == FB_OK) {
         add_paths(fb_gpu()->scan, fb_gpu_kernel_names);
     } else {
