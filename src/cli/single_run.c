@@ -43,7 +43,7 @@ fb_status fb_call_source(const fb_call *call, const char *source, fb_data_option
                          fb_error *error)
 {
     *options = fb_data_options_default();
-    FB_TRY(fb_data_set(options, "path", source, error));
+    FB_TRY(fb_data_set(options, "path", strcmp(source, "-") == 0 ? "/dev/stdin" : source, error));
     FB_TRY(fb_call_data_options(call, options, error));
     return fb_data_resolve(options, NULL, NULL, error);
 }

@@ -16,7 +16,7 @@ fb_status fb_call_on_ranks(const fb_call *call, const fb_params *params, fb_erro
  * that cannot run here says so at once. */
 fb_status fb_call_start(const fb_call *call, const fb_method *method, fb_error *error);
 
-/* The data settings of the command line, for the file or catalogue name `source`. */
+/* The data settings of the command line, for a file, a catalogue name, or "-". */
 fb_status fb_call_source(const fb_call *call, const char *source, fb_data_options *options,
                          fb_error *error);
 

@@ -56,6 +56,10 @@ def test_labelled_rows_give_the_accuracy(train, predict):
     assert "accuracy 0.5000" in done.stderr
 
 
+def test_queries_from_standard_input(forestbench, train):
+    assert forestbench("predict", train(LINE), "-", input=QUERIES).stdout.splitlines() == ANSWERS
+
+
 def test_cost_and_margin(train, predict):
     done = predict(train(LINE), QUERIES, "--cost", "--margin")
     assert done.stdout == "sea bass\t1\t8\ncod\t1\t11.25\nsea bass\t0.25\t2\n"
