@@ -26,6 +26,7 @@ static void serve(fb_team *team)
     const fb_scan_backend *const backends[] = {
         &fb_knn_loop,
         &fb_scan_plain,
+        &fb_scan_cpu,
         fb_gpu() ? fb_gpu()->scan : NULL,
         NULL,
     };

@@ -1,6 +1,9 @@
 /* The exact kNN methods. They differ only in the back end; a team, if any, divides the work. */
+#include "gpu/gpu.h"
 #include "knn/loop.h"
 #include "methods/method.h"
+
+enum { SHARED_PARAMS = FB_PARAMS_K | FB_PARAMS_RANKS | FB_PARAMS_SHARD };
 
 static fb_status build_index(const fb_scan_backend *backend, fb_trained *trained,
                              fb_context *context, fb_error *error)
@@ -42,8 +45,53 @@ const fb_method fb_knn_mpi = {
     .summary = "exact kNN by a plain loop, with the queries scattered over MPI ranks",
     .family = FB_FAMILY_NEIGHBORS,
     .agreement = FB_AGREES_EXACTLY,
-    .params = FB_PARAMS_K | FB_PARAMS_RANKS | FB_PARAMS_SHARD,
+    .params = SHARED_PARAMS,
     .train = train_loop,
+    .search = search,
+    .release = release,
+};
+
+static fb_status check_cpu(const fb_params *params, fb_error *error)
+{
+    return fb_scan_cpu_check(params->kernel, error);
+}
+
+static fb_status train_cpu(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    return build_index(&fb_scan_cpu, trained, context, error);
+}
+
+const fb_method fb_knn_fast = {
+    .name = "knn-fast",
+    .summary = "exact kNN with SIMD and threads",
+    .family = FB_FAMILY_NEIGHBORS,
+    .agreement = FB_AGREES_EXACTLY,
+    .params = SHARED_PARAMS | FB_PARAMS_THREADS | FB_PARAMS_KERNEL,
+    .check = check_cpu,
+    .train = train_cpu,
+    .search = search,
+    .release = release,
+};
+
+static fb_status check_gpu(const fb_params *params, fb_error *error)
+{
+    return fb_gpu_check(params->kernel, error);
+}
+
+static fb_status train_gpu(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    return build_index(fb_gpu()->scan, trained, context, error);
+}
+
+const fb_method fb_knn_cuda_fast = {
+    .name = "knn-cuda-fast",
+    .summary = "exact kNN on tensor cores",
+    .family = FB_FAMILY_NEIGHBORS,
+    .agreement = FB_AGREES_EXACTLY,
+    .params = SHARED_PARAMS | FB_PARAMS_THREADS | FB_PARAMS_KERNEL,
+    .gpu = true,
+    .check = check_gpu,
+    .train = train_gpu,
     .search = search,
     .release = release,
 };

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 extern const fb_method fb_opf_traditional, fb_opf_mst, fb_opf_fast, fb_opf_cuda, fb_opf_cuda_fast;
-extern const fb_method fb_knn_mpi;
+extern const fb_method fb_knn_mpi, fb_knn_fast, fb_knn_cuda_fast;
 extern const fb_method fb_rsfk_cuda, fb_rsfk_cpu;
 
 const fb_method *const fb_methods[] = {
@@ -20,6 +20,8 @@ const fb_method *const fb_methods[] = {
     &fb_opf_cuda_fast,
     /* exact nearest neighbours */
     &fb_knn_mpi,
+    &fb_knn_fast,
+    &fb_knn_cuda_fast,
     /* approximate nearest neighbours */
     &fb_rsfk_cuda,
     &fb_rsfk_cpu,
