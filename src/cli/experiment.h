@@ -13,7 +13,8 @@
 
 #define FB_NO_FIGURES_OPTION                                                                       \
     {                                                                                              \
-        "no-figures", NULL, .help = "write the tables, and leave the figures to `forestbench report`"      \
+        "no-figures", NULL,                                                                        \
+            .help = "write the tables, and leave the figures to `forestbench report`"              \
     }
 
 /* Makes the plan of the first operand and the --set options, and calls `use` on it. */

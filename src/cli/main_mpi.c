@@ -24,11 +24,7 @@ static fb_status check_version(fb_team *team, fb_error *error)
 static void serve(fb_team *team)
 {
     const fb_scan_backend *const backends[] = {
-        &fb_knn_loop,
-        &fb_scan_plain,
-        &fb_scan_cpu,
-        fb_gpu() ? fb_gpu()->scan : NULL,
-        NULL,
+        &fb_knn_loop, &fb_scan_plain, &fb_scan_cpu, fb_gpu() ? fb_gpu()->scan : NULL, NULL,
     };
     fb_team_serve(team, backends);
 }

@@ -22,7 +22,9 @@ def read_classifier(path):
     header = np.frombuffer(raw, "<i4", 8)
     rows, _, features = header[:3]
     fields = [(name, "<i4") for name in ("id", "true_label", "predecessor", "label")]
-    record = np.dtype([*fields, ("cost", "<f4"), ("zeros", "<f4", 2), ("values", "<f4", (features,))])
+    record = np.dtype(
+        [*fields, ("cost", "<f4"), ("zeros", "<f4", 2), ("values", "<f4", (features,))]
+    )
     order = np.frombuffer(raw, "<i4", offset=32 + rows * record.itemsize)
     return header, np.frombuffer(raw, record, rows, offset=32), order
 

@@ -191,8 +191,8 @@ def test_opf_accuracy_is_libopf_s(lab, shared):
     assert folders
     for folder in folders:
         lab.add(f"[dataset.{folder.name}]\npath = {folder}/train.dat\ntest = {folder}/test.dat\n")
-    lab.run(methods="opf-traditional, opf-mst", rounds=1)
+    lab.run(methods="opf-traditional, opf-mst, opf-fast", rounds=1)
     for folder in folders:
         expected = float((folder / "accuracy.txt").read_text()) / 100
         measured = [float(text) for text in lab.column("opf_accuracy", dataset=folder.name)]
-        assert measured == pytest.approx([expected] * 2, abs=1e-6)
+        assert measured == pytest.approx([expected] * 3, abs=1e-6)
