@@ -6,7 +6,8 @@
 static const double FALSE_ALARMS = 0.01;
 
 /* A few cells can agree by luck, so their scatter is blended with this one, which counts for as
- * many degrees of freedom as PRIOR_WEIGHT. It also gives a single cell a noise. */
+ * many degrees of freedom as PRIOR_WEIGHT. It also gives a single cell a noise. It never lowers
+ * the scatter, which would make a noisy machine look quiet. */
 static const double PRIOR_SCATTER = 0.05;
 enum { PRIOR_WEIGHT = 8 };
 
@@ -25,7 +26,8 @@ fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double
     /* Yuen's method: a cell that the system interrupted neither raises the alarm nor hides it. */
     const fb_trimmed logs = fb_estimate_trimmed(speedups, count);
     const size_t freedom = logs.kept - 1 + PRIOR_WEIGHT;
-    const double variance = (logs.squares + PRIOR_WEIGHT * pow(PRIOR_SCATTER, 2)) / (double)freedom;
+    const double blended = (logs.squares + PRIOR_WEIGHT * pow(PRIOR_SCATTER, 2)) / (double)freedom;
+    const double variance = fmax(blended, logs.squares / fmax((double)logs.kept - 1, 1));
     const double error = sqrt(variance * (1 / (double)logs.kept + SHARED_VARIANCE));
     const double reach = fb_student_quantile(FALSE_ALARMS / (double)tests, freedom) * error;
     fb_verdict verdict = {.slowdown = exp(logs.mean),
