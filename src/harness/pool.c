@@ -53,6 +53,9 @@ static bool has_ended(const worker *self)
 /* Hangs up, sends `signal_number` (0 for none), and returns the wait status. */
 static int stop(worker *self, int signal_number)
 {
+    /* To kill(), 0 is the driver's own group and -1 is every process of the user. */
+    if (self->process <= 1)
+        return 0;
     if (self->channel != FB_NO_FILE)
         close(self->channel);
     kill(self->process, signal_number);
@@ -200,7 +203,7 @@ static fb_status run_on(worker *self, const fb_order *order, int file, fb_measur
     *measurement = reply.measurement;
     measurement->startup_s += startup_s;
     /* A CUDA error spoils its context, and a failed method may have left anything behind. */
-    if (self->process && (status == FB_FAILED || status == FB_NO_MEMORY))
+    if (status == FB_FAILED || status == FB_NO_MEMORY)
         stop(self, 0);
     return status;
 }
@@ -226,10 +229,8 @@ void fb_pool_run(fb_pool *pool, const fb_order *order, int file, fb_result *resu
 
 void fb_pool_close(fb_pool *pool)
 {
-    for (size_t i = 0; i < pool->count; i++) {
-        if (pool->workers[i].process)
-            stop(&pool->workers[i], 0);
-    }
+    for (size_t i = 0; i < pool->count; i++)
+        stop(&pool->workers[i], 0);
     free(pool->workers);
     *pool = (fb_pool){0};
 }
@@ -244,8 +245,7 @@ fb_status fb_pool_describe_gpu(fb_gpu_info *gpu, fb_error *error)
     bool timed_out;
     FB_TRY(start(&self, error));
     const fb_status status = exchange(&self, &order, FB_NO_FILE, &reply, &timed_out, error);
-    if (self.process)
-        stop(&self, 0);
+    stop(&self, 0);
     *gpu = reply.gpu;
     return status;
 }
