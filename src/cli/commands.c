@@ -11,6 +11,11 @@ extern const fb_command fb_command_export;
 
 /* Data */
 extern const fb_command fb_command_data_info;
+extern const fb_command fb_command_data_list;
+extern const fb_command fb_command_data_fetch;
+extern const fb_command fb_command_data_generate;
+extern const fb_command fb_command_data_convert;
+extern const fb_command fb_command_data_split;
 
 /* The installation */
 extern const fb_command fb_command_info, fb_command_manual, fb_command_complete;
@@ -33,6 +38,11 @@ const fb_command *const fb_commands[] = {
 
     /* Data */
     &fb_command_data_info,
+    &fb_command_data_list,
+    &fb_command_data_fetch,
+    &fb_command_data_generate,
+    &fb_command_data_convert,
+    &fb_command_data_split,
 
     /* The installation */
     &fb_command_info,

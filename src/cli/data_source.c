@@ -5,6 +5,7 @@
 #include "data/write.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static bool describe_sampling(size_t index, fb_option *option)
 {
@@ -57,4 +58,12 @@ fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const c
     if (dataset->labels && strcasestr(format, "vecs"))
         return write_labels_beside(dataset, path, error);
     return FB_OK;
+}
+
+bool fb_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    if (stat(a, &x) != 0 || stat(b, &y) != 0)
+        return strcmp(a, b) == 0;
+    return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }

@@ -3,7 +3,13 @@
 #define FB_CLI_DATA_SOURCE_H
 
 #include "cli/data_options.h"
-#include "data/dataset.h"
+#include "data/write.h"
+
+#define FB_OUTPUT_FORMAT_OPTION                                                                    \
+    {                                                                                              \
+        .name = "to", .value = FB_WRITABLE_FORMATS,                                                \
+        .help = "the format to write (default: by the extension; .dat is LibOPF)"                  \
+    }
 
 extern const fb_option_group fb_sample_options; /* FB_DATA_SAMPLE */
 
@@ -14,5 +20,8 @@ fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *
  * a reader of the file needs to know. `format` may be NULL. */
 fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const char *format,
                             fb_error *error);
+
+/* Whether writing to one would overwrite the other. */
+bool fb_same_file(const char *a, const char *b);
 
 #endif

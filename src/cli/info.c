@@ -1,6 +1,7 @@
 /* forestbench info: what this build can do on this machine. */
 #include "cli/command.h"
 #include "core/threads.h"
+#include "data/formats/library.h"
 #include "gpu/gpu.h"
 #include "methods/method.h"
 #include "report/gnuplot.h"
@@ -60,6 +61,8 @@ static fb_status run_info(const fb_call *call, fb_error *error)
         printf("gpu: none; %s\n", no_gpu.message);
     print_feature("mpi", fb_launch_check);
     print_feature("gnuplot", check_gnuplot);
+    print_feature("matlab", fb_matlab_available);
+    print_feature("hdf5", fb_hdf5_available);
     print_methods(has_gpu ? NULL : no_gpu.message);
     return FB_OK;
 }

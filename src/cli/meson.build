@@ -3,9 +3,13 @@ cli_sources = files(
   'commands.c',
   'compare.c',
   'complete.c',
+  'data_convert.c',
+  'data_fetch.c',
+  'data_generate.c',
   'data_info.c',
   'data_options.c',
   'data_source.c',
+  'data_split.c',
   'experiment.c',
   'export.c',
   'export_split.c',
@@ -26,5 +30,6 @@ cli_sources = files(
 )
 
 # Everything of the program but main(), for forestbench, forestbench-mpi and the tests.
-driver = static_library('driver', driver_sources, cli_sources, dependencies: driver_deps)
+driver = static_library('driver', driver_sources, cli_sources, fetch_sources,
+  dependencies: driver_deps)
 driver_dep = declare_dependency(link_with: driver, dependencies: driver_deps)

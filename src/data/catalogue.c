@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "data/locate.h"
+#include "data/verify.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -119,6 +120,12 @@ static fb_status apply_entry(const fb_ini *catalogue, const fb_ini_section *set,
         return fb_data_set(options, entry->key, entry->value, error);
     if (!fb_catalogue_locate(set, entry->value, directory, found))
         return refuse_absent(catalogue, set, entry->value, error);
+    /* Sets can share their names and shape, as MNIST's imitations do. Labels are quick to check. */
+    if (strcmp(entry->key, "labels") == 0 &&
+        fb_verify_content(fb_catalogue_file(catalogue, set, entry->value), found, error) != FB_OK) {
+        fb_error_prefix(error, "%s is not the labels file of %s", found, set->label);
+        return FB_INVALID;
+    }
     return fb_data_set(options, entry->key, found, error);
 }
 

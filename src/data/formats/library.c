@@ -53,7 +53,9 @@ static fb_status read_as_plain_file(fb_sheet *sheet,
 {
     if (fb_stream_size(sheet->input.stream) != SIZE_MAX)
         return read(sheet, sheet->path, error);
-    char path[] = P_tmpdir "/forestbench-XXXXXX";
+    const char *folder = getenv("TMPDIR");
+    char path[FB_DATA_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/forestbench-XXXXXX", folder && *folder ? folder : P_tmpdir);
     const int descriptor = mkostemp(path, O_CLOEXEC);
     FILE *copy = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
     if (!copy)
@@ -90,21 +92,31 @@ static fb_status read_alone(fb_sheet *sheet,
 }
 
 #ifndef FB_MATIO_SONAME
-fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error)
+fb_status fb_matlab_available(fb_error *error)
 {
-    (void)sheet, (void)path;
     return FB_FAIL(
         error, FB_INVALID,
         "this build cannot read MATLAB files; install matio (libmatio-dev) and build again");
 }
+
+fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error)
+{
+    (void)sheet, (void)path;
+    return fb_matlab_available(error);
+}
 #endif
 
 #ifndef FB_HDF5_SONAME
+fb_status fb_hdf5_available(fb_error *error)
+{
+    return FB_FAIL(error, FB_INVALID,
+                   "this build cannot read HDF5 files; install HDF5 (libhdf5-dev) and build again");
+}
+
 fb_status fb_read_hdf5(fb_sheet *sheet, const char *path, fb_error *error)
 {
     (void)sheet, (void)path;
-    return FB_FAIL(error, FB_INVALID,
-                   "this build cannot read HDF5 files; install HDF5 (libhdf5-dev) and build again");
+    return fb_hdf5_available(error);
 }
 #endif
 

@@ -15,6 +15,10 @@ typedef struct {
 fb_status fb_library_load(const char *soname, const fb_symbol *symbols, size_t count,
                           void *functions, fb_error *error);
 
+/* Fail, saying what to install, if this build or this machine cannot read the format. */
+fb_status fb_matlab_available(fb_error *error);
+fb_status fb_hdf5_available(fb_error *error);
+
 /* Gives the table all its rows at once, uninitialised. */
 fb_status fb_allocate_rows(fb_sheet *sheet, size_t rows, size_t width, fb_error *error);
 

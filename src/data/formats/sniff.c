@@ -52,6 +52,20 @@ static size_t usual_total(const fb_record *records, size_t count, const fb_diale
     return usual;
 }
 
+static bool occurs_outside_quotes(fb_span line, char wanted)
+{
+    bool inside = false;
+    for (const char *at = line.begin; at < line.end; at++) {
+        if (!inside && (*at == wanted || (*at == '\t' && wanted == ' ')))
+            return true;
+        if (inside && *at == '"' && at[1] == '"')
+            at++;
+        else if (*at == '"')
+            inside = !inside && (at == line.begin || strchr(",;|\t ", at[-1]));
+    }
+    return false;
+}
+
 /* The first that cuts half the records into the same number of cells, of which two are filled.
  * Commas come late, as they may be decimal marks. */
 static char choose_delimiter(const fb_record *records, size_t count, shape *shapes)
@@ -63,7 +77,8 @@ static char choose_delimiter(const fb_record *records, size_t count, shape *shap
         const fb_dialect dialect = {.delimiter = *candidate};
         const size_t total = usual_total(records, count, &dialect, shapes, &agreeing);
         for (size_t i = 0; i < count; i++)
-            cut += shapes[i].filled >= 2 && (total < 2 || shapes[i].total == total);
+            cut += shapes[i].filled >= 2 && shapes[i].total == total &&
+                   occurs_outside_quotes(records[i].text, *candidate);
         if (total >= 2 && 2 * cut >= count)
             return *candidate;
         if (total >= 2 && cut > fallback_agreeing) {
