@@ -5,6 +5,7 @@
 #include "cli/single_run.h"
 #include "core/memory.h"
 #include "data/encoding.h"
+#include "data/mapped.h"
 #include "data/write.h"
 
 #include <stdio.h>
@@ -107,24 +108,37 @@ static void note_guessed_label(const fb_data_options *options, const fb_encoding
                     options->path, last);
 }
 
-static fb_status read_rows(const fb_call *call, fb_dataset *base, fb_dataset *queries,
-                           fb_error *error)
+typedef struct {
+    fb_mapped mapped;
+    fb_dataset loaded, queries;
+    const fb_dataset *base; /* the mapped rows or the loaded ones */
+} inputs;
+
+/* A base that is to be sharded stays in its file if it can, so that it need not fit in memory. */
+static fb_status read_base(const fb_call *call, bool shard, inputs *rows, fb_error *error)
 {
     fb_data_options options;
     FB_TRY(fb_call_source(call, call->operands[0], &options, error));
     options.labels_optional = true;
-    FB_TRY(fb_data_load(&options, base, error));
-    if (!fb_call_switch(call, "quiet"))
-        note_guessed_label(&options, base->encoding);
-    fb_cli_note_dropped_rows(&options, base);
-    FB_TRY(fb_dataset_scale(options.scale, base, NULL, error));
-    if (call->operand_count == 1)
+    if (shard && fb_data_map(&options, &rows->mapped)) {
+        rows->base = &rows->mapped.dataset;
         return FB_OK;
+    }
+    FB_TRY(fb_data_load(&options, &rows->loaded, error));
+    if (!fb_call_switch(call, "quiet"))
+        note_guessed_label(&options, rows->loaded.encoding);
+    fb_cli_note_dropped_rows(&options, &rows->loaded);
+    return fb_dataset_scale(options.scale, &rows->loaded, NULL, error);
+}
+
+static fb_status read_queries(const fb_call *call, inputs *rows, fb_error *error)
+{
+    fb_data_options options;
     FB_TRY(fb_call_source(call, call->operands[1], &options, error));
     options.labels_optional = true;
     *options.labels = '\0'; /* that file labels the base */
-    FB_TRY(fb_data_load_queries(&options, base->encoding, queries, error));
-    fb_cli_note_dropped_rows(&options, queries);
+    FB_TRY(fb_data_load_queries(&options, rows->base->encoding, &rows->queries, error));
+    fb_cli_note_dropped_rows(&options, &rows->queries);
     return FB_OK;
 }
 
@@ -156,14 +170,18 @@ static fb_status run_neighbors(const fb_call *call, fb_error *error)
         return fb_call_on_ranks(call, &params, error);
     FB_TRY(fb_call_start(call, method, error));
 
-    fb_dataset base = {0}, queries = {0};
-    fb_status status = read_rows(call, &base, &queries, error);
-    const fb_matrix query_rows = fb_dataset_matrix(&queries);
+    const bool graph = call->operand_count == 1;
+    inputs rows = {.base = &rows.loaded};
+    fb_status status = read_base(call, params.shard, &rows, error);
+    if (status == FB_OK && !graph)
+        status = read_queries(call, &rows, error);
+    const fb_matrix queries = fb_dataset_matrix(&rows.queries);
     if (status == FB_OK)
-        status = search(call, method, &params, fb_dataset_matrix(&base),
-                        call->operand_count == 2 ? &query_rows : NULL, error);
-    fb_dataset_free(&base);
-    fb_dataset_free(&queries);
+        status = search(call, method, &params, fb_dataset_matrix(rows.base),
+                        graph ? NULL : &queries, error);
+    fb_data_unmap(&rows.mapped);
+    fb_dataset_free(&rows.loaded);
+    fb_dataset_free(&rows.queries);
     return status;
 }
 
