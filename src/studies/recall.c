@@ -213,7 +213,7 @@ static fb_status prepare(void *opaque, const fb_cell *cell, fb_error *error)
     fb_truth_free(&state->truth);
     FB_TRY(fb_truth_find(&state->truth, fb_dataset_matrix(&state->work.train),
                          queries.rows ? &queries : NULL, (size_t)cell->point.axes[K_AXIS],
-                         rule->recall_rows, fb_seed_for(seed, 1), error));
+                         rule->recall_rows, fb_seed_for(seed, 1), cell->variant.gpu, error));
     free(state->lists);
     state->lists = fb_alloc(state->truth.queries.rows, state->truth.k * sizeof *state->lists);
     return state->lists ? FB_OK : FB_OUT_OF_MEMORY(error);

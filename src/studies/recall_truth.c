@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "gpu/gpu.h"
 #include "scan/scan.h"
 
 #include <stdlib.h>
@@ -20,12 +21,12 @@ static void draw_sample(fb_truth *truth, uint64_t seed, float *copies)
     }
 }
 
-static fb_status find_limits(fb_truth *truth, fb_matrix sampled, size_t length, fb_neighbor *lists,
-                             fb_error *error)
+static fb_status find_limits(fb_truth *truth, const fb_scan_backend *backend, fb_matrix sampled,
+                             size_t length, fb_neighbor *lists, fb_error *error)
 {
     fb_trace trace = {0};
     fb_scan *scan;
-    FB_TRY(fb_scan_open(&fb_scan_plain, truth->rows, &(fb_scan_options){0}, &scan, &trace, error));
+    FB_TRY(fb_scan_open(backend, truth->rows, &(fb_scan_options){0}, &scan, &trace, error));
     const fb_status status = scan->backend->nearest(scan, sampled, length, lists, &trace, error);
     fb_scan_close(scan);
     for (size_t i = 0; status == FB_OK && i < truth->count; i++)
@@ -34,7 +35,7 @@ static fb_status find_limits(fb_truth *truth, fb_matrix sampled, size_t length, 
 }
 
 fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *queries, size_t k,
-                        size_t wanted, uint64_t seed, fb_error *error)
+                        size_t wanted, uint64_t seed, bool on_gpu, fb_error *error)
 {
     *truth = (fb_truth){.rows = rows, .queries = queries ? *queries : rows, .k = k};
     truth->count = wanted ? fb_min_size(wanted, truth->queries.rows) : truth->queries.rows;
@@ -47,8 +48,11 @@ fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *querie
     fb_status status;
     if (truth->sample && truth->limits && copies && lists) {
         draw_sample(truth, seed, copies);
-        status = find_limits(truth, (fb_matrix){copies, truth->count, rows.features}, length, lists,
-                             error);
+        const fb_matrix sampled = {copies, truth->count, rows.features};
+        status = on_gpu ? find_limits(truth, fb_gpu()->scan, sampled, length, lists, error)
+                        : FB_NO_MEMORY;
+        if (status == FB_NO_MEMORY)
+            status = find_limits(truth, &fb_scan_cpu, sampled, length, lists, error);
     } else {
         status = FB_OUT_OF_MEMORY(error);
     }

@@ -14,9 +14,9 @@ typedef struct {
 } fb_truth;
 
 /* Samples `wanted` queries, or for 0 all. With NULL queries, of the kNN graph. Free the truth even
- * on failure. */
+ * on failure. `on_gpu` needs a started GPU, and changes only how long the answer takes. */
 fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *queries, size_t k,
-                        size_t wanted, uint64_t seed, fb_error *error);
+                        size_t wanted, uint64_t seed, bool on_gpu, fb_error *error);
 
 /* `lists` must have passed fb_check_neighbors. Their distances are not taken on trust. */
 double fb_truth_recall(const fb_truth *truth, const fb_neighbor *lists);
