@@ -133,8 +133,6 @@ bool fb_cpu_index_build(fb_cpu_index *index, bool distinct)
     index->descends = strategy.descends;
     /* Scanning a row again is cheap in a descent, and dear in a sweep. */
     index->head.list_length = strategy.descends ? 6 : 12;
-    if (getenv("LL"))
-        index->head.list_length = atoi(getenv("LL"));
     return lay_out(index, &survey, strategy.format);
 }
 

@@ -3,7 +3,6 @@
 #include "cpu/coding.h"
 #include "scan/heap.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { SAMPLES = 32, LEAST_FILTERED_FEATURES = 5 };
@@ -95,10 +94,6 @@ bool fb_strategy_choose(fb_strategy *strategy, fb_matrix rows, const fb_survey *
      * runs twice as fast again. */
     const double share = count > 1 ? (double)reached / (double)(count * (count - 1)) : 1;
     strategy->descends = share < (bytes ? 0.2 : 0.4);
-    if (getenv("DESC"))
-        strategy->descends = atoi(getenv("DESC"));
-    if (getenv("SHARE"))
-        printf("share %.3f bytes %d shorts %d\n", share, bytes, shorts);
     strategy->format = bytes && !strategy->descends ? FB_INT8 : shorts ? FB_INT16 : FB_FLOAT32;
     return true;
 }

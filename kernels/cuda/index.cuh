@@ -37,6 +37,11 @@ struct RowSet {
     const float *values;
     const uint32_t *rows;
     size_t count;
+
+    RowSet part(size_t first, size_t most) const
+    {
+        return {values, rows + first, most < count - first ? most : count - first};
+    }
 };
 
 /* A RowSet in half precision, padded with zeros to whole blocks and steps. A unit is 8 features
@@ -46,6 +51,12 @@ struct RowSet {
 struct Rounded {
     Buffer<uint4> units;
     Buffer<RowSize> sizes;
+};
+
+/* The kept rows again, sorted by their nearest pivot, with the corners of each tile. */
+struct Regions {
+    Buffer<uint32_t> rows, pivots;
+    Buffer<float> low, high;
 };
 
 enum class Kernel { WGMMA, MMA, EXACT };
@@ -64,6 +75,7 @@ struct Index : fb_scan {
     Buffer<float> centre;
     Bound bound;
     Rounded rounded;
+    mutable Regions regions;
 
     /* Once costs are set: by row, its cost and its rank in (cost, row) order; by rank, its row. */
     Buffer<float> costs;

@@ -8,6 +8,7 @@ cuda_files = [
   'index.cu',
   'primitives.cu',
   'published.cu',
+  'regions.cu',
   'scan.cu',
   'search.cu',
   'unfiltered.cu',

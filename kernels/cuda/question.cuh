@@ -16,7 +16,8 @@ struct Question {
     const uint32_t *components; /* OUTSIDE */
     const float *costs;         /* CHEAPEST; its keys hold ranks in place of rows */
     const uint32_t *ranks;
-    Key *answers; /* k for each query row */
+    Key *answers;                  /* k for each query row */
+    const float *bounds = nullptr; /* OUTSIDE, by component: no further answer is needed */
 
     /* How good an answer `row` is for `query`, at this exact distance. */
     __device__ Key key(uint32_t query, uint32_t row, float distance) const

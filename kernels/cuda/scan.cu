@@ -36,13 +36,18 @@ Kernel choose_kernel(const char *wanted, size_t features)
          features);
 }
 
+void record_path(const Index &index, fb_trace *trace)
+{
+    static const char *const paths[] = {"cuda wgmma fp16", "cuda mma fp16", "cuda exact fp32"};
+    fb_trace_path(trace, "%s", paths[int(index.kernel)]);
+}
+
 /* Runs `work` on the index behind the C boundary. */
 template <typename Work>
 fb_status with_index(fb_scan *scan, fb_trace *trace, fb_error *error, Work work)
 {
     Index &index = *static_cast<Index *>(scan);
-    static const char *const paths[] = {"cuda wgmma fp16", "cuda mma fp16", "cuda exact fp32"};
-    fb_trace_path(trace, "%s", paths[int(index.kernel)]);
+    record_path(index, trace);
     return guard(trace, error, [&] { work(index); });
 }
 
@@ -57,6 +62,7 @@ fb_status open(fb_matrix rows, const fb_scan_options *options, fb_scan **scan, f
         index->kernel = choose_kernel(options->kernel, rows.features);
         require_memory(WORKING_BYTES + rows.rows * (WORKING_BYTES_PER_ROW + 4 * rows.features +
                                                     2 * round_up(rows.features, STEP)));
+        record_path(*index, trace);
         build_index(*index, options->distinct);
         *scan = index.release();
     });

@@ -1,4 +1,5 @@
 /* Routes 1 and 2: plans the filter's passes, in batches that fit the card. */
+#include "cuda/regions.cuh"
 #include "cuda/search.cuh"
 #include "cuda/verify.cuh"
 
@@ -14,6 +15,7 @@ constexpr size_t SAMPLE_ONE_IN = 16;
 constexpr size_t LEAST_SAMPLE = 2048;
 constexpr double GUESS_FAILURES = 1e-3;
 constexpr size_t SURE_CAPACITY = 2048;
+constexpr size_t PILOT_ROWS = 1024, LEAST_PILOTED = 8 * PILOT_ROWS;
 constexpr size_t MOST_BATCH_BYTES = size_t(2) << 30;
 
 struct Route {
@@ -57,6 +59,20 @@ Route sampled_route(const Index &index, uint32_t k, bool may_guess)
     /* The number admitted has mean rank / share and a gamma tail; ties come on top. */
     const size_t capacity = size_t((rank + 6 * std::sqrt(rank)) / share) + 256;
     return {sample, rank, std::min(capacity, index.count), rank == k};
+}
+
+bool is_sampled(const Index &index, const Route &route)
+{
+    return route.sample > 0 && route.sample < index.count;
+}
+
+/* How many of a seed pass's groups are hit, on average, by half as many columns again as fit. */
+uint32_t crowd_size(const Index &index, const Route &route, size_t groups)
+{
+    if (!is_sampled(index, route))
+        return UINT32_MAX;
+    const double hits = 1.5 * double(route.capacity * route.sample) / double(index.count);
+    return uint32_t(std::ceil(-double(groups) * std::expm1(-hits / double(groups))));
 }
 
 size_t bytes_per_row(const Index &index, const Route &route)
@@ -197,7 +213,8 @@ void run_route(const Index &index, const Question &question, const Batch &batch,
         const size_t rows_in_sample = !question.own_rows || rescan ? 0
                                       : pass == Pass::SYMMETRIC    ? route.sample
                                                                    : batch.rows.count;
-        set_limits(index.bound, seed, sizes, route.rank, rows_in_sample, batch.row_terms.data());
+        set_limits(index.bound, seed, sizes, route.rank, rows_in_sample,
+                   crowd_size(index, route, seed.segments * SEED_GROUPS), batch.row_terms.data());
     }
     phase(rescan ? "rescan" : "filter");
     if (pass == Pass::SYMMETRIC)
@@ -221,11 +238,39 @@ void for_each_batch(const Index &index, const Question &question, RowSet queries
 {
     const size_t size = batch_rows(queries.count, bytes_per_row(index, route));
     for (size_t first = 0; first < queries.count; first += size) {
-        const RowSet rows = {queries.values, queries.rows + first,
-                             std::min(size, queries.count - first)};
+        const RowSet rows = queries.part(first, size);
         const Rounded rounded = round_rows(index, rows);
         work(make_batch(index, question, rows, rounded));
     }
+}
+
+void collect(const Index &index, const Question &question, RowSet queries, const Route &route,
+             Leftovers leftovers)
+{
+    for_each_batch(index, question, queries, route, [&](const Batch &batch) {
+        run_route(index, question, batch, route, Pass::COLLECT, {0, 1}, leftovers);
+    });
+}
+
+/* Answers a few queries by route 2, and tells whether it is the cheaper one for others like them.
+ * Costs are per query, in pairs measured by route 3. */
+bool pilot_favours_filter(const Index &index, const Question &question, RowSet pilot,
+                          const Route &route)
+{
+    constexpr double FILTERED_PAIR = 0.05, CANDIDATE = 24, WASTE_IN_TILES = 1.5;
+    const RowList left(pilot.count);
+    Buffer<uint32_t> admitted(1);
+    admitted.fill_bytes(0);
+    collect(index, question, pilot, route, {left.rows.data(), left.count.data(), admitted.data()});
+    const RowSet overflowed = left.read(pilot.values);
+    search_unfiltered(index, question, overflowed);
+    const double candidates = double(admitted.read()) / double(pilot.count);
+    if (candidates < double(route.capacity) / 8)
+        return true;
+    const double unfiltered = WASTE_IN_TILES * double(divide_up(question.k, 32)) *
+                              columns_in_reach(index, question, pilot);
+    return FILTERED_PAIR * double(index.count) + CANDIDATE * candidates <
+           unfiltered * (1 - double(overflowed.count) / double(pilot.count));
 }
 
 /* Takes the queries down `route`, and what it leaves down the later ones. */
@@ -233,13 +278,16 @@ void search_from(const Index &index, const Question &question, RowSet queries, c
 {
     if (queries.count == 0)
         return;
-    if (index.kernel == Kernel::EXACT)
+    bool filters = index.kernel != Kernel::EXACT;
+    if (filters && route.sample == index.count && queries.count >= LEAST_PILOTED) {
+        filters = pilot_favours_filter(index, question, queries.part(0, PILOT_ROWS), route);
+        queries = queries.part(PILOT_ROWS, queries.count);
+    }
+    if (!filters)
         return search_unfiltered(index, question, queries);
     const RowList left(queries.count);
-    for_each_batch(index, question, queries, route, [&](const Batch &batch) {
-        run_route(index, question, batch, route, Pass::COLLECT, {0, 1}, left.target());
-    });
-    if (route.sample > 0 && route.sample < index.count)
+    collect(index, question, queries, route, left.target());
+    if (is_sampled(index, route))
         search_from(index, question, left.read(queries.values), sure_route(index, question.k));
     else
         search_unfiltered(index, question, left.read(queries.values));
@@ -295,7 +343,7 @@ void search_graph(const Index &index, uint32_t k, fb_share share, Key *answers)
     if (index.kernel == Kernel::EXACT || (whole && available_up_to(bytes) < bytes)) {
         const size_t first = all.count * share.index / share.count;
         const size_t end = all.count * (share.index + 1) / share.count;
-        return search(index, question, {all.values, all.rows + first, end - first});
+        return search(index, question, all.part(first, end - first));
     }
     require_memory(bytes);
     const RowList left(all.count);
@@ -307,7 +355,8 @@ void search_graph(const Index &index, uint32_t k, fb_share share, Key *answers)
 void search_outside(const Index &index, const uint32_t *components, float *bounds, RowSet queries,
                     Key *answers)
 {
-    const Question question = {Kind::OUTSIDE, 1, true, components, nullptr, nullptr, answers};
+    const Question question = {Kind::OUTSIDE, 1,       true,    components,
+                               nullptr,       nullptr, answers, bounds};
     const Route route = sure_route(index, 1);
     phase("rescan");
     if (index.kernel == Kernel::EXACT)

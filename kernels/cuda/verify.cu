@@ -44,7 +44,7 @@ __device__ float least_with_rank(uint32_t rank, uint32_t count, Score score)
 
 __global__ void limits_kernel(Bound bound, const float *minima, uint32_t groups, size_t rows,
                               const RowSize *sizes, uint32_t rank, size_t rows_in_sample,
-                              RowTerm *terms)
+                              uint32_t crowd, RowTerm *terms)
 {
     const size_t i = size_t(blockIdx.x) * WARPS + threadIdx.x / 32;
     if (i >= rows)
@@ -52,8 +52,12 @@ __global__ void limits_kernel(Bound bound, const float *minima, uint32_t groups,
     const float *own = minima + i * groups;
     const float score =
         least_with_rank(rank + (i < rows_in_sample), groups, [=](uint32_t g) { return own[g]; });
+    const float limit = bound.score_limit(sizes[i], bound.distance_ceiling(sizes[i], score));
+    uint32_t admitted = 0;
+    for (uint32_t g = threadIdx.x % 32; crowd <= groups && g < round_up(groups, 32); g += 32)
+        admitted += __popc(__ballot_sync(ALL_LANES, g < groups && own[g] <= limit));
     if (threadIdx.x % 32 == 0)
-        terms[i].limit = bound.score_limit(sizes[i], bound.distance_ceiling(sizes[i], score));
+        terms[i].limit = admitted < crowd ? limit : -INFINITY;
 }
 
 template <int WIDTH>
@@ -118,7 +122,9 @@ __device__ bool verify_row(const VerifyJob &job, size_t i)
 {
     const Question &question = job.question;
     uint32_t count = job.counts[i];
-    if (count > job.capacity)
+    if (job.leftovers.admitted && threadIdx.x % 32 == 0)
+        atomicAdd(job.leftovers.admitted, min(count, job.capacity));
+    if (count > job.capacity || job.terms[i].limit == -INFINITY)
         return false;
     const uint32_t query = job.queries.rows[i];
     const RowSize size = job.sizes[i];
@@ -155,10 +161,10 @@ __global__ void __launch_bounds__(32 * WARPS, 8) verify_kernel(const VerifyJob j
 } // namespace
 
 void set_limits(const Bound &bound, const FilterJob &seed, const RowSize *sizes, uint32_t rank,
-                size_t rows_in_sample, RowTerm *terms)
+                size_t rows_in_sample, uint32_t crowd, RowTerm *terms)
 {
     launch(limits_kernel, divide_up(seed.row_count, WARPS), 32 * WARPS, 0, bound, seed.minima,
-           seed.segments * SEED_GROUPS, seed.row_count, sizes, rank, rows_in_sample, terms);
+           seed.segments * SEED_GROUPS, seed.row_count, sizes, rank, rows_in_sample, crowd, terms);
 }
 
 void verify(const Index &index, const Question &question, RowSet queries, const RowSize *sizes,

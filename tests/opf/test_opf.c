@@ -104,6 +104,15 @@ static void small_awkward_inputs(void **state)
     }
 }
 
+/* Enough rows for the GPU to try its routes on a few first. */
+static void many_rows_that_no_filter_separates(void **state)
+{
+    (void)state;
+    awkward_input input = awkward_sized("remote clusters", on_gpu ? 12000 : 4000, 2500);
+    check_all_methods(&input);
+    awkward_free(&input);
+}
+
 static void costs_spread_from_all_prototypes_at_once(void **state)
 {
     (void)state;
@@ -120,12 +129,7 @@ static void costs_spread_from_all_prototypes_at_once(void **state)
 static void the_tree_is_not_that_of_the_neighbour_graph(void **state)
 {
     (void)state;
-    size_t which = 0;
-    awkward_input input = awkward_make(which);
-    while (strcmp(input.name, "two lines and a point") != 0) {
-        awkward_free(&input);
-        input = awkward_make(++which);
-    }
+    awkward_input input = awkward_sized("two lines and a point", 81, 0);
     fb_trained trained = train(fast_method(), NULL, input.rows, input.labels);
     double weight = 0;
     for (size_t i = 0; i + 1 < input.rows.rows; i++)
@@ -176,6 +180,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_awkward_inputs),
         cmocka_unit_test(awkward_inputs),
+        cmocka_unit_test(many_rows_that_no_filter_separates),
         cmocka_unit_test(costs_spread_from_all_prototypes_at_once),
         cmocka_unit_test(the_tree_is_not_that_of_the_neighbour_graph),
         cmocka_unit_test(one_class_has_no_prototypes),

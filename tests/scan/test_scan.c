@@ -107,28 +107,32 @@ static void graph_in_shares(fb_scan *scan, size_t k, size_t shares, fb_neighbor 
     free(lists);
 }
 
+static void check_graph(awkward_input input)
+{
+    enum { K = 33, SHORT = 4 };
+    const size_t rows = input.rows.rows;
+    fb_neighbor *expected = must_alloc(rows * K, sizeof *expected);
+    fb_neighbor *lists = must_alloc(rows * K, sizeof *lists);
+    for (uint32_t row = 0; row < rows; row++)
+        fb_plain_nearest(input.rows, fb_row(input.rows, row), row, K, expected + (size_t)row * K);
+    for (size_t p = 0; p < code_path_count; p++) {
+        fb_scan *scan = open_path(code_paths[p], input.rows);
+        assert_ok(scan->backend->graph(scan, K, (fb_share){0, 1}, lists, &trace, &test_error));
+        assert_lists(input.name, code_paths[p], lists, rows, K, expected, K);
+        graph_in_shares(scan, SHORT, 3, lists);
+        assert_lists(input.name, code_paths[p], lists, rows, SHORT, expected, K);
+        fb_scan_close(scan);
+    }
+    free(expected);
+    free(lists);
+}
+
 static void neighbour_graph(void **state)
 {
     (void)state;
-    enum { K = 33, SHORT = 4 };
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
-        const size_t rows = input.rows.rows;
-        fb_neighbor *expected = must_alloc(rows * K, sizeof *expected);
-        fb_neighbor *lists = must_alloc(rows * K, sizeof *lists);
-        for (uint32_t row = 0; row < rows; row++)
-            fb_plain_nearest(input.rows, fb_row(input.rows, row), row, K,
-                             expected + (size_t)row * K);
-        for (size_t p = 0; p < code_path_count; p++) {
-            fb_scan *scan = open_path(code_paths[p], input.rows);
-            assert_ok(scan->backend->graph(scan, K, (fb_share){0, 1}, lists, &trace, &test_error));
-            assert_lists(input.name, code_paths[p], lists, rows, K, expected, K);
-            graph_in_shares(scan, SHORT, 3, lists);
-            assert_lists(input.name, code_paths[p], lists, rows, SHORT, expected, K);
-            fb_scan_close(scan);
-        }
-        free(expected);
-        free(lists);
+        check_graph(input);
         awkward_free(&input);
     }
 }
@@ -152,37 +156,68 @@ static void assert_outside(const char *input, code_path path, const fb_outside_q
     }
 }
 
+static void check_outside(awkward_input input, uint32_t component_count, size_t most_asked)
+{
+    const size_t rows = input.rows.rows;
+    fb_arena arena = {0};
+    uint32_t *components = fb_arena_zero(&arena, rows, sizeof *components);
+    uint32_t *asked = fb_arena_zero(&arena, rows, sizeof *asked);
+    float *bounds = fb_arena_zero(&arena, rows, sizeof *bounds);
+    fb_neighbor *expected = fb_arena_zero(&arena, rows, sizeof *expected);
+    fb_neighbor *found = fb_arena_zero(&arena, rows, sizeof *found);
+    for (uint32_t row = 0; row < rows; row++) {
+        components[row] = row % component_count;
+        bounds[row] = INFINITY;
+        asked[row] = (uint32_t)rows - 1 - row;
+    }
+    const fb_outside_query query = {components, bounds, asked, fb_min_size(rows, most_asked)};
+    fb_scan *scan = open_path(plain, input.rows);
+    assert_ok(scan->backend->outside(scan, &query, expected, &trace, &test_error));
+    fb_scan_close(scan);
+    bounds[components[asked[0]]] = expected[0].distance;
+    for (size_t p = 0; p < code_path_count; p++) {
+        scan = open_path(code_paths[p], input.rows);
+        assert_ok(scan->backend->outside(scan, &query, found, &trace, &test_error));
+        assert_outside(input.name, code_paths[p], &query, found, expected);
+        fb_scan_close(scan);
+    }
+    fb_arena_free(&arena);
+}
+
 static void nearest_outside_a_component(void **state)
 {
     (void)state;
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
-        const size_t rows = input.rows.rows;
-        fb_arena arena = {0};
-        uint32_t *components = fb_arena_zero(&arena, rows, sizeof *components);
-        uint32_t *asked = fb_arena_zero(&arena, rows, sizeof *asked);
-        float *bounds = fb_arena_zero(&arena, rows, sizeof *bounds);
-        fb_neighbor *expected = fb_arena_zero(&arena, rows, sizeof *expected);
-        fb_neighbor *found = fb_arena_zero(&arena, rows, sizeof *found);
-        for (uint32_t row = 0; row < rows; row++) {
-            components[row] = row % 10;
-            bounds[row] = INFINITY;
-            asked[row] = (uint32_t)rows - 1 - row;
-        }
-        const fb_outside_query query = {components, bounds, asked, fb_min_size(rows, 300)};
-        fb_scan *scan = open_path(plain, input.rows);
-        assert_ok(scan->backend->outside(scan, &query, expected, &trace, &test_error));
-        fb_scan_close(scan);
-        bounds[components[asked[0]]] = expected[0].distance;
-        for (size_t p = 0; p < code_path_count; p++) {
-            scan = open_path(code_paths[p], input.rows);
-            assert_ok(scan->backend->outside(scan, &query, found, &trace, &test_error));
-            assert_outside(input.name, code_paths[p], &query, found, expected);
-            fb_scan_close(scan);
-        }
-        fb_arena_free(&arena);
+        check_outside(input, 10, 300);
         awkward_free(&input);
     }
+}
+
+static void check_cheapest(awkward_input input)
+{
+    const fb_matrix rows = input.rows, queries = input.queries;
+    float *costs = must_alloc(rows.rows, sizeof *costs);
+    fb_neighbor *expected = must_alloc(2 * queries.rows, sizeof *expected);
+    fb_neighbor *found = expected + queries.rows;
+
+    /* A few cost levels, on the scale of the nearest distances, so that they tie and matter. */
+    fb_neighbor levels[30];
+    fb_random random = {rows.rows};
+    fb_plain_nearest(rows, fb_row(rows, rows.rows / 2), FB_NO_ROW, FB_COUNT(levels), levels);
+    for (size_t row = 0; row < rows.rows; row++)
+        costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
+    for (size_t q = 0; q < queries.rows; q++)
+        expected[q] = fb_plain_cheapest(rows, costs, fb_row(queries, q));
+    for (size_t p = 0; p < code_path_count; p++) {
+        fb_scan *scan = open_path(code_paths[p], rows);
+        assert_ok(scan->backend->set_costs(scan, costs, &trace, &test_error));
+        assert_ok(scan->backend->cheapest(scan, queries, found, &trace, &test_error));
+        assert_lists(input.name, code_paths[p], found, queries.rows, 1, expected, 1);
+        fb_scan_close(scan);
+    }
+    free(costs);
+    free(expected);
 }
 
 static void cheapest_row(void **state)
@@ -190,30 +225,24 @@ static void cheapest_row(void **state)
     (void)state;
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
-        const fb_matrix rows = input.rows, queries = input.queries;
-        float *costs = must_alloc(rows.rows, sizeof *costs);
-        fb_neighbor *expected = must_alloc(2 * queries.rows, sizeof *expected);
-        fb_neighbor *found = expected + queries.rows;
-
-        /* A few cost levels, on the scale of the nearest distances, so that they tie and matter. */
-        fb_neighbor levels[30];
-        fb_random random = {which};
-        fb_plain_nearest(rows, fb_row(rows, rows.rows / 2), FB_NO_ROW, FB_COUNT(levels), levels);
-        for (size_t row = 0; row < rows.rows; row++)
-            costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
-        for (size_t q = 0; q < queries.rows; q++)
-            expected[q] = fb_plain_cheapest(rows, costs, fb_row(queries, q));
-        for (size_t p = 0; p < code_path_count; p++) {
-            fb_scan *scan = open_path(code_paths[p], rows);
-            assert_ok(scan->backend->set_costs(scan, costs, &trace, &test_error));
-            assert_ok(scan->backend->cheapest(scan, queries, found, &trace, &test_error));
-            assert_lists(input.name, code_paths[p], found, queries.rows, 1, expected, 1);
-            fb_scan_close(scan);
-        }
-        free(costs);
-        free(expected);
+        check_cheapest(input);
         awkward_free(&input);
     }
+}
+
+/* The GPU boxes its tiles, and tries its routes on a few rows first, only for this many. */
+static void many_rows_that_no_filter_separates(void **state)
+{
+    (void)state;
+    enum { CLUSTERS = 7 };
+    const size_t rows = on_gpu ? 16000 : 3000;
+    awkward_input input = awkward_sized("remote clusters", rows, rows * 9 / 16);
+    check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 40, 0});
+    check_graph(input);
+    check_outside(input, CLUSTERS, input.queries.rows);
+    check_outside(input, CLUSTERS + 1, input.queries.rows);
+    check_cheapest(input);
+    awkward_free(&input);
 }
 
 static void impossible_input_is_refused(void **state)
@@ -239,9 +268,13 @@ int main(int argc, char **argv)
     if (!find_code_paths(argc, argv))
         return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nearest_rows),    cmocka_unit_test(long_lists_and_many_queries),
-        cmocka_unit_test(neighbour_graph), cmocka_unit_test(nearest_outside_a_component),
-        cmocka_unit_test(cheapest_row),    cmocka_unit_test(impossible_input_is_refused),
+        cmocka_unit_test(nearest_rows),
+        cmocka_unit_test(long_lists_and_many_queries),
+        cmocka_unit_test(neighbour_graph),
+        cmocka_unit_test(nearest_outside_a_component),
+        cmocka_unit_test(cheapest_row),
+        cmocka_unit_test(many_rows_that_no_filter_separates),
+        cmocka_unit_test(impossible_input_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -177,13 +177,14 @@ const size_t awkward_count = FB_COUNT(kinds);
 
 enum { QUERIES = 100 };
 
-static void make_queries(float *queries, fb_matrix rows, value_maker *value, fb_random *random)
+static void make_queries(float *queries, size_t count, fb_matrix rows, value_maker *value,
+                         fb_random *random)
 {
-    for (size_t q = 0; q < QUERIES; q++) {
+    for (size_t q = 0; q < count; q++) {
         const float *row = rows.values + fb_random_below(random, rows.rows) * rows.features;
         for (size_t f = 0; f < rows.features; f++) {
             float *out = &queries[q * rows.features + f];
-            if (q < 60)
+            if (q < 60 || q >= QUERIES)
                 *out = value(random, rows.rows + q, f);
             else if (q < 75)
                 *out = row[f];
@@ -195,15 +196,14 @@ static void make_queries(float *queries, fb_matrix rows, value_maker *value, fb_
     }
 }
 
-awkward_input awkward_make(size_t which)
+static awkward_input make(size_t which, size_t rows, size_t queries)
 {
-    const size_t rows = kinds[which].rows, features = kinds[which].features;
-    const size_t classes = kinds[which].classes;
+    const size_t features = kinds[which].features, classes = kinds[which].classes;
     fb_random random = {which};
-    float *values = must_alloc((rows + QUERIES) * features, sizeof *values);
+    float *values = must_alloc((rows + queries) * features, sizeof *values);
     const awkward_input input = {kinds[which].name,
                                  {values, rows, features},
-                                 {values + rows * features, QUERIES, features},
+                                 {values + rows * features, queries, features},
                                  must_alloc(rows, sizeof(int32_t))};
     for (size_t row = 0; row < rows; row++) {
         for (size_t f = 0; f < features; f++)
@@ -212,8 +212,22 @@ awkward_input awkward_make(size_t which)
         const bool marked = rows <= classes || fb_random_below(&random, 20) == 0;
         input.labels[row] = marked ? (int32_t)(row % classes) : 0;
     }
-    make_queries(values + rows * features, input.rows, kinds[which].value, &random);
+    make_queries(values + rows * features, queries, input.rows, kinds[which].value, &random);
     return input;
+}
+
+awkward_input awkward_make(size_t which)
+{
+    return make(which, kinds[which].rows, QUERIES);
+}
+
+awkward_input awkward_sized(const char *name, size_t rows, size_t queries)
+{
+    size_t which = 0;
+    while (which + 1 < awkward_count && strcmp(kinds[which].name, name) != 0)
+        which++;
+    assert_string_equal(kinds[which].name, name);
+    return make(which, rows, queries);
 }
 
 void awkward_free(awkward_input *input)

@@ -14,6 +14,10 @@ extern const size_t awkward_count;
 
 /* The queries are of the rows' kind, then copies of rows, fractional, and far out of range. */
 awkward_input awkward_make(size_t which);
+
+/* The input of that name, at another size. */
+awkward_input awkward_sized(const char *name, size_t rows, size_t queries);
+
 void awkward_free(awkward_input *input);
 
 #endif
