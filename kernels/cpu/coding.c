@@ -50,8 +50,10 @@ fb_coding fb_coding_make(fb_format format, const fb_survey *survey, size_t featu
 
 static fb_row_terms make_terms(const fb_coding *coding, fb_rounding rounding)
 {
-    fb_row_terms terms = {
-        .norm = rounding.norm, .offset = rounding.norm, .excess = rounding.excess};
+    fb_row_terms terms = {.norm = rounding.norm,
+                          .offset = rounding.norm,
+                          .excess = rounding.excess,
+                          .discount = fb_cost_score(coding, rounding.excess)};
     /* |X - Y|^2 = |X|^2 + (|Y|^2 - 254 sum(Y)) + 2 (127 - X).Y */
     if (coding->grid.format == FB_INT8)
         terms.offset -= 254 * rounding.sum;

@@ -18,9 +18,10 @@ typedef struct {
 /* What the bounds need to know of one coded row. */
 typedef struct {
     int32_t norm, offset;
-    float residual; /* at least the length that rounding moved it, in steps of the grid */
-    float excess;   /* the squared length that clamping moved it, unscaled */
-    bool exact;     /* its scores are distances, if they are small enough */
+    float residual;   /* at least the length that rounding moved it, in steps of the grid */
+    float excess;     /* the squared length that clamping moved it, unscaled */
+    int32_t discount; /* the same as a score. Scores lack it, so costs must lack it too */
+    bool exact;       /* its scores are distances, if they are small enough */
 } fb_row_terms;
 
 /* Some rows of a matrix. An entry whose row is FB_NO_ROW is a hole. */
@@ -79,7 +80,7 @@ static inline int32_t fb_score_limit(const fb_coding *coding, const fb_row_terms
 }
 
 /* A row that scores more than this is further from x than every row that scores `score`. The
- * added one covers a cost's score, which is rounded down. */
+ * added one covers a cost's score, which is rounded down, and `unseen` its discount. */
 static inline int32_t fb_score_widen(const fb_coding *coding, const fb_row_terms *x, int32_t score)
 {
     if (coding->grid.format == FB_FLOAT32)

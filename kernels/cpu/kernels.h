@@ -20,6 +20,7 @@ typedef enum { FB_FLOAT32, FB_INT16, FB_INT8, FB_FORMATS } fb_format;
 typedef struct {
     _Alignas(64) int32_t limits[FB_PANEL];
     int32_t norms[FB_PANEL];
+    int32_t discounts[FB_PANEL]; /* taken off every cost */
     uint32_t components[FB_PANEL];
     const int32_t *words[FB_PANEL];
 } fb_probes;
@@ -30,7 +31,7 @@ typedef struct {
     const int32_t *offsets; /* the part of a score that depends on the column alone */
     uint64_t present;
     const int32_t *limits;      /* the columns want pairs too */
-    const int32_t *costs;       /* a score is at least its column's cost */
+    const int32_t *costs;       /* a score is at least its column's discounted cost */
     const uint32_t *components; /* a pair within one component is no hit */
 } fb_panel;
 

@@ -97,7 +97,7 @@ INLINE bool mark_hits(const fb_probes *probes, int query, const fb_panel *panel,
     for (size_t first = 0; first < FB_PANEL; first += LANES) {
         ints score = load(&hits->scores[query][first]) + probes->norms[query];
         if (panel->costs)
-            score = most(score, load(panel->costs + first));
+            score = most(score, load(panel->costs + first) - probes->discounts[query]);
         store(&hits->scores[query][first], score);
         if (panel->components) {
             const ints inside =
@@ -161,7 +161,7 @@ INLINE uint64_t reach(fb_format format, const fb_probes *probes, const int32_t *
 #pragma GCC unroll 4
         for (size_t v = 0; v < VECTORS; v++) {
             const size_t at = first + v * LANES;
-            ints score = most(sums[v], spread(&box->least_cost));
+            ints score = most(sums[v], box->least_cost - load(probes->discounts + at));
             if (box->component != FB_NO_ROW)
                 score |= (load(probes->components + at) == (int32_t)box->component) & INT32_MAX;
             within |= (uint64_t)lanes_at_most(score, load(probes->limits + at)) << at;

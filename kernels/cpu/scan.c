@@ -58,6 +58,7 @@ uint64_t fb_search_probes(const fb_search *search, size_t first, fb_probes *prob
             break;
         probes->words[lane] = fb_coded_words(queries, &search->index->coding, first + lane);
         probes->norms[lane] = queries->terms[first + lane].norm;
+        probes->discounts[lane] = queries->terms[first + lane].discount;
         probes->components[lane] = search->components ? search->components[row] : 0;
         present |= (uint64_t)1 << lane;
     }

@@ -83,9 +83,11 @@ static bool scores_decide(const fb_search *search, const fb_shortlist *list)
 static int32_t limit_of(const fb_search *search, const fb_shortlist *list, fb_neighbor answer)
 {
     const fb_coding *coding = &search->index->coding;
-    const int32_t limit = fb_score_limit(coding, terms_of(search, list), answer.distance);
-    const int32_t cost =
-        search->question == FB_CHEAPEST ? fb_cost_score(coding, answer.distance) : 0;
+    const fb_row_terms *terms = terms_of(search, list);
+    const int32_t limit = fb_score_limit(coding, terms, answer.distance);
+    const int32_t cost = search->question == FB_CHEAPEST
+                             ? fb_cost_score(coding, answer.distance) - terms->discount
+                             : 0;
     return cost > limit ? cost : limit;
 }
 

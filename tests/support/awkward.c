@@ -134,6 +134,12 @@ static float small_clusters(fb_random *random, size_t row, size_t feature)
     return cluster_value(random, row / 25, feature, 6);
 }
 
+/* Every query lies off the rows' box by about as much as rows lie apart. */
+static float unseen_category(fb_random *random, size_t row, size_t feature)
+{
+    return feature > 0 ? uniform(random, row, feature) : row < 1000 ? 0 : 0.1F * (float)(row % 8);
+}
+
 static float many_scales(fb_random *random, size_t row, size_t feature)
 {
     return ldexpf(uniform(random, row, feature), (int)(row % 40) - 20);
@@ -163,6 +169,7 @@ static const struct {
     {"far clusters", 2400, 64, 5, clusters},
     {"remote clusters", 2100, 24, 3, remote_clusters},
     {"small clusters", 3000, 7, 6, small_clusters},
+    {"a category that only queries have", 1000, 7, 3, unseen_category},
     {"forty scales", 1200, 5, 3, many_scales},
     {"255 rows", 255, 17, 3, uniform},
     {"256 rows", 256, 130, 3, uniform},
