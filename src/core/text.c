@@ -94,23 +94,29 @@ bool fb_parse_switch(const char *string, bool *value)
 
 enum { LONGEST_WORD = 63 };
 
-/* Levenshtein distance, ignoring letter case and anything past LONGEST_WORD. */
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Levenshtein distance, in which swapping two neighbours is also one edit. It ignores letter case
+ * and anything past LONGEST_WORD. */
 static size_t count_edits(const char *a, const char *b)
 {
     const size_t a_length = strnlen(a, LONGEST_WORD), b_length = strnlen(b, LONGEST_WORD);
-    size_t row[LONGEST_WORD + 1];
-    for (size_t j = 0; j <= LONGEST_WORD; j++)
-        row[j] = j;
+    size_t edits[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= LONGEST_WORD; i++)
+        edits[i][0] = edits[0][i] = i;
     for (size_t i = 0; i < a_length; i++) {
-        size_t diagonal = row[0]++;
         for (size_t j = 0; j < b_length; j++) {
-            const size_t replaced =
-                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-            diagonal = row[j + 1];
-            row[j + 1] = fb_min_size(replaced, fb_min_size(row[j], row[j + 1]) + 1);
+            size_t least = fb_min_size(edits[i][j] + !same_letter(a[i], b[j]),
+                                       fb_min_size(edits[i][j + 1], edits[i + 1][j]) + 1);
+            if (i > 0 && j > 0 && same_letter(a[i], b[j - 1]) && same_letter(a[i - 1], b[j]))
+                least = fb_min_size(least, edits[i - 1][j - 1] + 1);
+            edits[i + 1][j + 1] = least;
         }
     }
-    return row[b_length];
+    return edits[a_length][b_length];
 }
 
 void fb_speller_offer(fb_speller *speller, const char *valid)
