@@ -37,10 +37,14 @@ fb_status fb_output_open(fb_output *output, const char *path, fb_error *error)
     if (output->path && direct) {
         output->stream = fopen(path, "wbe");
     } else if (output->path) {
-        if (asprintf(&output->temporary, "%s.%ld.part", output->path, (long)getpid()) < 0)
-            output->temporary = NULL;
-        else
-            output->stream = fopen(output->temporary, "wbe");
+        char *temporary;
+        if (asprintf(&temporary, "%s.%ld.part", output->path, (long)getpid()) >= 0) {
+            output->temporary = temporary;
+            output->stream = fopen(temporary, "wbe");
+        }
+        /* A private file stays private. Some file systems have no modes, so this may fail. */
+        if (output->stream && exists)
+            (void)fchmod(fileno(output->stream), info.st_mode & ACCESSPERMS);
     }
     if (output->stream)
         return FB_OK;

@@ -115,6 +115,11 @@ def test_damaged_model(train, predict):
     assert "no model" in predict(model, QUERIES, status=2).stderr
 
 
+def test_a_private_model_stays_private(train):
+    train(LINE).chmod(0o600)
+    assert train(LINE).stat().st_mode & 0o777 == 0o600
+
+
 def test_a_failed_write_keeps_the_old_model(forestbench, train, tmp_path):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
