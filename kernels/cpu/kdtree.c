@@ -113,7 +113,7 @@ static size_t cut_node(const builder *build, fb_kd_node *node, int depth)
     if (count >= BALANCED_BELOW && depth < MOST_MEAN_CUTS)
         left = partition(keys, count, node->cut, false);
     if (left < LEAST_CHILD || count - left < LEAST_CHILD) {
-        const size_t panels = fb_divide_up(count, FB_PANEL);
+        const size_t panels = fb_max_size(fb_divide_up(count, FB_PANEL), 1);
         left = count * (panels / 2) / panels;
         node->cut = select_rank(keys, count, left);
     }

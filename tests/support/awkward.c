@@ -69,14 +69,14 @@ static float lattice(fb_random *random, size_t row, size_t feature)
 static float bits(fb_random *random, size_t row, size_t feature)
 {
     (void)row, (void)feature;
-    return fb_random_below(random, 8) == 0;
+    return fb_random_below(random, 8) == 0 ? 1.0F : 0.0F;
 }
 
 /* Every pair of different rows ties. */
 static float simplex(fb_random *random, size_t row, size_t feature)
 {
     (void)random;
-    return row == feature;
+    return row == feature ? 1.0F : 0.0F;
 }
 
 /* Distances pass 2^24, where float32 sums of integers start to round. */
