@@ -57,3 +57,9 @@ fb_status fb_cpu_kernels_find(const char *name, const fb_cpu_kernels **kernels, 
     }
     return FB_FAIL(error, FB_UNAVAILABLE, "this processor cannot run the kernel '%s'", name);
 }
+
+bool fb_cpu_kernel_runs(const char *name)
+{
+    const fb_cpu_kernels *kernels;
+    return fb_cpu_kernels_find(name, &kernels, NULL) == FB_OK;
+}

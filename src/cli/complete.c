@@ -27,16 +27,32 @@ static void offer_commands(const char *typed, const char *family)
     }
 }
 
-static void offer_arguments(const char *typed, const char *before, const fb_command *command)
+/* `value` is the option's placeholder: METHOD, choices such as "yes|no", or anything else. */
+static void offer_values(const char *typed, const char *value)
 {
-    for (fb_option_walk walk = {.command = command}; fb_option_next(&walk);) {
-        const bool names_method = walk.option.value && strcmp(walk.option.value, "METHOD") == 0;
-        if (typed[0] == '-') {
-            offer(typed, walk.flag);
-        } else if (names_method && fb_option_is_named(&walk, before)) {
-            for (size_t i = 0; i < fb_method_count; i++)
-                offer(typed, fb_methods[i]->name);
+    if (strcmp(value, "METHOD") == 0) {
+        for (size_t i = 0; i < fb_method_count; i++)
+            offer(typed, fb_methods[i]->name);
+    } else if (strchr(value, '|')) {
+        for (size_t length; *value; value += length + (value[length] == '|')) {
+            char word[FB_FLAG_SIZE];
+            length = strcspn(value, "|");
+            snprintf(word, sizeof word, "%.*s", (int)length, value);
+            offer(typed, word);
         }
+    }
+}
+
+static void offer_arguments(const char **words, size_t last, const fb_command *command)
+{
+    /* Bash makes three words of --option=value. */
+    const char *typed = strcmp(words[last], "=") == 0 ? "" : words[last];
+    const char *before = words[last - (last > 1 && strcmp(words[last - 1], "=") == 0 ? 2 : 1)];
+    for (fb_option_walk walk = {.command = command}; fb_option_next(&walk);) {
+        if (typed[0] == '-')
+            offer(typed, walk.flag);
+        else if (walk.option.value && fb_option_is_named(&walk, before))
+            offer_values(typed, walk.option.value);
     }
     if (typed[0] == '-')
         offer(typed, "--help");
@@ -61,7 +77,7 @@ static fb_status run_complete(const fb_call *call, fb_error *error)
     if (!command)
         command = fb_command_find(words[0], words[1]);
     if (command)
-        offer_arguments(words[last], words[last - 1], command);
+        offer_arguments(words, last, command);
     return FB_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "gpu/gpu.h"
 #include "methods/method.h"
 #include "report/gnuplot.h"
+#include "scan/scan.h"
 #include "team/launch.h"
 
 #include <stdio.h>
@@ -27,11 +28,25 @@ static void print_feature(const char *name, feature_check *check)
         printf("%s: no; %s\n", name, reason.message);
 }
 
+static void print_cpu_kernels(void)
+{
+    fputs("cpu_kernels:", stdout);
+    for (const char *const *name = fb_cpu_kernel_names; *name; name++) {
+        if (fb_cpu_kernel_runs(*name))
+            printf(" %s", *name);
+    }
+    putchar('\n');
+}
+
 static void print_gpu(const fb_gpu_info *gpu)
 {
     printf("gpu: %s, compute capability %d.%d, %zu MiB\n", gpu->name, gpu->capability / 10,
            gpu->capability % 10, gpu->memory_bytes >> 20);
     printf("cuda: built with %s; the driver supports %s\n", gpu->runtime, gpu->driver);
+    fputs("gpu_kernels:", stdout);
+    for (const char *const *name = fb_gpu_kernel_names; *name; name++)
+        printf(" %s", *name);
+    putchar('\n');
 }
 
 /* `no_gpu` is why there is none, or NULL. */
@@ -52,6 +67,7 @@ static fb_status run_info(const fb_call *call, fb_error *error)
     (void)call;
     (void)error;
     printf("version: %s\nthreads: %d\n", FB_VERSION, fb_thread_count(0));
+    print_cpu_kernels();
     fb_gpu_info gpu;
     fb_error no_gpu;
     const bool has_gpu = fb_gpu_describe(&gpu, &no_gpu) == FB_OK;

@@ -87,6 +87,9 @@ extern const fb_scan_backend fb_scan_cpu;
 /* Its code paths, best first; the list ends in NULL. */
 extern const char *const fb_cpu_kernel_names[];
 
+/* Whether this processor can run the kernel of that name. */
+bool fb_cpu_kernel_runs(const char *name);
+
 /* Refuses a name that is neither empty nor in that list. */
 fb_status fb_scan_cpu_check(const char *kernel, fb_error *error);
 

@@ -68,6 +68,14 @@ def test_info_says_why_a_method_cannot_run(forestbench):
     assert re.search(r"^  opf-cuda +unavailable: .*(CUDA|GPU|driver)", listing, re.M)
 
 
+def test_every_listed_cpu_kernel_runs(forestbench, info):
+    kernels = info["cpu_kernels"].split()
+    assert kernels[-1] == "portable"
+    for kernel in kernels:
+        command = ("neighbors", "-", "-k", 1, "--method", "knn-fast", "--kernel", kernel)
+        assert forestbench(*command, input="0,a\n1,a\n5,b\n").stdout.split() == ["1", "0", "1"]
+
+
 @pytest.mark.parametrize(
     ("line", "offers"),
     [
@@ -75,6 +83,9 @@ def test_info_says_why_a_method_cannot_run(forestbench):
         ("da", ["data"]),
         ("data in", ["info"]),
         ("data info --sk", ["--skip-lines"]),
+        ("train a.csv --scale m", ["minmax"]),
+        ("train a.csv --method = opf-f", ["opf-fast"]),
+        ("train a.csv --missing =", ["refuse", "drop", "impute"]),
         ("train a --leaf", ["--leaf-size"]),
         ("train a --method opf-t", ["opf-traditional"]),
         ("train iris", []),
