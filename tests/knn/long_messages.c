@@ -6,7 +6,6 @@
  *
  *     mpirun -n 2 long-messages 2200000000
  */
-#include "core/random.h"
 #include "core/text.h"
 #include "team/messages.h"
 #include "team/world.h"
@@ -17,7 +16,7 @@
 /* Does not repeat, so a piece in the wrong place shows. */
 static uint8_t byte_at(size_t position)
 {
-    return (uint8_t)fb_mix(position);
+    return (uint8_t)(position * UINT64_C(0x9e3779b97f4a7c15) >> 56);
 }
 
 static fb_status expect_bytes(const uint8_t *bytes, fb_slice slice, const char *step,
