@@ -16,7 +16,7 @@ namespace
 constexpr int WARP_QUERIES = 8, WARPS = 8, QUERIES = WARP_QUERIES * WARPS, THREADS = 32 * WARPS;
 constexpr int DEPTH = 16; /* features in shared memory at a time */
 constexpr size_t MOST_SPLITS = 32;
-constexpr size_t BATCH = size_t(1) << 16;
+constexpr size_t MOST_BATCH = size_t(1) << 16, LEAST_BATCH = 4096;
 constexpr size_t LEAST_FOR_BOXES = 2048; /* queries, and columns */
 
 struct Job {
@@ -188,6 +188,13 @@ __global__ void __launch_bounds__(THREADS, 2) unfiltered_64x128(const Job job)
     }
 }
 
+/* Queries at a time: their lists take at most half of the memory that is left. */
+size_t batch_size(size_t queries)
+{
+    constexpr size_t BYTES = 2 * 32 * sizeof(Key);
+    return std::max(available_up_to(std::min(queries, MOST_BATCH) * BYTES) / BYTES, LEAST_BATCH);
+}
+
 Job plain_job(const Question &question, RowSet columns, size_t features)
 {
     Job job = {};
@@ -229,8 +236,9 @@ void search_batch(Job job)
 
 void search_batches(Job job, RowSet queries, const uint32_t *homes)
 {
-    for (size_t first = 0; first < queries.count; first += BATCH) {
-        job.queries = queries.part(first, BATCH);
+    const size_t batch = batch_size(queries.count);
+    for (size_t first = 0; first < queries.count; first += batch) {
+        job.queries = queries.part(first, batch);
         job.homes = homes ? homes + first : nullptr;
         search_batch(job);
     }
@@ -241,12 +249,13 @@ void search_batches(Job job, RowSet queries, const uint32_t *homes)
 Buffer<uint32_t> nearest_columns(RowSet queries, RowSet columns, size_t features)
 {
     Buffer<uint32_t> nearest(queries.count);
-    const Buffer<Key> partial(std::min(queries.count, BATCH) * 32);
+    const size_t batch = batch_size(queries.count);
+    const Buffer<Key> partial(batch * 32);
     Job job =
         plain_job({Kind::NEAREST, 1, false, nullptr, nullptr, nullptr, nullptr}, columns, features);
     job.partial = partial.data();
-    for (size_t first = 0; first < queries.count; first += BATCH) {
-        job.queries = queries.part(first, BATCH);
+    for (size_t first = 0; first < queries.count; first += batch) {
+        job.queries = queries.part(first, batch);
         launch(unfiltered_64x128, divide_up(job.queries.count, QUERIES), THREADS, 0, job);
         uint32_t *rows = nearest.data() + first;
         for_each(job.queries.count,
