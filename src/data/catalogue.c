@@ -10,7 +10,7 @@
 
 extern const char fb_builtin_catalogue[]; /* made from configs/catalogue.ini by the build */
 
-const char *const fb_catalogue_file_keys[] = {"path", "labels", "test", "test_labels", NULL};
+const char *const fb_catalogue_file_keys[] = {"labels", "test", "test_labels", "path", NULL};
 
 /* Keys of a set that describe it, and are no settings. */
 static const char *const descriptive_keys[] = {"title",   "shape",  "credit",      "licence",

@@ -19,7 +19,8 @@ fb_status fb_catalogue_require(const fb_ini *catalogue, const char *name,
 /* A key's value, or "". */
 const char *fb_catalogue_value(const fb_ini_section *section, const char *key);
 
-/* The keys of a set that name its files. Ends with NULL. */
+/* The keys of a set that name its files; `path` is last, as loading it needs the others. Ends with
+ * NULL. */
 extern const char *const fb_catalogue_file_keys[];
 
 /* The [file.SET/NAME] section of one of a set's files; NULL if there is none. */
