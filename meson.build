@@ -70,6 +70,8 @@ install_data('LICENSE', 'CITATION.cff', install_dir: share / 'doc/forestbench')
 install_data('scripts/completion.bash', rename: 'forestbench',
   install_dir: share / 'bash-completion/completions')
 
+subdir('bench')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
