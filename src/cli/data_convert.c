@@ -10,6 +10,7 @@ static fb_status run(const fb_call *call, fb_error *error)
     if (fb_same_file(call->operands[0], path))
         return FB_FAIL(error, FB_INVALID, "%s is the input; write to another file", path);
     FB_TRY(fb_call_load_data(call, &dataset, error));
+    fb_cli_warn_of_data(call->operands[0], &dataset);
     const fb_status status = fb_cli_write_data(&dataset, path, format, error);
     fb_dataset_free(&dataset);
     return status;

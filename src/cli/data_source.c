@@ -4,6 +4,7 @@
 #include "data/load.h"
 #include "data/write.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,6 +23,13 @@ fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *
     FB_TRY(fb_call_data_options(call, &options, error));
     FB_TRY(fb_data_resolve(&options, NULL, NULL, error));
     return fb_data_load(&options, dataset, error);
+}
+
+void fb_cli_warn_of_data(const char *source, const fb_dataset *dataset)
+{
+    char text[FB_WARNING_SIZE];
+    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++)
+        fb_cli_note("warning: %s: %s", source, text);
 }
 
 static void note_renumbering(const fb_dataset *dataset, const char *path)
@@ -60,10 +68,23 @@ fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const c
     return FB_OK;
 }
 
+/* Finds the folder that holds `path`, and returns the name within it; NULL if there is no folder.
+ */
+static const char *find_folder(const char *path, struct stat *folder)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char text[FB_DATA_PATH_SIZE];
+    snprintf(text, sizeof text, "%.*s.", (int)(name - path), path);
+    return stat(text, folder) == 0 ? name : NULL;
+}
+
 bool fb_same_file(const char *a, const char *b)
 {
     struct stat x, y;
-    if (stat(a, &x) != 0 || stat(b, &y) != 0)
-        return strcmp(a, b) == 0;
+    if (stat(a, &x) != 0 || stat(b, &y) != 0) {
+        const char *first = find_folder(a, &x), *second = find_folder(b, &y);
+        return first && second && strcmp(first, second) == 0 && x.st_dev == y.st_dev &&
+               x.st_ino == y.st_ino;
+    }
     return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }

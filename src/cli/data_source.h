@@ -21,6 +21,9 @@ fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *
 fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const char *format,
                             fb_error *error);
 
+/* Prints the reader's warnings. */
+void fb_cli_warn_of_data(const char *source, const fb_dataset *dataset);
+
 /* Whether writing to one would overwrite the other. */
 bool fb_same_file(const char *a, const char *b);
 

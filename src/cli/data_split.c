@@ -82,6 +82,7 @@ static fb_status run(const fb_call *call, fb_error *error)
                            "INPUT, TRAIN and TEST must be three different files");
     }
     FB_TRY(fb_call_load_data(call, &dataset, error));
+    fb_cli_warn_of_data(call->operands[0], &dataset);
     fb_status status = make_split(&rule, &dataset, &split, error);
     if (status == FB_OK)
         status = write_parts(call, &dataset, &split, error);

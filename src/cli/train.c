@@ -1,6 +1,6 @@
 /* forestbench train: from a data file to a model file. */
 #include "api/model.h"
-#include "cli/data_options.h"
+#include "cli/data_source.h"
 #include "cli/method_options.h"
 #include "cli/single_run.h"
 #include "core/clock.h"
@@ -11,6 +11,7 @@ static fb_status read_training_rows(const fb_call *call, fb_dataset *dataset, fb
     fb_data_options options;
     FB_TRY(fb_call_source(call, source, &options, error));
     FB_TRY(fb_data_load(&options, dataset, error));
+    fb_cli_warn_of_data(source, dataset);
     if (!dataset->labels)
         return FB_FAIL(error, FB_INVALID,
                        "%s has no labels; name their column with --label, or their file with "

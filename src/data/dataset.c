@@ -6,6 +6,7 @@
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,19 @@ void fb_dataset_free(fb_dataset *dataset)
     free(dataset->notes);
     fb_encoding_free(dataset->encoding);
     *dataset = (fb_dataset){0};
+}
+
+bool fb_dataset_warning(const fb_dataset *dataset, size_t index, char text[FB_WARNING_SIZE])
+{
+    static const char key[] = "\nwarning: ";
+    for (const char *at = dataset->notes; at && (at = strstr(at, key)); index--) {
+        at += strlen(key);
+        if (index == 0) {
+            snprintf(text, FB_WARNING_SIZE, "%.*s", (int)strcspn(at, "\n"), at);
+            return true;
+        }
+    }
+    return false;
 }
 
 fb_status fb_dataset_name_classes(fb_dataset *dataset, char *const *names, size_t count,

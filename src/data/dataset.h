@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 
+#include <stdbool.h>
+
 typedef struct fb_encoding fb_encoding; /* data/encoding.h */
 
 /* Starts as {0}, and owns all that it points to. */
@@ -25,6 +27,11 @@ static inline fb_matrix fb_dataset_matrix(const fb_dataset *dataset)
 }
 
 void fb_dataset_free(fb_dataset *dataset);
+
+enum { FB_WARNING_SIZE = 256 };
+
+/* Copies out one of the "warning" notes, counting from 0. False if there are no more. */
+bool fb_dataset_warning(const fb_dataset *dataset, size_t index, char text[FB_WARNING_SIZE]);
 
 /* Gives a data set that has no class names copies of these. */
 fb_status fb_dataset_name_classes(fb_dataset *dataset, char *const *names, size_t count,

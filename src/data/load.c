@@ -1,6 +1,7 @@
 #include "data/load.h"
 
 #include "core/memory.h"
+#include "data/doubts.h"
 #include "data/formats/formats.h"
 #include "data/generate.h"
 #include "data/split.h"
@@ -92,6 +93,8 @@ static fb_status keep_notes(fb_sheet *sheet, fb_dataset *dataset, fb_error *erro
     note_columns(sheet, "label_column", FB_COLUMN_LABEL);
     note_columns(sheet, "dropped_columns", FB_COLUMN_DROPPED);
     note_columns(sheet, "categorical_columns", FB_COLUMN_CATEGORY);
+    if (!sheet->model)
+        fb_note_doubts(sheet, dataset);
     if (asprintf(&dataset->notes, "format: %s\n%s", sheet->format, fb_text_string(&sheet->notes)) >=
         0)
         return FB_OK;

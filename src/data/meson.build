@@ -1,6 +1,6 @@
 engine_sources += files(
-  'catalogue.c', 'classes.c', 'dataset.c', 'decompress.c', 'dictionary.c', 'encode.c', 'encoding.c',
-  'generate.c', 'input.c', 'load.c', 'locate.c', 'mapped.c',
+  'catalogue.c', 'classes.c', 'dataset.c', 'decompress.c', 'dictionary.c', 'doubts.c', 'encode.c',
+  'encoding.c', 'generate.c', 'input.c', 'load.c', 'locate.c', 'mapped.c',
   'number.c', 'options.c', 'resolve.c', 'roles.c',
   'scale.c', 'sheet.c', 'split.c', 'verify.c', 'write.c',
   'formats/arff.c', 'formats/array.c', 'formats/cells.c', 'formats/csv.c', 'formats/formats.c',

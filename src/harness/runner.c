@@ -55,6 +55,10 @@ static fb_status load_all(fb_runner *runner, fb_error *error)
         fb_bundle *data = &runner->data[i];
         FB_TRY(load(runner, i, error));
         note(runner, "loaded %s in %.2f s", plan->inputs[i].name, data->load_s);
+        for (size_t k = 0; k < data->fact_count; k++) {
+            if (strncmp(data->facts[k].name, "warning_", 8) == 0)
+                note(runner, "warning: %s: %s", plan->inputs[i].name, data->facts[k].value);
+        }
         fb_manifest_add_data(&runner->manifest, plan->inputs[i].name, data);
         if (held > 0 && held + data->layout.size > fb_machine_memory() / 8)
             fb_bundle_close(data);

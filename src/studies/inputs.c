@@ -1,5 +1,6 @@
 #include "studies/inputs.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { SHAPE, VALUES, LABELS, CLASS_NAMES };
@@ -61,6 +62,11 @@ void fb_bundle_note_dataset(fb_bundle *bundle, const fb_data_options *options,
     fb_bundle_note(bundle, "classes", "%zu", dataset->classes);
     if (*options->path)
         fb_bundle_note(bundle, "file", "%s", options->path);
+    char text[FB_WARNING_SIZE], name[32];
+    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
+        snprintf(name, sizeof name, "warning_%zu", i + 1);
+        fb_bundle_note(bundle, name, "%s", text);
+    }
 }
 
 fb_status fb_bundle_add_dataset(fb_bundle *bundle, const fb_dataset *dataset, fb_error *error)

@@ -31,6 +31,9 @@ fb_status fb_sniff_csv(fb_sheet *sheet, const fb_record *records, size_t count,
 /* Whether the grid's first row is a header. */
 fb_status fb_sniff_header(const fb_sheet *sheet, fb_cell_grid grid, bool *header, fb_error *error);
 
+/* Such as "class" or "target". */
+bool fb_is_usual_label_name(fb_span name);
+
 /* A line that starts with "# ", or with '#' and is too short to be a row. The width may be 0,
  * for not yet known. */
 bool fb_is_csv_comment(fb_span line, const fb_csv_layout *layout);

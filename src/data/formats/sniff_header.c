@@ -23,15 +23,22 @@ static bool to_number(fb_span text, float *value)
     return fb_cell_to_float(text, '.', value) || fb_cell_to_float(text, ',', value);
 }
 
-static bool is_label_name(const fb_sheet *sheet, fb_span text)
+bool fb_is_usual_label_name(fb_span name)
 {
     static const char *const usual[] = {"label",  "labels",   "class",  "classe",
                                         "target", "category", "species"};
-    float number;
     for (size_t i = 0; i < FB_COUNT(usual); i++) {
-        if (fb_span_is(text, usual[i]))
+        if (fb_span_is(name, usual[i]))
             return true;
     }
+    return false;
+}
+
+static bool is_label_name(const fb_sheet *sheet, fb_span text)
+{
+    float number;
+    if (fb_is_usual_label_name(text))
+        return true;
     return *sheet->options->label && fb_span_is(text, sheet->options->label) &&
            !to_number(text, &number) && !fb_span_is(text, "none");
 }
