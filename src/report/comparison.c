@@ -2,6 +2,7 @@
 
 #include "report/metric.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *last_part(fb_arena *arena, const char *path)
@@ -45,6 +46,26 @@ static void add_contrast(fb_comparison *comparison, size_t folder, size_t first,
         comparison->contrasts[comparison->count++] = contrast;
 }
 
+/* The points are chosen, not drawn, so how a speed-up differs between them is no uncertainty. The
+ * interval over all of them takes only the scatter among each one's rounds. */
+static void pool_interval(fb_contrast *pooled, const fb_contrast *end, size_t measure)
+{
+    double squares = 0;
+    size_t freedom = 0;
+    for (const fb_contrast *point = pooled + 1; point < end; point++) {
+        const fb_estimate *own = &point->ratios[measure];
+        if (own->count > 1) {
+            squares += pow(log(own->sd), 2) * (double)(own->count - 1);
+            freedom += own->count - 1;
+        }
+    }
+    fb_estimate *ratio = &pooled->ratios[measure];
+    const double error = freedom ? sqrt(squares / (double)freedom / (double)ratio->count) : NAN;
+    const double reach = exp(fb_student_quantile(0.025, freedom) * error);
+    ratio->low = ratio->mean / reach;
+    ratio->high = ratio->mean * reach;
+}
+
 static void estimate_folder(fb_comparison *comparison, size_t folder)
 {
     const fb_matching *matching = &comparison->matchings[folder];
@@ -52,6 +73,7 @@ static void estimate_folder(fb_comparison *comparison, size_t folder)
     double *scratch = fb_arena_alloc(comparison->arena, matching->pair_count, sizeof *scratch);
     for (size_t first = 0, end; scratch && first < matching->pair_count; first = end) {
         end = fb_end_of_method(matching, first);
+        const size_t pooled = comparison->count;
         add_contrast(comparison, folder, first, end, NULL, scratch);
         if (matching->subject->axis_count == 0)
             continue;
@@ -60,6 +82,9 @@ static void estimate_folder(fb_comparison *comparison, size_t folder)
                 to++;
             add_contrast(comparison, folder, from, to, pairs[from].group, scratch);
         }
+        for (size_t i = 0; pooled < comparison->count && i < matching->subject->measure_count; i++)
+            pool_interval(comparison->contrasts + pooled, comparison->contrasts + comparison->count,
+                          i);
     }
 }
 

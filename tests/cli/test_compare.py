@@ -1,5 +1,6 @@
 """`forestbench compare` on made-up folders."""
 
+import math
 import random
 import shutil
 
@@ -135,3 +136,18 @@ def test_bad_usage_is_refused(compare, forestbench, tmp_path):
     assert "two result folders" in forestbench("compare", tmp_path / "old", status=2).stderr
     done = forestbench("compare", "old", "new", "--out", "new", cwd=tmp_path, status=2)
     assert "is a result folder" in done.stderr
+
+
+def test_a_pooled_interval_has_only_the_scatter_among_rounds(compare, tmp_path):
+    def pooled(rounds):
+        places = [(share, n) for share in (10, 90) for n in rounds]
+        old = [cell("opf-fast", share, n, share * math.exp(0.1 * n)) for share, n in places]
+        compare([cell("opf-fast", share, n, 1.0) for share, n in places], old=old)
+        return read_csv(tmp_path / "out" / "comparison.csv")[0]
+
+    row = pooled((1, 2, 3))
+    assert (row["train_percent"], row["time"]) == ("all", "train_s")
+    assert float(row["speedup"]) == pytest.approx(30 * math.exp(0.2))
+    reach = math.exp(2.7764451 * 0.1 / math.sqrt(6))  # Student's t with 4 degrees of freedom
+    assert float(row["speedup_ci_high"]) == pytest.approx(float(row["speedup"]) * reach)
+    assert pooled((1,))["speedup_ci_high"] == ""
