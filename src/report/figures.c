@@ -239,6 +239,22 @@ static void note_missing_cells(drawing *work)
                                 fb_strings_join(results->arena, &missing, "; ")));
 }
 
+/* A figure is copied into papers without the report around it. */
+static void note_caveats(drawing *work)
+{
+    const fb_results *results = work->results;
+    const char *dataset = work->dataset;
+    const char *sample = fb_results_fact(results, "dataset.%s.rows", dataset);
+    if (*sample && strcmp(sample, fb_results_fact(results, "data.%s.rows", dataset)) == 0 &&
+        *fb_results_fact(results, "data.%s.file", dataset))
+        fb_strings_add(results->arena, &work->chart.notes,
+                       fb_words(results->arena, "Measured on a sample of %s rows.", sample));
+    const fb_strings warnings = fb_results_warnings(results);
+    for (size_t i = 0; i < warnings.count; i++)
+        fb_strings_add(results->arena, &work->chart.notes,
+                       fb_words(results->arena, "Warning: %s.", warnings.items[i]));
+}
+
 static void start_chart(drawing *work, const char *split_value)
 {
     fb_arena *arena = work->results->arena;
@@ -265,6 +281,7 @@ static void add_chart(drawing *work, const char *split_value, fb_document *docum
     for (size_t i = 0; i < FB_MAX_PANELS && work->figure->panels[i].x; i++)
         add_panel(work, &work->figure->panels[i]);
     note_missing_cells(work);
+    note_caveats(work);
     fb_document_add_chart(document, &work->chart);
 }
 

@@ -222,3 +222,15 @@ def test_odd_times_break_nothing(forestbench, tmp_path, time):
     cells += [cell("opf-mst", 10, 2, time)]
     assert forestbench("report", write_folder(tmp_path, cells)).stdout.count(" ok") == 2
     assert "nan" not in (tmp_path / "summary.csv").read_text()
+
+
+def test_a_figure_owns_up_to_a_sample_and_a_busy_machine(forestbench, tmp_path):
+    cells = [cell("opf-mst", 50, 1, 1.0)]
+    whole = {"data.iris.rows": 100, "data.iris.file": "iris.csv", "dataset.iris.figure": "4.3"}
+    sample = whole | {"dataset.iris.rows": 100, "warning.busy": "the machine is busy"}
+    for facts in (whole, sample):
+        forestbench("report", write_folder(tmp_path, cells, facts), "--no-figures")
+        script = (tmp_path / "plots" / "splits-iris.gp").read_text()
+        assert "Figure 4.3. iris" in script
+        assert ("a sample of 100 rows" in script) == (facts is sample)
+        assert ("Warning: the machine is busy" in script) == (facts is sample)
