@@ -219,6 +219,21 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Rows of earlier runs stay in a folder, so the settings behind them do too. */
+static void keep_earlier(fb_table *manifest, const char *key, const char *value)
+{
+    if (strcmp(fb_manifest_get(manifest, key), value) == 0)
+        return;
+    char earlier[KEY_SIZE];
+    for (size_t n = 1;; n++) {
+        snprintf(earlier, sizeof earlier, "earlier.%zu.%s", n, key);
+        const char *known = fb_manifest_get(manifest, earlier);
+        if (!*known || strcmp(known, value) == 0)
+            break;
+    }
+    fb_manifest_set(manifest, earlier, "%s", value);
+}
+
 void fb_manifest_inherit(fb_table *manifest, const fb_table *old)
 {
     const size_t own_rows = manifest->rows;
@@ -226,8 +241,18 @@ void fb_manifest_inherit(fb_table *manifest, const fb_table *old)
         const char *key = fb_table_text(old, row, "key");
         const bool lasting = starts_with(key, "machine.") || starts_with(key, "library.") ||
                              starts_with(key, "warning.");
-        if (strcmp(key, "started") == 0 || (lasting && !*fb_manifest_get(manifest, key)) ||
-            !has_section_of(manifest, own_rows, key))
+        const char *setting =
+            starts_with(key, "earlier.") ? strchr(strchr(key, '.') + 1, '.') : NULL;
+        if (setting)
+            keep_earlier(manifest, setting + 1, fb_table_text(old, row, "value"));
+        else if (strcmp(key, "started") == 0 || (lasting && !*fb_manifest_get(manifest, key)) ||
+                 !has_section_of(manifest, own_rows, key))
             fb_manifest_set(manifest, key, "%s", fb_table_text(old, row, "value"));
+    }
+    for (size_t row = 0; row < old->rows; row++) {
+        const char *key = fb_table_text(old, row, "key");
+        if (starts_with(key, "experiment.") || starts_with(key, "method.") ||
+            starts_with(key, "dataset."))
+            keep_earlier(manifest, key, fb_table_text(old, row, "value"));
     }
 }

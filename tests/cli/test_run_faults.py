@@ -178,6 +178,12 @@ def test_only_what_is_new_is_run(lab):
     assert len(lab.trainings()) == 6
     assert lab.text().startswith(before) and len(lab.rows()) == 24
     assert lab.manifest()["method.also-sound.method"] == "also-sound"
+    earlier = {key: value for key, value in lab.manifest().items() if key.startswith("earlier.")}
+    assert earlier == {
+        "earlier.1.experiment.methods": "sound, also-sound",
+        "earlier.1.experiment.rounds": "3",
+        "earlier.1.experiment.warmup": "1",
+    }
 
 
 def edit_manifest(lab, key):
