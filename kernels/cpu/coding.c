@@ -78,7 +78,7 @@ bool fb_code_rows(fb_coded *coded, const fb_coding *coding, const fb_cpu_kernels
         return false;
 #pragma omp parallel for num_threads(threads) schedule(static) if (coded->count > FB_PANEL)
     for (size_t i = 0; i < coded->count; i++) {
-        enum { AHEAD = 8, LINE = 16, MOST_PREFETCHED = 64 };
+        enum { AHEAD = 8, LINE = 16, MOST_PREFETCHED = 256 };
         if (i + AHEAD < coded->count && coded->rows[i + AHEAD] != FB_NO_ROW) {
             for (size_t f = 0; f < coded->matrix.features && f < MOST_PREFETCHED; f += LINE)
                 __builtin_prefetch(fb_row(coded->matrix, coded->rows[i + AHEAD]) + f);
