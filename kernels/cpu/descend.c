@@ -149,12 +149,11 @@ bool fb_descend(const fb_search *search)
 #pragma omp parallel num_threads(search->index->threads) reduction(&& : allocated) if (groups > 1)
     {
         fb_arena arena = {0};
-        group queries = {.search = search, .list_bytes = fb_shortlist_bytes(search->k)};
+        group queries = {.search = search, .list_bytes = fb_shortlist_bytes(search)};
         queries.points =
             fb_arena_alloc(&arena, search->index->coding.grid.words, FB_PANEL * sizeof(int32_t));
         queries.lists = fb_arena_alloc(&arena, FB_PANEL, queries.list_bytes);
-        queries.scratch =
-            fb_arena_alloc(&arena, fb_shortlist_scratch(search->k), sizeof(fb_neighbor));
+        queries.scratch = fb_arena_alloc(&arena, fb_shortlist_scratch(search), sizeof(fb_neighbor));
         allocated = !arena.failed;
 #pragma omp for schedule(dynamic)
         for (size_t i = search->share.index; i < groups; i += search->share.count) {

@@ -1,5 +1,5 @@
 /* The CPU back end of scan.h: codes each call's queries, and sends them to a sweep or a descent. */
-#include "cpu/search.h"
+#include "cpu/shortlist.h"
 
 #include "core/clock.h"
 #include "core/threads.h"
@@ -107,7 +107,7 @@ static bool run_queries(fb_search search, fb_matrix matrix, const uint32_t *rows
         numbers[i] = rows ? rows[i] : (uint32_t)i;
     bool succeeded = !arena.failed && sort_by_home(index, matrix, numbers, count, sorted, homes);
 
-    const size_t query_bytes = 32 * search.k + 4 * index->coding.grid.words + 384;
+    const size_t query_bytes = fb_shortlist_bytes(&search) + 4 * index->coding.grid.words + 64;
     const size_t batch = fb_max_size(BATCH_BYTES / query_bytes, LEAST_BATCH);
     search.share = (fb_share){0, 1};
     for (size_t first = 0; succeeded && first < count; first += batch) {

@@ -9,14 +9,15 @@
 typedef struct {
     uint32_t query;
     uint32_t spare_count;
-    uint64_t keys[]; /* k as a max-heap, then the runners-up */
+    size_t due;      /* the spare_count at which a long list is next sorted out */
+    uint64_t keys[]; /* the k best, with their worst first; then runners-up and newcomers */
 } fb_shortlist;
 
 /* Shortlists lie this far apart. */
-size_t fb_shortlist_bytes(size_t k);
+size_t fb_shortlist_bytes(const fb_search *search);
 
 /* Each thread needs this many fb_neighbor as `scratch`. */
-size_t fb_shortlist_scratch(size_t k);
+size_t fb_shortlist_scratch(const fb_search *search);
 
 void fb_shortlist_start(const fb_search *search, fb_shortlist *list, size_t query);
 

@@ -177,7 +177,7 @@ static void run(const sweep_state *sweep, fb_neighbor *scratch)
 bool fb_sweep(const fb_search *search)
 {
     const size_t panels = fb_divide_up(search->queries.count, FB_PANEL);
-    const size_t list_bytes = fb_shortlist_bytes(search->k), room = fb_shortlist_scratch(search->k);
+    const size_t list_bytes = fb_shortlist_bytes(search), room = fb_shortlist_scratch(search);
     const int threads = search->index->threads;
     fb_arena arena = {0};
     const sweep_state sweep = {
