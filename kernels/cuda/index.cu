@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace fb
 {
@@ -100,15 +99,32 @@ __global__ void round_kernel(RowSet rows, size_t features, size_t steps, const f
         sizes[i] = {norm, residual};
 }
 
-/* Steps through the rows by the golden ratio, which spreads every stretch evenly over the file. */
+/* A permutation of the numbers of `bits` bits: each step can be undone. */
+__device__ uint32_t scramble(uint32_t value, int bits)
+{
+    const uint32_t mask = UINT32_MAX >> (32 - bits);
+    for (int round = 0; round < 3; round++) {
+        value = (value * 0x9e3779b1u + 0x7f4a7c15u) & mask;
+        value ^= value >> (bits + 1) / 2;
+    }
+    return value;
+}
+
+/* Scrambles each number until it names a row. A fixed stride would beat against a file whose
+ * classes take turns, and give each of the filter's lanes only some of them. */
 Buffer<uint32_t> shuffle_rows(size_t rows)
 {
-    size_t stride = size_t(0.6180339887 * double(rows)) | 1;
-    while (std::gcd(stride, rows) != 1)
-        stride++;
+    int bits = 1;
+    while (size_t(1) << bits < rows)
+        bits++;
     Buffer<uint32_t> order(rows);
     uint32_t *out = order.data();
-    for_each(rows, [=] __device__(size_t i) { out[i] = uint32_t(i * stride % rows); });
+    for_each(rows, [=] __device__(size_t i) {
+        uint32_t row = scramble(uint32_t(i), bits);
+        while (row >= rows)
+            row = scramble(row, bits);
+        out[i] = row;
+    });
     return order;
 }
 

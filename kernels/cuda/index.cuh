@@ -55,7 +55,8 @@ struct Rounded {
 
 /* The kept rows again, sorted by their nearest pivot, with the corners of each tile. */
 struct Regions {
-    Buffer<uint32_t> rows, pivots;
+    Buffer<uint32_t> places;       /* by row, for the pivots: near ones have near places */
+    Buffer<uint32_t> rows, pivots; /* by column: its row, and its pivot's place */
     Buffer<float> low, high;
 };
 

@@ -4,6 +4,7 @@
 #include "cuda/regions.cuh"
 
 #include <algorithm>
+#include <numeric>
 
 namespace fb
 {
@@ -12,21 +13,75 @@ namespace
 
 /* Groups of several tiles leave few tiles that straddle two of them. */
 constexpr size_t COLUMNS_PER_PIVOT = 4 * TILE, MOST_PIVOTS = 1024;
+constexpr int PLACE_BITS = 10;
+static_assert(MOST_PIVOTS <= 1 << PLACE_BITS, "places are sorted by that many bits");
 
-Buffer<uint32_t> nearest_pivots(const Index &index, RowSet rows)
+RowSet pivots_of(const Index &index)
 {
-    RowSet pivots = index.columns();
-    pivots.count = std::min(
-        {round_up(divide_up(index.count, COLUMNS_PER_PIVOT), TILE), MOST_PIVOTS, index.count});
-    return nearest_columns(rows, pivots, index.features);
+    return index.columns().part(
+        0, std::min(round_up(divide_up(index.count, COLUMNS_PER_PIVOT), TILE), MOST_PIVOTS));
+}
+
+std::vector<float> pivot_distances(RowSet pivots, size_t features)
+{
+    const Buffer<float> table(pivots.count * pivots.count);
+    float *out = table.data();
+    for_each(table.size(), [=] __device__(size_t i) {
+        const float *a = pivots.values + pivots.rows[i / pivots.count] * features;
+        const float *b = pivots.values + pivots.rows[i % pivots.count] * features;
+        float sum = 0;
+        for (size_t f = 0; f < features; f++)
+            sum += (a[f] - b[f]) * (a[f] - b[f]);
+        out[i] = sum;
+    });
+    std::vector<float> distances(table.size());
+    table.copy_to(distances.data(), distances.size());
+    return distances;
+}
+
+/* The order of Prim's algorithm, which takes all of one cluster before it leaves for the next. */
+Buffer<uint32_t> place_pivots(const Index &index)
+{
+    const RowSet pivots = pivots_of(index);
+    const std::vector<float> distances = pivot_distances(pivots, index.features);
+    std::vector<uint32_t> order(pivots.count);
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<float> gaps(pivots.count, INFINITY);
+    for (size_t placed = 1; placed < pivots.count; placed++) {
+        const float *from_last = &distances[order[placed - 1] * pivots.count];
+        size_t next = placed;
+        for (size_t i = placed; i < pivots.count; i++) {
+            gaps[order[i]] = std::min(gaps[order[i]], from_last[order[i]]);
+            next = gaps[order[i]] < gaps[order[next]] ? i : next;
+        }
+        std::swap(order[placed], order[next]);
+    }
+    const Buffer<uint32_t> order_buffer(order.data(), order.size());
+    Buffer<uint32_t> places(index.rows.rows);
+    const uint32_t *pivot = order_buffer.data();
+    uint32_t *place = places.data();
+    for_each(pivots.count,
+             [=] __device__(size_t i) { place[pivots.rows[pivot[i]]] = uint32_t(i); });
+    return places;
+}
+
+/* For each of `rows`, the place of its nearest pivot. */
+Buffer<uint32_t> nearest_pivots(const Index &index, const uint32_t *places, RowSet rows)
+{
+    Buffer<uint32_t> nearest = nearest_columns(rows, pivots_of(index), index.features);
+    uint32_t *pivot = nearest.data();
+    for_each(rows.count, [=] __device__(size_t i) { pivot[i] = places[pivot[i]]; });
+    return nearest;
 }
 
 void build_regions(const Index &index, size_t tiles)
 {
     const size_t count = index.count, features = index.features;
-    const Buffer<uint32_t> pivots = nearest_pivots(index, index.columns());
-    Regions built = {sort_by_key(pivots.data(), index.kept.data(), count),
-                     sort_by_key(pivots.data(), pivots.data(), count),
+    Buffer<uint32_t> places = place_pivots(index);
+    const Buffer<uint32_t> pivots = nearest_pivots(index, places.data(), index.columns());
+    Regions built = {std::move(places),
+                     sort_by_key(pivots.data(), index.kept.data(), count, PLACE_BITS),
+                     sort_by_key(pivots.data(), pivots.data(), count, PLACE_BITS),
                      Buffer<float>(tiles * features), Buffer<float>(tiles * features)};
     const uint32_t *rows = built.rows.data();
     const float *values = index.values.data();
@@ -57,9 +112,9 @@ Boxes region_boxes(const Index &index)
 
 Homed find_homes(const Index &index, RowSet queries)
 {
-    const Buffer<uint32_t> pivots = nearest_pivots(index, queries);
-    Homed homed = {sort_by_key(pivots.data(), queries.rows, queries.count),
-                   sort_by_key(pivots.data(), pivots.data(), queries.count)};
+    const Buffer<uint32_t> pivots = nearest_pivots(index, index.regions.places.data(), queries);
+    Homed homed = {sort_by_key(pivots.data(), queries.rows, queries.count, PLACE_BITS),
+                   sort_by_key(pivots.data(), pivots.data(), queries.count, PLACE_BITS)};
     const uint32_t *by_column = index.regions.pivots.data();
     const size_t count = index.count;
     uint32_t *homes = homed.homes.data();
@@ -104,7 +159,7 @@ double columns_in_reach(const Index &index, const Question &question, RowSet que
         const size_t query = queries.rows[i / boxes.tiles];
         const float *const point[] = {queries.values + query * features};
         float floor[] = {0};
-        boxes.add_floors(point, features, uint32_t(i % boxes.tiles), floor);
+        boxes.add_floors(point, 0, features, uint32_t(i % boxes.tiles), floor);
         if (floor[0] <= key_distance(question.answers[(query + 1) * question.k - 1]))
             atomicAdd(reached, 1);
     });

@@ -12,12 +12,13 @@ struct Boxes {
     uint32_t tiles;
 
     /* The distance's own sum, over gaps that are no larger than its differences. Rounding keeps
-     * that order, so no column of the tile is nearer than this, and no slack is needed. */
+     * that order, so no column of the tile is nearer than this, and no slack is needed. Adds the
+     * features from `first` to `end`. */
     template <int COUNT>
-    __device__ void add_floors(const float *const (&points)[COUNT], size_t features, uint32_t tile,
-                               float (&floors)[COUNT]) const
+    __device__ void add_floors(const float *const (&points)[COUNT], size_t first, size_t end,
+                               uint32_t tile, float (&floors)[COUNT]) const
     {
-        for (size_t f = 0; low && f < features; f++) {
+        for (size_t f = first; f < end; f++) {
             const float least = low[f * tiles + tile], most = high[f * tiles + tile];
 #pragma unroll
             for (int i = 0; i < COUNT; i++) {

@@ -16,8 +16,8 @@ namespace
 constexpr int WARP_QUERIES = 8, WARPS = 8, QUERIES = WARP_QUERIES * WARPS, THREADS = 32 * WARPS;
 constexpr int DEPTH = 16; /* features in shared memory at a time */
 constexpr size_t MOST_SPLITS = 32;
-constexpr size_t MOST_BATCH = size_t(1) << 16, LEAST_BATCH = 4096;
-constexpr size_t LEAST_FOR_BOXES = 2048; /* queries, and columns */
+constexpr size_t MOST_BATCH = size_t(1) << 18, LEAST_BATCH = 4096;
+constexpr size_t LEAST_FOR_BOXES = 1000; /* queries, and columns */
 
 struct Job {
     Question question;
@@ -123,19 +123,31 @@ __device__ __forceinline__ void take_tile(const Job &job, Asking &asking, size_t
 __device__ __forceinline__ void find_floors(const Job &job, const Asking &asking, uint32_t tile,
                                             float (&floors)[WARP_QUERIES])
 {
+    constexpr size_t BETWEEN_CHECKS = 8;
     const float *points[WARP_QUERIES];
+    float reach[WARP_QUERIES];
 #pragma unroll
     for (int q = 0; q < WARP_QUERIES; q++) {
         points[q] = job.queries.values + asking.rows[q] * job.features;
         floors[q] = 0;
+        reach[q] = asking.worst(q);
+        if (job.components) {
+            const uint32_t component = job.question.components[asking.rows[q]];
+            floors[q] = component == job.components[tile] ? NAN : 0;
+            reach[q] = fminf(reach[q], job.question.bounds[component]);
+        }
     }
-    job.boxes.add_floors(points, job.features, tile, floors);
+    for (size_t first = 0; job.boxes.low && first < job.features; first += BETWEEN_CHECKS) {
+        job.boxes.add_floors(points, first, min(first + BETWEEN_CHECKS, job.features), tile,
+                             floors);
+        bool needed = false;
 #pragma unroll
-    for (int q = 0; q < WARP_QUERIES; q++) {
-        const uint32_t component = job.components ? job.question.components[asking.rows[q]] : 0;
-        if (job.components &&
-            (component == job.components[tile] || floors[q] > job.question.bounds[component]))
-            floors[q] = NAN;
+        for (int q = 0; q < WARP_QUERIES; q++) {
+            floors[q] = floors[q] <= reach[q] ? floors[q] : NAN;
+            needed |= floors[q] <= reach[q];
+        }
+        if (!__any_sync(ALL_LANES, needed))
+            break;
     }
 }
 
