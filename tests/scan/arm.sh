@@ -69,8 +69,7 @@ END
 cd "$work/build"
 ninja forestbench tests/scan/test-scan tests/opf/test-opf
 
-"${qemu[@]}" tests/scan/test-scan
-"${qemu[@]}" tests/opf/test-opf
+printf '%s\n' tests/scan/test-scan tests/opf/test-opf | xargs -n 1 -P 2 "${qemu[@]}"
 
 # Models that were trained on x86-64 give the same labels and costs.
 models=$root/tests/api/format-1
