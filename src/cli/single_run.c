@@ -61,18 +61,29 @@ static bool is_same_file(const struct stat *info, const char *path)
     return stat(path, &other) == 0 && other.st_dev == info->st_dev && other.st_ino == info->st_ino;
 }
 
+static bool is_input(const fb_call *call, const struct stat *info)
+{
+    const char *labels = fb_call_value(call, "labels");
+    bool found = labels && is_same_file(info, labels);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const char *path = call->operands[i];
+        found = found || is_same_file(info, strcmp(path, "-") == 0 ? "/dev/stdin" : path);
+    }
+    return found;
+}
+
 fb_status fb_call_check_output(const fb_call *call, const char *path, fb_error *error)
 {
     struct stat info;
     const bool exists = stat(path, &info) == 0;
     if (!*path || (exists && S_ISDIR(info.st_mode)))
         return FB_FAIL(error, FB_INVALID, "cannot write '%s': name a file, not a folder", path);
+    if (strcmp(path, "-") == 0)
+        return FB_FAIL(error, FB_INVALID, "cannot write '-': name a file, or /dev/stdout");
     if (exists && !S_ISREG(info.st_mode))
         return FB_OK;
-    for (size_t i = 0; exists && i < call->operand_count; i++) {
-        if (is_same_file(&info, call->operands[i]))
-            return FB_FAIL(error, FB_INVALID, "%s is an input; choose another output file", path);
-    }
+    if (exists && is_input(call, &info))
+        return FB_FAIL(error, FB_INVALID, "%s is an input; choose another output file", path);
     char *copy = strdup(path);
     if (!copy)
         return FB_OUT_OF_MEMORY(error);

@@ -135,13 +135,22 @@ def test_a_failed_write_keeps_the_old_model(forestbench, train, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("output", "cause"), [("train", "is an input"), ("no/model", "No such file"), (".", "folder")]
+    ("output", "cause"),
+    [("train", "is an input"), ("no/model", "No such file"), (".", "folder"), ("-", "name a file")],
 )
 def test_bad_output(forestbench, tmp_path, output, cause):
     (tmp_path / "train").write_text(LINE)
     done = forestbench("train", "train", "--method=opf-mst", "-o", output, cwd=tmp_path, status=2)
     assert cause in done.stderr
     assert (tmp_path / "train").read_text() == LINE
+
+
+def test_the_labels_are_not_overwritten(forestbench, tmp_path):
+    (tmp_path / "rows").write_text("0\n5\n")
+    (tmp_path / "labels").write_text("a\nb\n")
+    command = ("train", "rows", "--labels", "labels", "--method", "opf-mst", "-o", "labels")
+    assert "is an input" in forestbench(*command, cwd=tmp_path, status=2).stderr
+    assert (tmp_path / "labels").read_text() == "a\nb\n"
 
 
 def test_a_gpu_method_never_runs_on_the_cpu(forestbench, tmp_path):
