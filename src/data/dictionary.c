@@ -7,6 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FEW_WORDS = 16 };
+
+/* Words are mostly so short that calling the C library would cost more than comparing them. */
+static bool is_word(const char *known, const char *word, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (known[i] != word[i] || !known[i])
+            return false;
+    }
+    return !known[length];
+}
+
 static size_t find_slot(const fb_dictionary *dictionary, const char *word, size_t length)
 {
     uint64_t hash = length;
@@ -15,8 +27,7 @@ static size_t find_slot(const fb_dictionary *dictionary, const char *word, size_
     const size_t mask = dictionary->slot_count - 1;
     size_t slot = fb_mix(hash) & mask;
     for (; dictionary->slots[slot] >= 0; slot = (slot + 1) & mask) {
-        const char *other = dictionary->words[dictionary->slots[slot]];
-        if (strncmp(other, word, length) == 0 && strlen(other) == length)
+        if (is_word(dictionary->words[dictionary->slots[slot]], word, length))
             break;
     }
     return slot;
@@ -51,7 +62,9 @@ int32_t fb_dictionary_find(const fb_dictionary *dictionary, const char *word, si
 
 int32_t fb_dictionary_add(fb_dictionary *dictionary, const char *word, size_t length)
 {
-    if (2 * dictionary->count >= dictionary->slot_count && !grow_slots(dictionary))
+    /* A small table is kept sparse, since each collision is a mispredicted branch. */
+    const size_t slots_per_word = dictionary->count < FEW_WORDS ? 16 : 2;
+    if (slots_per_word * dictionary->count >= dictionary->slot_count && !grow_slots(dictionary))
         return -1;
     const size_t slot = find_slot(dictionary, word, length);
     if (dictionary->slots[slot] >= 0)

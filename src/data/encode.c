@@ -153,10 +153,11 @@ static fb_status refuse_empty_column(const fb_sheet *sheet, size_t j, fb_error *
 }
 
 /* Keeps the categories that are used or declared, in sorted order, and finds the commonest. */
-static fb_status choose_categories(const fb_sheet *sheet, size_t j, const size_t *counts,
-                                   fb_encoded_column *encoded, fb_error *error)
+static fb_status fit_categories(const fb_sheet *sheet, size_t j, fb_encoded_column *encoded,
+                                fb_error *error)
 {
     const fb_sheet_column *column = &sheet->columns[j];
+    const size_t *counts = column->rows_of_word;
     const char *commonest = NULL;
     size_t most = 0;
     for (size_t w = 0; w < column->words.count; w++) {
@@ -181,19 +182,27 @@ static fb_status choose_categories(const fb_sheet *sheet, size_t j, const size_t
     return FB_OK;
 }
 
-static fb_status fit_categories(const fb_sheet *sheet, size_t j, fb_encoded_column *encoded,
-                                fb_error *error)
+static fb_status count_words(fb_sheet *sheet, fb_error *error)
 {
-    size_t *counts = fb_alloc_zero(sheet->columns[j].words.count, sizeof *counts);
-    if (!counts)
-        return FB_OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < sheet->rows; i++) {
-        if (!isnan(*cell_at(sheet, i, j)))
-            counts[(size_t)*cell_at(sheet, i, j)]++;
+    size_t first = sheet->width, end = 0;
+    for (size_t j = 0; j < sheet->width; j++) {
+        fb_sheet_column *column = &sheet->columns[j];
+        if (column->role != FB_COLUMN_CATEGORY)
+            continue;
+        column->rows_of_word = fb_alloc_zero(column->words.count, sizeof(size_t));
+        if (!column->rows_of_word)
+            return FB_OUT_OF_MEMORY(error);
+        first = fb_min_size(first, j);
+        end = j + 1;
     }
-    const fb_status status = choose_categories(sheet, j, counts, encoded, error);
-    free(counts);
-    return status;
+    for (size_t i = 0; i < sheet->rows; i++) {
+        const float *row = cell_at(sheet, i, 0);
+        for (size_t j = first; j < end; j++) {
+            if (sheet->columns[j].rows_of_word && !isnan(row[j]))
+                sheet->columns[j].rows_of_word[(int32_t)row[j]]++;
+        }
+    }
+    return FB_OK;
 }
 
 /* One pass in row order over all columns, whatever their roles, which the compiler vectorises. */
@@ -240,6 +249,7 @@ static fb_status fit_encoding(fb_sheet *sheet, fb_encoding **fitted, fb_error *e
     sheet->sources = fb_alloc(sheet->width, sizeof *sheet->sources);
     if (!encoding || !sheet->sources)
         return FB_OUT_OF_MEMORY(error);
+    FB_TRY(count_words(sheet, error));
     encoding->impute = sheet->options->missing == FB_MISSING_IMPUTE;
     encoding->index_base = sheet->index_base;
     for (size_t j = 0; j < sheet->width; j++) {
@@ -261,24 +271,42 @@ static fb_status fit_encoding(fb_sheet *sheet, fb_encoding **fitted, fb_error *e
     return fit_numbers(sheet, encoding, error);
 }
 
+static fb_status match_categories(fb_sheet *sheet, const fb_encoding *encoding, fb_error *error)
+{
+    for (size_t k = 0; k < encoding->column_count; k++) {
+        if (encoding->columns[k].role != FB_COLUMN_CATEGORY)
+            continue;
+        fb_sheet_column *column = &sheet->columns[sheet->sources[k]];
+        column->category_of_word = fb_alloc(column->words.count, sizeof(int32_t));
+        if (!column->category_of_word)
+            return FB_OUT_OF_MEMORY(error);
+        for (size_t w = 0; w < column->words.count; w++) {
+            const char *word = column->words.words[w];
+            column->category_of_word[w] =
+                fb_dictionary_find(&encoding->columns[k].categories, word, strlen(word));
+        }
+    }
+    return FB_OK;
+}
+
+/* The features start as zeros. */
 static fb_status encode_category(const fb_sheet *sheet, size_t row, size_t j,
                                  const fb_encoded_column *encoded, float *features, fb_error *error)
 {
     const float cell = *cell_at(sheet, row, j);
-    memset(features, 0, encoded->categories.count * sizeof *features);
     if (isnan(cell)) {
         features[(size_t)encoded->fill] = 1;
         return FB_OK;
     }
-    const char *word = sheet->columns[j].words.words[(size_t)cell];
-    const int32_t category = fb_dictionary_find(&encoded->categories, word, strlen(word));
+    const fb_sheet_column *column = &sheet->columns[j];
+    const int32_t word = (int32_t)cell, category = column->category_of_word[word];
     if (category >= 0)
         features[category] = 1;
     else if (sheet->options->unseen == FB_UNSEEN_REFUSE)
         return FB_FAIL(error, FB_INVALID,
                        "row %zu, %s: the category '%.60s' was not in the training rows; set unseen "
                        "= zero to encode it as none of them (--unseen zero)",
-                       row + 1, fb_sheet_title(sheet, j).text, word);
+                       row + 1, fb_sheet_title(sheet, j).text, column->words.words[word]);
     return FB_OK;
 }
 
@@ -286,6 +314,7 @@ static fb_status encode_row(const fb_sheet *sheet, size_t row, const fb_encoding
                             float *features, fb_error *error)
 {
     const float *cells = cell_at(sheet, row, 0);
+    memset(features, 0, encoding->features * sizeof *features);
     for (size_t k = 0; k < encoding->column_count; k++) {
         const fb_encoded_column *encoded = &encoding->columns[k];
         const size_t j = sheet->sources[k];
@@ -341,6 +370,7 @@ static fb_status encode_values(fb_sheet *sheet, const fb_encoding *encoding, fb_
         return FB_OK;
     }
     FB_TRY(fb_sheet_check_size(sheet, sheet->rows, encoding->features, error));
+    FB_TRY(match_categories(sheet, encoding, error));
     dataset->values = fb_alloc(sheet->rows, encoding->features * sizeof(float));
     if (!dataset->values)
         return FB_OUT_OF_MEMORY(error);

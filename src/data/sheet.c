@@ -13,6 +13,8 @@ void fb_sheet_free(fb_sheet *sheet)
 {
     for (size_t j = 0; sheet->columns && j < sheet->width; j++) {
         free(sheet->columns[j].name);
+        free(sheet->columns[j].rows_of_word);
+        free(sheet->columns[j].category_of_word);
         fb_dictionary_free(&sheet->columns[j].words);
     }
     free(sheet->columns);

@@ -20,7 +20,12 @@ typedef struct {
     bool spelled;         /* the cells were read as words, not as numbers */
     bool listed;          /* under KEEL's @inputs or @outputs */
     fb_dictionary words;  /* a spelled cell holds the number of its word */
+    size_t plain_words;   /* the first so many read as themselves, in quotes or not */
     size_t deciding_line; /* whose cell settled the role; 0 if a setting or declaration did */
+
+    /* For each word, set by fb_sheet_encode: its rows, and its category in the encoding or -1. */
+    size_t *rows_of_word;
+    int32_t *category_of_word;
 } fb_sheet_column;
 
 typedef struct {

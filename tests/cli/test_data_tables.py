@@ -104,6 +104,11 @@ def test_categories_are_one_hot_and_remembered(forestbench, tmp_path):
     assert forestbench("predict", model, path, "--unseen", "zero").stdout in ("p\n", "q\n", "r\n")
 
 
+def test_a_quoted_na_is_a_word_and_a_bare_one_is_missing(forestbench, tmp_path):
+    path = write(tmp_path / "a.csv", 'x,region,y\n1,EU,p\n2,"NA",q\n3,EU,p\n4,NA,q\n')
+    assert "row 4, column 2 (region): missing" in refusal(forestbench, path)
+
+
 @pytest.mark.parametrize("gap", ["", "?", "NA", "nan", "#N/A"])
 def test_missing_values(forestbench, tmp_path, gap):
     path = write(tmp_path / "a.csv", f"x,c,y\n1,b,p\n{gap},b,q\n5,{gap},q\n6,a,p\n")

@@ -11,6 +11,11 @@ static bool is_delimiter(char c, const fb_dialect *dialect)
     return c == dialect->delimiter || (c == '\t' && dialect->delimiter == ' ');
 }
 
+static bool is_quote(char c, const fb_dialect *dialect)
+{
+    return c == '"' || (c == '\'' && dialect->arff);
+}
+
 /* Passes the blanks that are not themselves a delimiter between cells. */
 static const char *skip_padding(const char *at, const char *end, const fb_dialect *dialect)
 {
@@ -36,7 +41,7 @@ static const char *find_closing_quote(const char *at, const char *end, const fb_
 static const char *cut_quoted(const char *at, const char *end, const fb_dialect *dialect,
                               fb_cell *cell)
 {
-    if (at == end || !(*at == '"' || (*at == '\'' && dialect->arff)))
+    if (at == end || !is_quote(*at, dialect))
         return NULL;
     const char *closing = find_closing_quote(at, end, dialect);
     if (!closing)
@@ -67,11 +72,16 @@ bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_cell *cell)
     return true;
 }
 
+static bool may_start_missing(char c)
+{
+    return c == '?' || c == 'N' || c == 'n' || c == '-' || c == '#' || c == '<';
+}
+
 bool fb_cell_is_missing(fb_span text)
 {
     static const char *const words[] = {"",     "?",    "NA",   "N/A",    "NaN",
                                         "-NaN", "#N/A", "null", "<null>", "<NA>"};
-    if (text.begin < text.end && fb_is_digit(*text.begin))
+    if (text.begin < text.end && !may_start_missing(*text.begin))
         return false;
     for (size_t i = 0; i < FB_COUNT(words); i++) {
         if (fb_span_is(text, words[i]))
@@ -244,6 +254,16 @@ static fb_status store_word(fb_sheet *sheet, const fb_dialect *dialect, const fb
     return FB_OK;
 }
 
+static void count_plain_words(fb_sheet_column *column)
+{
+    for (; column->plain_words < column->words.count; column->plain_words++) {
+        const char *word = column->words.words[column->plain_words];
+        if (*word == '\'' || strpbrk(word, "\"\\") ||
+            fb_cell_is_missing((fb_span){word, word + strlen(word)}))
+            return;
+    }
+}
+
 static fb_status store_category(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
                                 size_t j, float *value, fb_error *error)
 {
@@ -252,6 +272,7 @@ static fb_status store_category(fb_sheet *sheet, const fb_dialect *dialect, cons
         return store_missing(sheet, j, value, error);
     int32_t number;
     FB_TRY(store_word(sheet, dialect, cell, j, &number, error));
+    count_plain_words(&sheet->columns[j]);
     *value = (float)number;
     return FB_OK;
 }
@@ -311,17 +332,37 @@ static fb_status refuse_width(const fb_sheet *sheet, const fb_dialect *dialect, 
                                   : "put a cell that holds the delimiter in quotes");
 }
 
-/* Nearly all the time goes here: plain numbers in numeric columns. Returns the first column that
- * needs more care. */
-static size_t scan_numbers(const fb_sheet *sheet, const fb_dialect *dialect, size_t j,
-                           fb_span *rest, float *row)
+/* Returns the end of a cell that holds one of the column's plain words, or else NULL. */
+static const char *scan_known_word(const fb_sheet_column *column, const fb_dialect *dialect,
+                                   fb_span rest, float *value)
+{
+    const bool quoted = rest.begin < rest.end && is_quote(*rest.begin, dialect);
+    const char *begin = rest.begin + quoted, *end = begin;
+    const char *stop = quoted ? rest.begin : &dialect->delimiter;
+    while (end < rest.end && *end != *stop && *end != '\t')
+        end++;
+    const int32_t number = fb_dictionary_find(&column->words, begin, (size_t)(end - begin));
+    if (number < 0 || (size_t)number >= column->plain_words ||
+        (quoted && (end == rest.end || *end != *stop)))
+        return NULL;
+    *value = (float)number;
+    return end + quoted;
+}
+
+/* Nearly all the time goes here: plain numbers and known words. Returns the first column that needs
+ * more care. */
+static size_t scan_plain_cells(const fb_sheet *sheet, const fb_dialect *dialect, size_t j,
+                               fb_span *rest, float *row)
 {
     const char delimiter = dialect->delimiter, mark = dialect->mark;
     const fb_sheet_column *column = sheet->columns + j;
     const char *at = rest->begin;
-    for (; at && j < sheet->width && column->role == FB_COLUMN_NUMBER && column->settled;
-         j++, column++) {
-        const char *end = fb_scan_float(at + (*at == ' '), mark, &row[j]);
+    for (; at && j < sheet->width && column->settled; j++, column++) {
+        const char *begin = at + (*at == ' '), *end = NULL;
+        if (column->role == FB_COLUMN_NUMBER)
+            end = fb_scan_float(begin, mark, &row[j]);
+        else if (column->role == FB_COLUMN_CATEGORY)
+            end = scan_known_word(column, dialect, (fb_span){begin, rest->end}, &row[j]);
         if (!end || (*end != delimiter && end != rest->end))
             break;
         at = end < rest->end ? end + 1 : NULL;
@@ -341,7 +382,7 @@ fb_status fb_add_delimited_row(fb_sheet *sheet, const fb_dialect *dialect, fb_sp
         if (!fb_cell_next(&rest, dialect, &cell) || cell.text.begin < cell.text.end)
             return refuse_width(sheet, dialect, line, error);
     }
-    for (size_t j = 0; (j = scan_numbers(sheet, dialect, j, &rest, row)) < sheet->width; j++) {
+    for (size_t j = 0; (j = scan_plain_cells(sheet, dialect, j, &rest, row)) < sheet->width; j++) {
         if (!fb_cell_next(&rest, dialect, &cell) || (!rest.begin && j + 1 < sheet->width))
             return refuse_width(sheet, dialect, line, error);
         FB_TRY(fb_store_cell(sheet, dialect, &cell, j, &row[j], error));
