@@ -17,7 +17,7 @@ do for [i = 1:x_name_count] {
 names_slant = longest_name * x_name_count > 72
 above = 0.28
 below = names_slant ? 0.35 + 0.04 * longest_name : 0.5
-left = 0.66
+left = 0.66 + (longest_y_tick > 5 ? 0.07 * (longest_y_tick - 5) : 0)
 right = 0.12
 
 panel_width = width / columns

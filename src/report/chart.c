@@ -104,7 +104,7 @@ static void write_panels(fb_chart *chart, fb_text *script, fb_text *data)
     fb_text_printf(script, "\npanel_count = %zu\n", chart->panel_count);
     for (size_t i = 0; i < FB_COUNT(arrays); i++)
         fb_text_printf(script, "array %s[panel_count]\n", arrays[i]);
-    size_t blocks = 0;
+    size_t blocks = 0, tick_width = 0;
     for (size_t i = 0; i < chart->panel_count; i++) {
         fb_chart_panel *panel = &chart->panels[i];
         qsort(panel->points, panel->point_count, sizeof *panel->points, by_series_then_x);
@@ -114,8 +114,11 @@ static void write_panels(fb_chart *chart, fb_text *script, fb_text *data)
         fb_text_printf(script, "first_block[%zu] = %zu\n", i + 1, blocks);
         set_text(script, "drawn", i, write_points(chart, i, &blocks, data));
         write_axis(chart->arena, script, 'x', i, &panel->x, fb_ruler_x(chart->arena, panel));
-        write_axis(chart->arena, script, 'y', i, &panel->y, fb_ruler_y(chart->arena, panel));
+        const fb_ruler y = fb_ruler_y(chart->arena, panel);
+        write_axis(chart->arena, script, 'y', i, &panel->y, y);
+        tick_width = fb_max_size(tick_width, y.width);
     }
+    fb_text_printf(script, "\nlongest_y_tick = %zu\n", tick_width);
 }
 
 void fb_chart_write(fb_chart *chart, fb_text *script, fb_text *data)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double LOG_FROM_FACTOR = 20;
 static const double MARGIN = 0.06;   /* of the range, left free at each end */
@@ -28,7 +29,7 @@ static fb_ruler span(const fb_chart_axis *axis, bool log, extent range)
 {
     if (log) {
         const double factor = fmax(pow(range.most / range.least, MARGIN), 1.05);
-        return (fb_ruler){true, range.least / factor, range.most * factor, ""};
+        return (fb_ruler){true, range.least / factor, range.most * factor, "", 0};
     }
     double margin = MARGIN * (range.most - range.least);
     if (margin <= 1e-9 * fabs(range.most))
@@ -36,7 +37,7 @@ static fb_ruler span(const fb_chart_axis *axis, bool log, extent range)
     const double from = range.least - margin;
     if (axis->fraction && range.most >= 100)
         margin = MARGIN * (range.most - from);
-    return (fb_ruler){false, range.least >= 0 ? fmax(from, 0) : from, range.most + margin, ""};
+    return (fb_ruler){false, range.least >= 0 ? fmax(from, 0) : from, range.most + margin, "", 0};
 }
 
 /* An empty label makes a minor tick. */
@@ -52,8 +53,11 @@ static const char *plain_label(fb_arena *arena, double value)
         return fb_words(arena, "%gM", value / 1e6);
     if (value >= 1e4 && fmod(value, 1e3) == 0)
         return fb_words(arena, "%gk", value / 1e3);
-    if (value > 0 && value < 1e-4)
-        return fb_words(arena, "%.*f", fb_decimals(value, 2), value);
+    if (value > 0 && value < 1e-4) {
+        const char *digits = fb_words(arena, "%.*f", fb_decimals(value, 2), value);
+        const size_t length = strlen(digits);
+        return fb_words(arena, "%.*s", (int)length - (length && digits[length - 1] == '0'), digits);
+    }
     return fb_words(arena, "%.10g", value);
 }
 
@@ -132,6 +136,11 @@ static fb_ruler finish(fb_arena *arena, const fb_chart_axis *axis, fb_ruler rule
         log_ticks(arena, &ruler, &ticks);
     else if (!ticks.count)
         linear_ticks(arena, axis, &ruler, &ticks);
+    for (size_t i = 0; i < ticks.count && !arena->failed; i++) {
+        const char *label = ticks.items[i] + 1;
+        const size_t markup = strchr(label, '^') ? strlen("^{}") : 0;
+        ruler.width = fb_max_size(ruler.width, strcspn(label, "\"") - markup);
+    }
     ruler.ticks = fb_words(arena, "(%s)", fb_strings_join(arena, &ticks, ", "));
     return ruler;
 }
@@ -139,7 +148,7 @@ static fb_ruler finish(fb_arena *arena, const fb_chart_axis *axis, fb_ruler rule
 fb_ruler fb_ruler_x(fb_arena *arena, const fb_chart_panel *panel)
 {
     if (panel->x.names.count)
-        return (fb_ruler){false, -0.5, (double)panel->x.names.count - 0.5, "()"};
+        return (fb_ruler){false, -0.5, (double)panel->x.names.count - 0.5, "()", 0};
     extent range = {INFINITY, -INFINITY};
     for (size_t i = 0; i < panel->point_count; i++)
         widen(&range, panel->points[i].x);

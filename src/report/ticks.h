@@ -8,6 +8,7 @@ typedef struct {
     bool log;
     double from, to;
     const char *ticks; /* the arguments of `set xtics` */
+    size_t width;      /* of the longest label, in digits */
 } fb_ruler;
 
 /* The panel must have a point. */
