@@ -3,6 +3,8 @@
 #include "report/escape.h"
 #include "report/listing.h"
 
+#include <string.h>
+
 /* Characters and lines of \footnotesize type, on a page with a text width of 15 cm. */
 enum { PAGE_WIDTH = 96, PAGE_LINES = 40, COLUMN_GAP = 2, PROSE_WIDTH = 20 };
 
@@ -75,6 +77,23 @@ static void write_alignment(const fb_listing *listing, const table_part *part, f
     }
 }
 
+/* TeX cannot hyphenate a path or a checksum, so a long word may break every few characters. */
+static void write_prose(fb_arena *arena, const char *text, fb_text *out)
+{
+    while (*text) {
+        const size_t word = fb_max_size(strcspn(text, " "), 1);
+        for (const char *end = text + word; text < end;) {
+            int length = (int)fb_min_size((size_t)(end - text), word < PROSE_WIDTH ? word : 4);
+            while (((unsigned char)text[length] & 0xC0) == 0x80)
+                length++;
+            fb_escape_latex(out, fb_words(arena, "%.*s", length, text));
+            text += length;
+            if (text < end)
+                fb_text_add(out, "\\hspace{0pt}");
+        }
+    }
+}
+
 /* `row` is NULL for the heading. */
 static void write_row(const fb_listing *listing, const table_part *part, const size_t *row,
                       fb_text *out)
@@ -86,8 +105,12 @@ static void write_row(const fb_listing *listing, const table_part *part, const s
             continue;
         ragged = wraps(listing, column);
         fb_text_printf(out, "%s%s", separator, ragged ? "\\raggedright " : "");
-        fb_escape_latex(out, row ? fb_listing_cell(listing, *row, column)
-                                 : listing->columns[column].heading);
+        const char *text =
+            row ? fb_listing_cell(listing, *row, column) : listing->columns[column].heading;
+        if (ragged)
+            write_prose(listing->arena, text, out);
+        else
+            fb_escape_latex(out, text);
         separator = " & ";
     }
     /* \raggedright takes \\ for itself. */

@@ -163,7 +163,8 @@ def test_a_hostile_name_stays_text(forestbench, tmp_path, name):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is missing")
 def test_the_latex_tables_compile(forestbench, tmp_path):
-    write_folder(tmp_path, two_methods(dataset=HOSTILE, other="[\\relax] 5% ~$#^{|"))
+    facts = {"data.iris.file": "/données/" + "0123456789abcdef" * 4}
+    write_folder(tmp_path, two_methods(dataset=HOSTILE, other="[\\relax] 5% ~$#^{|"), facts)
     forestbench("report", tmp_path, "--no-figures")
     inputs = "".join(f"\\input{{tables/{path.name}}}\n" for path in tmp_path.glob("tables/*.tex"))
     preamble = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
@@ -171,6 +172,7 @@ def test_the_latex_tables_compile(forestbench, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-1000:]
+    assert b"0123456789abcdef" not in done.stdout, "a long word runs out of its column"
 
 
 def claim(forestbench, folder, cells, facts, data, text):
