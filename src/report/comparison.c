@@ -5,25 +5,29 @@
 #include <math.h>
 #include <string.h>
 
-static const char *last_part(fb_arena *arena, const char *path)
+/* With `up` at 0 the last part of a path, at 1 its parent's, and so on. */
+static const char *path_part(fb_arena *arena, const char *path, size_t up)
 {
     const fb_strings parts = fb_strings_split(arena, path, "/");
-    return parts.count ? parts.items[parts.count - 1] : path;
+    return up < parts.count ? parts.items[parts.count - 1 - up] : path;
 }
 
-/* The last part of each path if that tells them apart, and otherwise all of it. */
+/* The last part that tells the paths apart, as MACHINE does in MACHINE/CONFIG, or else all. */
 static void name_folders(fb_comparison *comparison)
 {
+    static const size_t levels[] = {0, 1, 2, SIZE_MAX};
     fb_arena *arena = comparison->arena;
     fb_strings distinct = {0};
-    for (size_t i = 0; i < comparison->folder_count; i++)
-        fb_strings_include(arena, &distinct,
-                           last_part(arena, comparison->matchings[i].subject->store.folder));
-    for (size_t i = 0; i < comparison->folder_count; i++)
-        fb_strings_add(arena, &comparison->names,
-                       distinct.count == comparison->folder_count
-                           ? distinct.items[i]
-                           : comparison->matchings[i].subject->store.folder);
+    for (size_t level = 0; level < FB_COUNT(levels) && distinct.count < comparison->folder_count;
+         level++) {
+        comparison->names = distinct = (fb_strings){0};
+        for (size_t i = 0; i < comparison->folder_count; i++) {
+            const char *name =
+                path_part(arena, comparison->matchings[i].subject->store.folder, levels[level]);
+            fb_strings_add(arena, &comparison->names, name);
+            fb_strings_include(arena, &distinct, name);
+        }
+    }
 }
 
 static void add_contrast(fb_comparison *comparison, size_t folder, size_t first, size_t end,

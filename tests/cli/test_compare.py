@@ -151,3 +151,10 @@ def test_a_pooled_interval_has_only_the_scatter_among_rounds(compare, tmp_path):
     reach = math.exp(2.7764451 * 0.1 / math.sqrt(6))  # Student's t with 4 degrees of freedom
     assert float(row["speedup_ci_high"]) == pytest.approx(float(row["speedup"]) * reach)
     assert pooled((1,))["speedup_ci_high"] == ""
+
+
+def test_folders_of_one_config_are_named_by_their_machines(forestbench, tmp_path):
+    folders = [write_folder(tmp_path / name / "grid", run()) for name in ("a100", "h100", "h200")]
+    done = forestbench("compare", *folders, "--out", tmp_path / "out", "--no-figures")
+    heading = read_csv(tmp_path / "out" / "tables" / "speedups.csv")[0]
+    assert {"Training time, h100", "Training time, h200"} <= set(heading), done.stdout
