@@ -22,6 +22,7 @@ cuda_files = [
   'rsfk_lists.cu',
   'rsfk_queries.cu',
   'rsfk_rows.cu',
+  'rsfk_screen.cu',
 ]
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))

@@ -19,8 +19,8 @@ struct Index {
     Rows rows;
     Frame frame{};
     Forest forest{};
-    Lists graph{};            /* made when first needed */
-    Buffer<uint32_t> links{}; /* of the graph, if it was explored */
+    Lists graph{}; /* made when first needed */
+    Links links{}; /* of the graph, if it was explored */
 
     Search graph_search() const
     {

@@ -125,9 +125,23 @@ void order_by_basin(const Search &search, Lists &lists);
 
 /* rsfk_explore.cu */
 
+constexpr uint32_t NEW_LINK = 1u << 31;
+constexpr uint32_t NO_LINK = FB_NO_ROW;
+
+/* A snapshot of 32 links per owner. */
+struct Links {
+    Buffer<uint32_t> rows;
+    Buffer<bool> any_new; /* per owner */
+};
+
 /* Returns the links of the finished graph, for queries to follow. */
-Buffer<uint32_t> explore_graph(const Search &search, Lists &lists, size_t passes);
-void explore_queries(const Search &search, Lists &lists, const Buffer<uint32_t> &graph_links,
-                     size_t passes);
+Links explore_graph(const Search &search, Lists &lists, size_t passes);
+void explore_queries(const Search &search, Lists &lists, const Links &graph_links, size_t passes);
+
+/* rsfk_screen.cu */
+
+/* Per link, a bit for each link onward that may improve the owner's list. Empty if every path is
+ * to be followed, as for queries, of which too few share a link to fill a tile. */
+Buffer<uint32_t> screen_paths(const Search &search, const Lists &lists, const Links &links);
 
 } // namespace fb::rsfk

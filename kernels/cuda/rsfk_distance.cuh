@@ -45,9 +45,14 @@ struct HalfRows {
     }
 };
 
+__device__ inline float square(float value)
+{
+    return __fmul_rn(value, value);
+}
+
 __device__ inline float add_square(float sum, float a, float b)
 {
-    return __fadd_rn(sum, __fmul_rn(a - b, a - b));
+    return __fadd_rn(sum, square(a - b));
 }
 
 __device__ inline float add_squares(float sum, float4 a, float4 b)

@@ -11,8 +11,6 @@ namespace fb::rsfk
 namespace
 {
 
-constexpr uint32_t NEW_LINK = 1u << 31;
-constexpr uint32_t NO_LINK = FB_NO_ROW;
 constexpr unsigned REVERSE_LINKS = FB_RSFK_REVERSE_LINKS;
 
 /* A row that has dropped out of this cache is merely compared again. */
@@ -41,7 +39,8 @@ __global__ void claim_reverse_links(ListWork work, unsigned long long *reverse)
 }
 
 /* Replaces the snapshot in `links`. `reverse` may be null. */
-__global__ void update_links(ListWork work, const unsigned long long *reverse, uint32_t *links)
+__global__ void update_links(ListWork work, const unsigned long long *reverse, uint32_t *links,
+                             bool *any_new)
 {
     const size_t owner = warp_id();
     if (owner >= work.count)
@@ -55,6 +54,9 @@ __global__ void update_links(ListWork work, const unsigned long long *reverse, u
     for (unsigned i = 0; i < LANES; i++)
         is_old |= from_lane(before, i) == link;
     links[owner * LANES + lane] = is_old ? link : link | NEW_LINK;
+    const unsigned new_links = lanes_where(!is_old && link != NO_LINK);
+    if (lane == 0)
+        any_new[owner] = new_links != 0;
 }
 
 /* The rows that one warp has met, and those of them that wait to be compared, 32 at a time. */
@@ -78,7 +80,7 @@ struct Candidates {
 template <typename List, typename Precision>
 __global__ void __launch_bounds__(BLOCK_THREADS)
     follow_links(ListWork work, Precision owners, Precision base, const uint32_t *own_links,
-                 const uint32_t *base_links)
+                 const uint32_t *base_links, const uint32_t *all_marks)
 {
     __shared__ Candidates all_candidates[BLOCK_WARPS];
     if (warp_id() >= work.count)
@@ -87,6 +89,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
     const unsigned lane = lane_id();
     const uint32_t owner = work.owners[warp_id()];
     const uint32_t first_hops = own_links[size_t(owner) * LANES + lane];
+    const uint32_t marks = all_marks ? all_marks[size_t(owner) * LANES + lane] : ALL_LANES;
     List list;
     list.open(work.list(owner), work.length);
     candidates.clear();
@@ -94,10 +97,14 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
         candidates.meet(row_of(work.list(owner)[i]));
 
     /* A query has tried every path that starts with an old link, for the graph does not change. */
-    unsigned hops = lanes_where(first_hops != NO_LINK && (work.is_graph || first_hops & NEW_LINK));
+    unsigned hops =
+        lanes_where(marks && first_hops != NO_LINK && (work.is_graph || first_hops & NEW_LINK));
     const auto second_hops = [&](unsigned among) {
-        const uint32_t via = from_lane(first_hops, first_lane(among) % LANES);
-        const uint32_t link = among ? base_links[size_t(via & ~NEW_LINK) * LANES + lane] : NO_LINK;
+        const unsigned hop = first_lane(among) % LANES;
+        const uint32_t via = from_lane(first_hops, hop);
+        const bool marked = from_lane(marks, hop) >> lane & 1;
+        const uint32_t link =
+            among && marked ? base_links[size_t(via & ~NEW_LINK) * LANES + lane] : NO_LINK;
         return link | (via & NEW_LINK);
     };
     unsigned queued = 0;
@@ -123,14 +130,14 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
     list.close(work.list(owner));
 }
 
-Buffer<uint32_t> no_links(const Search &search)
+Links no_links(const Search &search)
 {
-    Buffer<uint32_t> links(search.owners.count * LANES);
-    links.fill_bytes(0xff);
+    Links links{Buffer<uint32_t>(search.owners.count * LANES), Buffer<bool>(search.owners.count)};
+    links.rows.fill_bytes(0xff);
     return links;
 }
 
-void take_snapshot(const Search &search, const Lists &lists, Buffer<uint32_t> &links)
+void take_snapshot(const Search &search, const Lists &lists, Links &links)
 {
     const ListWork work(search, lists);
     Buffer<unsigned long long> reverse;
@@ -139,37 +146,41 @@ void take_snapshot(const Search &search, const Lists &lists, Buffer<uint32_t> &l
         reverse.fill_bytes(0xff);
         launch_warps(claim_reverse_links, work.count, work, reverse.data());
     }
-    launch_warps(update_links, work.count, work, reverse.data(), links.data());
+    launch_warps(update_links, work.count, work, reverse.data(), links.rows.data(),
+                 links.any_new.data());
 }
 
-void run_passes(const Search &search, Lists &lists, Buffer<uint32_t> &own_links,
-                const Buffer<uint32_t> &base_links, size_t passes)
+void run_passes(const Search &search, Lists &lists, Links &own_links, const Links &base_links,
+                size_t passes)
 {
-    phase("explore");
     for (size_t pass = 0; pass < passes; pass++) {
+        phase("links");
         take_snapshot(search, lists, own_links);
+        phase("screen");
+        const Buffer<uint32_t> marks = screen_paths(search, lists, own_links);
+        phase("explore");
         with_list_types(search, lists, [&](auto list, auto owners, auto base) {
             launch_warps(follow_links<decltype(list), decltype(base)>, search.owners.count,
-                         ListWork(search, lists), owners, base, own_links.data(),
-                         base_links.data());
+                         ListWork(search, lists), owners, base, own_links.rows.data(),
+                         base_links.rows.data(), marks.data());
         });
     }
 }
 
 } // namespace
 
-Buffer<uint32_t> explore_graph(const Search &search, Lists &lists, size_t passes)
+Links explore_graph(const Search &search, Lists &lists, size_t passes)
 {
-    Buffer<uint32_t> links = no_links(search);
+    Links links = no_links(search);
     run_passes(search, lists, links, links, passes);
+    phase("links");
     take_snapshot(search, lists, links);
     return links;
 }
 
-void explore_queries(const Search &search, Lists &lists, const Buffer<uint32_t> &graph_links,
-                     size_t passes)
+void explore_queries(const Search &search, Lists &lists, const Links &graph_links, size_t passes)
 {
-    Buffer<uint32_t> links = no_links(search);
+    Links links = no_links(search);
     run_passes(search, lists, links, graph_links, passes);
 }
 

@@ -237,15 +237,6 @@ __device__ uint32_t sum_pieces(const uint32_t *__restrict__ counts, uint32_t *__
     return total;
 }
 
-__device__ uint32_t sum_through_lane(uint32_t value)
-{
-    for (unsigned step = 1; step < LANES; step *= 2) {
-        const uint32_t before = __shfl_up_sync(ALL_LANES, value, step);
-        value += lane_id() >= step ? before : 0;
-    }
-    return value;
-}
-
 __device__ void write_leaf(const Round &round, uint32_t number, uint32_t tree, uint32_t begin,
                            uint32_t size)
 {

@@ -118,17 +118,66 @@ __global__ void fill_short_lists(ListWork work, Precision owners, Precision base
     list.close(work.list(owner));
 }
 
+/* 32 squared differences of each of 32 rows. The padding keeps rows in different banks. */
+using Squares = float4[LANES][LANES / 4 + 1];
+
+/* As line_distances, for a multiple of 4 features, but with whole cache lines per load: eight lanes
+ * square 32 features of one row, and the row's own lane then adds them in order. */
+__device__ float staged_distances(const float *owner, FloatRows base, uint32_t candidate,
+                                  Squares &squares)
+{
+    constexpr unsigned WORDS = LANES / 4, TOGETHER = LANES / WORDS;
+    const unsigned word = lane_id() % WORDS, first_row = lane_id() / WORDS;
+    const float *rows[WORDS];
+#pragma unroll
+    for (unsigned i = 0; i < WORDS; i++)
+        rows[i] = base.row(from_lane(candidate, first_row + i * TOGETHER));
+    float sum = 0;
+    for (size_t start = 0; start < base.features; start += LANES) {
+        const size_t f = start + 4 * word;
+        const auto load = [&](const float *row) {
+            return f < base.features ? __ldg(reinterpret_cast<const float4 *>(row + f)) : float4{};
+        };
+        const float4 a = load(owner);
+        float4 others[WORDS];
+#pragma unroll
+        for (unsigned i = 0; i < WORDS; i++)
+            others[i] = load(rows[i]);
+        __syncwarp();
+#pragma unroll
+        for (unsigned i = 0; i < WORDS; i++) {
+            const float4 b = others[i];
+            squares[first_row + i * TOGETHER][word] = {square(a.x - b.x), square(a.y - b.y),
+                                                       square(a.z - b.z), square(a.w - b.w)};
+        }
+        __syncwarp();
+#pragma unroll
+        for (unsigned i = 0; i < WORDS; i++) {
+            const float4 terms = squares[lane_id()][i];
+            sum = sum + terms.x + terms.y + terms.z + terms.w;
+        }
+    }
+    return sum;
+}
+
 /* One warp per owner: exact keys for the first `scored` entries, then each goes to its rank. */
 __global__ void score_exactly(ListWork work, FloatRows owners, FloatRows base, size_t scored,
                               uint64_t *scratch, size_t k, fb_neighbor *found)
 {
+    __shared__ Squares squares[BLOCK_WARPS];
     if (warp_id() >= work.count)
         return;
     const uint32_t owner = work.owners[warp_id()];
     uint64_t *exact = scratch + warp_id() * scored;
-    for (size_t i = lane_id(); i < scored; i += LANES) {
-        const uint32_t row = row_of(work.list(owner)[i]);
-        exact[i] = make_key(__float_as_uint(line_distances(owners, owner, base, row)), row);
+    for (size_t start = 0; start < scored; start += LANES) {
+        const size_t i = start + lane_id();
+        const uint32_t row = row_of(work.list(owner)[min(i, scored - 1)]);
+        const float distance =
+            base.features % 4 == 0
+                ? staged_distances(owners.row(owner), base, row, squares[warp_in_block()])
+                : line_distances(owners, owner, base, row);
+        if (i < scored)
+            exact[i] = make_key(__float_as_uint(distance), row);
     }
     __syncwarp();
     for (size_t i = lane_id(); i < scored; i += LANES) {

@@ -60,6 +60,15 @@ __device__ inline float warp_sum(float value)
     return value;
 }
 
+__device__ inline uint32_t sum_through_lane(uint32_t value)
+{
+    for (unsigned step = 1; step < LANES; step *= 2) {
+        const uint32_t before = __shfl_up_sync(ALL_LANES, value, step);
+        value += lane_id() >= step ? before : 0;
+    }
+    return value;
+}
+
 /* Random choices are hashes of the seed and of what is being chosen, so they do not depend on the
  * order in which warps run. The mixer is SplitMix64's. */
 __host__ __device__ inline uint64_t hash(uint64_t seed, uint64_t item)
