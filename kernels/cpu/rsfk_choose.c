@@ -13,7 +13,7 @@ fb_status fb_rsfk_choose_kernels(const char *name, const fb_rsfk_kernels **kerne
         bool runs;
     } builds[] = {
 #ifdef __x86_64__
-        {&fb_rsfk_avx512, __builtin_cpu_supports("avx512f") != 0},
+        {&fb_rsfk_avx512, __builtin_cpu_supports("avx512bw") != 0},
         {&fb_rsfk_avx2, __builtin_cpu_supports("avx2") != 0},
 #endif
         {&fb_rsfk_portable, true},

@@ -4,6 +4,8 @@
 
 #include "core/memory.h"
 
+#include <math.h>
+
 /* One register of the instruction set, and one of the narrowest. Neither needs alignment. */
 typedef float vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__), aligned(4), may_alias));
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
@@ -144,4 +146,62 @@ static void to_rows_exactly(const float *point, fb_matrix rows, const uint32_t *
     }
 }
 
-const fb_rsfk_kernels FB_RSFK_TABLE = {FB_RSFK_NAME, pack, to_panel, to_rows, to_rows_exactly};
+static void widen(const float *row, size_t features, float *low, float *high)
+{
+#pragma omp simd
+    for (size_t f = 0; f < features; f++) {
+        low[f] = row[f] < low[f] ? row[f] : low[f];
+        high[f] = row[f] > high[f] ? row[f] : high[f];
+    }
+}
+
+/* Scaling rounds twice, by under 2^-22 of a value that is at most 255 plus what it loses. */
+static float encode(const float *row, size_t features, fb_rsfk_grid grid, uint8_t *restrict code)
+{
+    float lost = 0;
+#pragma omp simd reduction(+ : lost)
+    for (size_t f = 0; f < features; f++) {
+        const float scaled = (row[f] - grid.origin[f]) * grid.scale;
+        const float raised = scaled > 0 ? scaled : 0;
+        const int whole = (int)((raised < UINT8_MAX ? raised : UINT8_MAX) + 0.5F);
+        code[f] = (uint8_t)whole;
+        lost += (scaled - (float)whole) * (scaled - (float)whole);
+    }
+    return sqrtf(lost) * (1 + fb_rsfk_rounding(features)) + sqrtf((float)features) * 0x1p-14F;
+}
+
+/* Two features in one lane, so that the compiler widens them with a mask and a shift. */
+typedef uint16_t byte_pair __attribute__((may_alias));
+
+static int32_t code_distance(const byte_pair *a, const byte_pair *b, size_t steps)
+{
+    int32_t evens = 0, odds = 0;
+    for (size_t i = 0; i < steps * (FB_RSFK_CODE_STEP / 2); i++) {
+        const int16_t even = (int16_t)((a[i] & UINT8_MAX) - (b[i] & UINT8_MAX));
+        const int16_t odd = (int16_t)((a[i] >> 8) - (b[i] >> 8));
+        evens += even * even;
+        odds += odd * odd;
+    }
+    return evens + odds;
+}
+
+static void to_codes(const uint8_t *code, const fb_rsfk_codes *codes, const uint32_t *chosen,
+                     size_t count, float *distances)
+{
+    enum { AHEAD = 4, RUN_BYTES = 1 << 15 }; /* a run's sum fits 31 bits */
+    const size_t width = codes->width;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *other = codes->bytes + chosen[i] * width;
+        const uint8_t *next = codes->bytes + chosen[fb_min_size(i + AHEAD, count - 1)] * width;
+        for (size_t at = 0; at < width; at += FB_RSFK_CODE_STEP)
+            __builtin_prefetch(next + at);
+        int64_t sum = 0;
+        for (size_t at = 0; at < width; at += RUN_BYTES)
+            sum += code_distance((const byte_pair *)(code + at), (const byte_pair *)(other + at),
+                                 fb_min_size(RUN_BYTES, width - at) / FB_RSFK_CODE_STEP);
+        distances[i] = (float)sum;
+    }
+}
+
+const fb_rsfk_kernels FB_RSFK_TABLE = {FB_RSFK_NAME,    pack,  to_panel, to_rows,
+                                       to_rows_exactly, widen, encode,   to_codes};

@@ -11,6 +11,9 @@ namespace
 /* List entries that keep a large GPU busy. With fewer, several trees fill copies of the lists. */
 constexpr size_t BUSY_ENTRIES = size_t(1) << 22;
 
+/* Rounding may misorder the end of a list, so up to this many entries past k are scored exactly. */
+constexpr size_t SPARE_ENTRIES = 8;
+
 /* Trees from some tree on, and their lineups. */
 struct Trees {
     const Node *nodes;
@@ -222,7 +225,7 @@ void finish_lists(const Search &search, const Lists &lists, size_t k, fb_neighbo
 {
     phase("exact");
     const size_t count = search.owners.count, others = search.base.count - search.is_graph();
-    const size_t scored = std::min({k + FB_RSFK_SPARE, lists.length, others});
+    const size_t scored = std::min({k + SPARE_ENTRIES, lists.length, others});
     Buffer<uint64_t> scratch(count * scored);
     Buffer<fb_neighbor> answer(count * k);
     launch_warps(score_exactly, count, ListWork(search, lists), search.owners.exact(),

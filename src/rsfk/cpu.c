@@ -2,9 +2,7 @@
 #include "rsfk/cpu.h"
 
 #include "core/clock.h"
-#include "core/memory.h"
 #include "core/threads.h"
-#include "scan/heap.h"
 
 #include <stdlib.h>
 
@@ -36,41 +34,12 @@ static bool make_lists(fb_rsfk_search *search, const fb_rsfk_search *graph, fb_t
     return done;
 }
 
-/* The best k, by exact distance, of the first `scored` entries of the owner's list. */
-static void score_exactly(const fb_rsfk_search *search, uint32_t owner, size_t scored,
-                          fb_neighbor *found)
+static void copy_lists(const fb_rsfk_search *search, fb_neighbor *found)
 {
-    const fb_rsfk_forest *forest = search->forest;
-    fb_heap_clear(found, forest->options.k);
-    for (size_t start = 0; start < scored; start += FB_RSFK_PANEL) {
-        const size_t count = fb_min_size(FB_RSFK_PANEL, scored - start);
-        uint32_t rows[FB_RSFK_PANEL];
-        float distances[FB_RSFK_PANEL];
-        for (size_t i = 0; i < count; i++)
-            rows[i] = fb_rsfk_list(search, owner)[start + i].row;
-        forest->kernels->to_rows_exactly(fb_row(search->owners, owner), forest->rows, rows, count,
-                                         distances);
-        for (size_t i = 0; i < count; i++)
-            fb_rsfk_insert(found, forest->options.k, (fb_neighbor){rows[i], distances[i]});
-    }
-}
-
-static void finish_lists(const fb_rsfk_search *search, fb_neighbor *found, fb_trace *trace)
-{
-    const double began = fb_now();
-    const fb_rsfk_forest *forest = search->forest;
-    const size_t k = forest->options.k, others = forest->rows.rows - search->is_graph;
-    const size_t scored = fb_min_size(k + FB_RSFK_SPARE, fb_min_size(search->length, others));
-#pragma omp parallel for schedule(dynamic, 64) num_threads(forest->threads)
-    for (size_t i = 0; i < search->owners.rows; i++) {
-        const uint32_t owner = search->order[i];
-        /* Only exploring brings in distances that are not exact already. */
-        if (forest->options.explore)
-            score_exactly(search, owner, scored, found + owner * k);
-        else
-            memcpy(found + owner * k, fb_rsfk_list(search, owner), k * sizeof *found);
-    }
-    fb_trace_phase(trace, "exact", began);
+    const size_t k = search->forest->options.k;
+#pragma omp parallel for num_threads(search->forest->threads)
+    for (size_t owner = 0; owner < search->owners.rows; owner++)
+        memcpy(found + owner * k, fb_rsfk_list(search, owner), k * sizeof *found);
 }
 
 static void release(void *built)
@@ -80,6 +49,8 @@ static void release(void *built)
         return;
     clear_search(&index->graph);
     fb_rsfk_free_trees(&index->forest);
+    fb_rsfk_free_codes(&index->forest.codes);
+    free(index->forest.grid.origin);
     free(index);
 }
 
@@ -93,13 +64,17 @@ static fb_status build(fb_matrix rows, const fb_rsfk_options *options, void **bu
     cpu_index *index = malloc(sizeof *index);
     if (!index)
         return FB_OUT_OF_MEMORY(error);
-    index->forest =
-        (fb_rsfk_forest){rows, *options, fb_thread_count(options->threads), kernels, NULL};
+    index->forest = (fb_rsfk_forest){.rows = rows,
+                                     .options = *options,
+                                     .threads = fb_thread_count(options->threads),
+                                     .kernels = kernels};
     index->graph = (fb_rsfk_search){.forest = &index->forest, .owners = rows, .is_graph = true};
 
     const double began = fb_now();
-    const bool grown = fb_rsfk_grow_trees(&index->forest);
-    fb_trace_phase(trace, "trees", began);
+    const bool coded = fb_rsfk_code_rows(&index->forest);
+    const double converted = fb_trace_phase(trace, "convert", began);
+    const bool grown = coded && fb_rsfk_grow_trees(&index->forest);
+    fb_trace_phase(trace, "trees", converted);
     /* Queries explore along the graph, which makes it part of the index. */
     if (!grown || (options->explore && !make_lists(&index->graph, &index->graph, trace))) {
         release(index);
@@ -122,7 +97,7 @@ static fb_status search(void *built, const fb_matrix *queries, fb_neighbor *foun
     fb_rsfk_search *wanted = queries ? &asked : &index->graph;
     if (!wanted->lists && !make_lists(wanted, &index->graph, trace))
         return FB_OUT_OF_MEMORY(error);
-    finish_lists(wanted, found, trace);
+    copy_lists(wanted, found);
     clear_search(&asked);
     return FB_OK;
 }

@@ -28,6 +28,8 @@ typedef struct {
     fb_rsfk_options options;
     int threads;
     const fb_rsfk_kernels *kernels;
+    fb_rsfk_grid grid;
+    fb_rsfk_codes codes;
     fb_rsfk_tree *trees;
 } fb_rsfk_forest;
 
@@ -38,7 +40,7 @@ typedef struct {
     bool is_graph; /* the owners are the forest's own rows */
 
     size_t length;
-    fb_neighbor *lists; /* `length` per owner, by (distance, row) */
+    fb_neighbor *lists; /* `length` per owner, by (exact distance, row) */
     uint32_t *order;    /* keeps close owners together, for the caches' sake */
     uint32_t *links;    /* FB_RSFK_LINKS per owner, once explored */
 } fb_rsfk_search;
@@ -48,12 +50,19 @@ static inline fb_neighbor *fb_rsfk_list(const fb_rsfk_search *search, size_t own
     return search->lists + owner * search->length;
 }
 
-/* Puts the entry in its place in a sorted list, unless its row is there or it would come last. */
-void fb_rsfk_insert(fb_neighbor *list, size_t length, fb_neighbor entry);
-
 /* Offers an owner's list `count` rows. In a graph, a row is not its own neighbour. */
 void fb_rsfk_offer(const fb_rsfk_search *search, uint32_t owner, const uint32_t *rows,
                    const float *distances, size_t count);
+
+static inline const uint8_t *fb_rsfk_code(const fb_rsfk_codes *codes, size_t row)
+{
+    return codes->bytes + row * codes->width;
+}
+
+/* codes.c. The first sets the forest's grid and codes. Free codes even on failure. */
+bool fb_rsfk_code_rows(fb_rsfk_forest *forest);
+bool fb_rsfk_encode(const fb_rsfk_forest *forest, fb_matrix rows, fb_rsfk_codes *codes);
+void fb_rsfk_free_codes(fb_rsfk_codes *codes);
 
 /* tree.c. Free the trees even if growing them fails. */
 bool fb_rsfk_grow_trees(fb_rsfk_forest *forest);
@@ -63,7 +72,7 @@ void fb_rsfk_free_trees(fb_rsfk_forest *forest);
 bool fb_rsfk_send_down(const fb_rsfk_forest *forest, const fb_rsfk_tree *tree, fb_matrix queries,
                        fb_rsfk_lineup *lineup);
 
-/* leaves.c. Makes the lists, with exact distances; each is full unless there are too few rows. */
+/* leaves.c. Makes the lists; each is full unless there are too few rows. */
 bool fb_rsfk_compare_leaves(fb_rsfk_search *search);
 
 /* explore.c. `graph` is the search itself, or for queries the explored graph. */

@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/random.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -90,12 +91,66 @@ static bool meet(uint32_t *seen, uint32_t row)
     return first;
 }
 
-static void follow_links(const fb_rsfk_search *search, const uint32_t *graph_links, uint32_t owner)
+static float worst_distance(const fb_rsfk_search *search, uint32_t owner)
+{
+    return fb_rsfk_list(search, owner)[search->length - 1].distance;
+}
+
+/* Sets a lower bound on each candidate's distance. Coding moves the root of a distance by at most
+ * the two residuals; where that would blur the list's radius, the rows themselves are read. */
+static void bound_distances(const fb_rsfk_search *search, const fb_rsfk_codes *owner_codes,
+                            uint32_t owner, const uint32_t *candidates, size_t count, float *bounds)
+{
+    enum { LEAST_RADIUS = 12 }; /* in residuals */
+    const fb_rsfk_forest *forest = search->forest;
+    const float share = fmaxf(1 - fb_rsfk_rounding(forest->rows.features), 0);
+    const float residual = owner_codes->residuals[owner], step = 1 / forest->grid.scale;
+    if (!(LEAST_RADIUS * residual * step < sqrtf(worst_distance(search, owner)))) {
+        forest->kernels->to_rows(fb_row(search->owners, owner), forest->rows, candidates, count,
+                                 bounds);
+        for (size_t i = 0; i < count; i++)
+            bounds[i] *= share;
+        return;
+    }
+    forest->kernels->to_codes(fb_rsfk_code(owner_codes, owner), &forest->codes, candidates, count,
+                              bounds);
+    for (size_t i = 0; i < count; i++) {
+        const float steps =
+            sqrtf(bounds[i]) * share - residual - forest->codes.residuals[candidates[i]];
+        bounds[i] = steps > 0 ? (steps * step) * (steps * step) : 0;
+    }
+}
+
+/* Scores exactly, a panel's worth at a time, the candidates that their bounds do not exclude. */
+static void offer_candidates(const fb_rsfk_search *search, uint32_t owner,
+                             const uint32_t *candidates, const float *bounds, size_t count)
+{
+    for (size_t next = 0; next < count;) {
+        const float worst = worst_distance(search, owner);
+        uint32_t rows[FB_RSFK_PANEL];
+        size_t taken = 0;
+        for (; next < count && taken < FB_RSFK_PANEL; next++) {
+            rows[taken] = candidates[next];
+            taken += bounds[next] <= worst;
+        }
+        if (taken == 0)
+            return;
+        float distances[FB_RSFK_PANEL];
+        search->forest->kernels->to_rows_exactly(fb_row(search->owners, owner),
+                                                 search->forest->rows, rows, taken, distances);
+        fb_rsfk_offer(search, owner, rows, distances, taken);
+    }
+}
+
+static void follow_links(const fb_rsfk_search *search, const fb_rsfk_codes *owner_codes,
+                         const uint32_t *graph_links, uint32_t owner)
 {
     uint32_t seen[1 << SEEN_BITS], candidates[MOST_CANDIDATES];
     memset(seen, 0xff, sizeof seen);
     for (size_t i = 0; i < search->length; i++)
         meet(seen, fb_rsfk_list(search, owner)[i].row);
+    if (search->is_graph)
+        meet(seen, owner);
     size_t count = 0;
     for (size_t i = 0; i < FB_RSFK_LINKS; i++) {
         const uint32_t via = search->links[(size_t)owner * FB_RSFK_LINKS + i];
@@ -109,11 +164,25 @@ static void follow_links(const fb_rsfk_search *search, const uint32_t *graph_lin
                 count += meet(seen, candidates[count]);
         }
     }
-    float distances[MOST_CANDIDATES];
-    const fb_rsfk_forest *forest = search->forest;
-    forest->kernels->to_rows(fb_row(search->owners, owner), forest->rows, candidates, count,
-                             distances);
-    fb_rsfk_offer(search, owner, candidates, distances, count);
+    float bounds[MOST_CANDIDATES];
+    bound_distances(search, owner_codes, owner, candidates, count, bounds);
+    offer_candidates(search, owner, candidates, bounds, count);
+}
+
+static void run_passes(const fb_rsfk_search *search, const fb_rsfk_codes *owner_codes,
+                       const fb_rsfk_search *graph, claim *claims)
+{
+    const size_t count = search->owners.rows;
+    memset(search->links, 0xff, count * FB_RSFK_LINKS * sizeof *search->links);
+    for (size_t pass = 0; pass < search->forest->options.explore; pass++) {
+        take_snapshot(search, claims);
+#pragma omp parallel for schedule(dynamic, 32) num_threads(search->forest->threads)
+        for (size_t i = 0; i < count; i++)
+            follow_links(search, owner_codes, graph->links, search->order[i]);
+    }
+    /* Queries follow the links of the finished graph. */
+    if (search->is_graph)
+        take_snapshot(search, claims);
 }
 
 bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph)
@@ -122,20 +191,14 @@ bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph)
     search->links = fb_alloc(count, FB_RSFK_LINKS * sizeof *search->links);
     claim *claims =
         search->is_graph ? fb_alloc(count, FB_RSFK_REVERSE_LINKS * sizeof *claims) : NULL;
-    if (!search->links || (search->is_graph && !claims)) {
-        free(claims);
-        return false;
-    }
-    memset(search->links, 0xff, count * FB_RSFK_LINKS * sizeof *search->links);
-    for (size_t pass = 0; pass < search->forest->options.explore; pass++) {
-        take_snapshot(search, claims);
-#pragma omp parallel for schedule(dynamic, 32) num_threads(search->forest->threads)
-        for (size_t i = 0; i < count; i++)
-            follow_links(search, graph->links, search->order[i]);
-    }
-    /* Queries follow the links of the finished graph. */
-    if (search->is_graph)
-        take_snapshot(search, claims);
+    fb_rsfk_codes query_codes = {0};
+    const bool ready =
+        search->links &&
+        (search->is_graph ? claims != NULL
+                          : fb_rsfk_encode(search->forest, search->owners, &query_codes));
+    if (ready)
+        run_passes(search, search->is_graph ? &search->forest->codes : &query_codes, graph, claims);
+    fb_rsfk_free_codes(&query_codes);
     free(claims);
-    return true;
+    return ready;
 }

@@ -14,7 +14,8 @@ typedef struct {
     size_t count;
 } row_set;
 
-void fb_rsfk_insert(fb_neighbor *list, size_t length, fb_neighbor entry)
+/* Puts the entry in its place in a sorted list, unless its row is there or it would come last. */
+static void insert(fb_neighbor *list, size_t length, fb_neighbor entry)
 {
     const uint64_t key = fb_neighbor_key(entry);
     if (key >= fb_neighbor_key(list[length - 1]))
@@ -39,7 +40,7 @@ void fb_rsfk_offer(const fb_rsfk_search *search, uint32_t owner, const uint32_t 
     const float worst = list[search->length - 1].distance;
     for (size_t i = 0; i < count; i++) {
         if (distances[i] <= worst && rows[i] != self)
-            fb_rsfk_insert(list, search->length, (fb_neighbor){rows[i], distances[i]});
+            insert(list, search->length, (fb_neighbor){rows[i], distances[i]});
     }
 }
 

@@ -13,9 +13,7 @@ enum {
     /* Links that exploring follows from each row. Lists are no shorter, however small k is. */
     FB_RSFK_LINKS = 32,
     /* How many of a row's links may lead to rows that list it. */
-    FB_RSFK_REVERSE_LINKS = 8,
-    /* Rounding may misorder the end of a list, so this many entries past k are scored exactly. */
-    FB_RSFK_SPARE = 8
+    FB_RSFK_REVERSE_LINKS = 8
 };
 
 typedef struct {

@@ -33,18 +33,33 @@ static void draw_pivots(fb_matrix rows, const uint32_t *members, size_t size, fb
     }
 }
 
+/* Whether the pivots are so far apart that rounding hardly shifts or tilts their hyperplane. */
+static bool codes_suffice(const fb_rsfk_forest *forest, const uint32_t pivots[2])
+{
+    float apart;
+    forest->kernels->to_codes(fb_rsfk_code(&forest->codes, pivots[0]), &forest->codes, pivots + 1,
+                              1, &apart);
+    return apart > 64 * (float)(forest->rows.features + 16);
+}
+
 /* Moves the rows nearer the first pivot to the front, and counts them. A tie is settled by a coin,
  * so that identical rows do split. */
 static size_t partition(const fb_rsfk_forest *forest, const uint32_t pivots[2], uint32_t *members,
                         size_t size, fb_random *random)
 {
+    const bool coded = codes_suffice(forest, pivots);
     size_t left = 0;
     for (size_t start = 0; start < size; start += CHUNK_ROWS) {
         const size_t count = fb_min_size(CHUNK_ROWS, size - start);
         float to[2][CHUNK_ROWS];
-        for (size_t side = 0; side < 2; side++)
-            forest->kernels->to_rows(fb_row(forest->rows, pivots[side]), forest->rows,
-                                     members + start, count, to[side]);
+        for (size_t side = 0; side < 2; side++) {
+            if (coded)
+                forest->kernels->to_codes(fb_rsfk_code(&forest->codes, pivots[side]),
+                                          &forest->codes, members + start, count, to[side]);
+            else
+                forest->kernels->to_rows(fb_row(forest->rows, pivots[side]), forest->rows,
+                                         members + start, count, to[side]);
+        }
         for (size_t i = 0; i < count; i++) {
             const bool goes_left =
                 to[0][i] == to[1][i] ? fb_random_next(random) & 1 : to[0][i] < to[1][i];
