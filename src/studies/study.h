@@ -1,5 +1,5 @@
 /* What a kind of experiment provides. A new one is a file that defines an fb_study, and a row in
- * registry.c (docs/extending.md).
+ * registry.c (docs/architecture.md).
  *
  * The harness runs every data set x round x point x variant; one such combination is a cell, and
  * the cells that differ only in their variant are a trial. It knows nothing else about the work.
