@@ -63,8 +63,11 @@ static bool is_same_file(const struct stat *info, const char *path)
 
 static bool is_input(const fb_call *call, const struct stat *info)
 {
-    const char *labels = fb_call_value(call, "labels");
-    bool found = labels && is_same_file(info, labels);
+    /* A faulty setting is reported when the data is read. */
+    fb_data_options options = fb_data_options_default();
+    fb_error ignored;
+    bool found = fb_call_data_options(call, &options, &ignored) == FB_OK &&
+                 is_same_file(info, options.labels);
     for (size_t i = 0; i < call->operand_count; i++) {
         const char *path = call->operands[i];
         found = found || is_same_file(info, strcmp(path, "-") == 0 ? "/dev/stdin" : path);
