@@ -60,8 +60,10 @@ void fb_bundle_note_dataset(fb_bundle *bundle, const fb_data_options *options,
     fb_bundle_note(bundle, "rows", "%zu", dataset->rows);
     fb_bundle_note(bundle, "features", "%zu", dataset->features);
     fb_bundle_note(bundle, "classes", "%zu", dataset->classes);
+    /* Result folders get published, and a path would give away the user's folders. */
+    const char *slash = strrchr(options->path, '/');
     if (*options->path)
-        fb_bundle_note(bundle, "file", "%s", options->path);
+        fb_bundle_note(bundle, "file", "%s", slash ? slash + 1 : options->path);
     char text[FB_WARNING_SIZE], name[32];
     for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
         snprintf(name, sizeof name, "warning_%zu", i + 1);
