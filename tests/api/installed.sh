@@ -56,7 +56,7 @@ check_program() {
     fi
 
     MANWIDTH=100 man --warnings -M "$share/man" forestbench >manual 2>warnings
-    grep -q 'forestbench train DATA' manual
+    grep -q 'train DATA --method' manual
     diff /dev/null warnings
     [[ -s $share/bash-completion/completions/forestbench ]]
 }
