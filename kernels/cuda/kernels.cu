@@ -11,7 +11,7 @@ fb_status train_published(fb_matrix matrix, const int32_t *labels, fb_forest *fo
 }
 
 extern "C" const fb_gpu_kernels fb_cuda_kernels = {
-    fb::describe, fb::start, &fb_scan_cuda, fb::train_published,
+    fb::describe,          fb::start, &fb_scan_cuda, fb::train_published,
 
     &fb_rsfk_cuda_backend,
 };

@@ -93,7 +93,7 @@ static bool name_words(const fb_sheet *sheet, class_list *list, const char **nam
         if (name_of_word[word])
             continue;
         const int32_t number = add_class(list, sheet->label_words.words[word]);
-        if (number < 0)
+        if (number < 0 || !list->names.words)
             return false;
         name_of_word[word] = list->names.words[number];
     }

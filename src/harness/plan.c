@@ -176,11 +176,12 @@ static fb_status make_source(fb_plan *plan, const fb_section *section, fb_source
                              fb_error *error)
 {
     const fb_section *experiment = &plan->config->experiment;
-    *source = (fb_source){.experiment = {experiment->name, experiment->origin, experiment->folder},
-                          .section = {section->name, section->origin, section->folder},
-                          .folder = plan->config->folder,
-                          .seed = plan->seed,
-                          .shared_keys = fb_overriding_keys(plan->study, &plan->arena)};
+    *source = (fb_source){
+        .experiment = {experiment->name, experiment->origin, .folder = experiment->folder},
+        .section = {section->name, section->origin, .folder = section->folder},
+        .folder = plan->config->folder,
+        .seed = plan->seed,
+        .shared_keys = fb_overriding_keys(plan->study, &plan->arena)};
     for (size_t i = 0; i < experiment->count; i++)
         FB_TRY(fb_section_put(&source->experiment, experiment->settings[i], error));
     for (size_t i = 0; i < section->count; i++) {

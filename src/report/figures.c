@@ -171,7 +171,7 @@ static void add_points(drawing *work, const fb_panel *spec, const fb_metric *y,
         const fb_group *group = &results->groups[i];
         if (!is_shown(work, group))
             continue;
-        if (fb_metric_misleads(results, y, group)) {
+        if (y->speedup && fb_metric_misleads(results, y, group)) {
             fb_strings_include(results->arena, &work->chart.notes,
                                fb_words(results->arena, "%s is drawn only for the family of %s. %s",
                                         y->label, results->baseline, y->speedup->caveat));

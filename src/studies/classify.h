@@ -37,11 +37,12 @@ enum { FB_CLASSIFY_COLUMNS = 13 };
 extern const fb_column fb_classify_columns[FB_CLASSIFY_COLUMNS];
 
 /* The rest of an fb_study. */
-fb_status fb_classify_measure(void *state, const fb_cell *cell, fb_outcome *outcome,
+fb_status fb_classify_measure(void *opaque, const fb_cell *cell, fb_outcome *outcome,
                               fb_error *error);
-fb_status fb_classify_check(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error);
-void fb_classify_discard(void *state);
-void fb_classify_release(void *state);
+fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outcome,
+                            fb_error *error);
+void fb_classify_discard(void *opaque);
+void fb_classify_release(void *opaque);
 
 /* Writes train.EXTENSION and test.EXTENSION. `dataset` is the bundle's parts with class names. */
 fb_status fb_classify_export(const fb_classifying *state, const fb_part *dataset,

@@ -31,22 +31,26 @@ static const fb_column columns[] = {
 };
 
 static const fb_presentation presentation = {
-    .axes = {{"queries", "Queries", NULL}, {"k", "Neighbours k", NULL}, {"ranks", "Ranks", NULL}},
+    .axes = {{"queries", .label = "Queries"},
+             {"k", .label = "Neighbours k"},
+             {"ranks", .label = "Ranks"}},
     .measures = {{"search_s", "Search time", FB_SECONDS, .gated = true},
                  {"build_s", "Time to distribute and index the base", FB_SECONDS, .gated = true},
                  {"total_s", "Total time", FB_SECONDS, .minor = true},
                  {"kernel_s", "GPU kernel time", FB_SECONDS, .minor = true},
                  {"queries_per_s", "Queries per second", FB_NUMBER, .minor = true}},
-    .speedups = {{"rank_speedup", "Speed-up over one rank", "search_s", "ranks", "1"},
-                 {"efficiency", "Parallel efficiency", "search_s", "ranks", "1", true},
-                 {"search_speedup", "Search speed-up", "search_s"}},
+    .speedups = {{"rank_speedup", "Speed-up over one rank", "search_s", "ranks", .from = "1"},
+                 {"efficiency", "Parallel efficiency", "search_s", "ranks", "1",
+                  .efficiency = true},
+                 {"search_speedup", "Search speed-up", .measure = "search_s"}},
     .figures = {{"knn-queries", "time against queries",
-                 .panels = {{"queries", "search_s", .pins = {{"k"}}}}},
-                {"knn-k", "time against k", .panels = {{"k", "search_s", .pins = {{"queries"}}}}},
+                 .panels = {{.x = "queries", .y = "search_s", .pins = {{.axis = "k"}}}}},
+                {"knn-k", "time against k",
+                 .panels = {{.x = "k", .y = "search_s", .pins = {{.axis = "queries"}}}}},
                 {"knn-ranks", "scaling",
-                 .panels = {{"ranks", "rank_speedup", .pins = {{"k"}}},
-                            {"ranks", "efficiency", .pins = {{"k"}}}}}},
-    .baselines = {{"knn-mpi"}},
+                 .panels = {{.x = "ranks", .y = "rank_speedup", .pins = {{.axis = "k"}}},
+                            {.x = "ranks", .y = "efficiency", .pins = {{.axis = "k"}}}}}},
+    .baselines = {{.method = "knn-mpi"}},
 };
 
 static fb_status list_variants(const fb_section *section, fb_variants *variants, fb_error *error)

@@ -306,8 +306,8 @@ static void release(void *opaque)
 
 /* clang-format off */
 #define MEASURES                                                                                   \
-    {{"recall", "Recall", FB_FRACTION},                                                            \
-     {"points_per_s", "Points per second", FB_NUMBER},                                             \
+    {{"recall", "Recall", .quantity = FB_FRACTION},                                                \
+     {"points_per_s", "Points per second", .quantity = FB_NUMBER},                                 \
      {"total_s", "Building and searching time", FB_SECONDS, .gated = true},                        \
      {"recall_rows", "Lists that recall was measured on", FB_NUMBER, .minor = true},               \
      {"build_s", "Building time", FB_SECONDS, .minor = true},                                      \
@@ -323,18 +323,18 @@ static void release(void *opaque)
 /* clang-format on */
 
 static const fb_presentation trade_off = {
-    .axes = {{"k", "Neighbours"}},
+    .axes = {{"k", .label = "Neighbours"}},
     .measures = MEASURES,
     .figures = {{"recall", .split = "k", .name_hardware = true,
-                 .panels = {{"recall", "points_per_s", FB_SCALE_LINEAR, FB_SCALE_LOG}}}},
+                 .panels = {{.x = "recall", .y = "points_per_s", FB_SCALE_LINEAR, FB_SCALE_LOG}}}},
 };
 
 static const fb_presentation growth = {
-    .axes = {{"k", "Neighbours"}, {"size", "Rows"}},
+    .axes = {{"k", .label = "Neighbours"}, {"size", .label = "Rows"}},
     .measures = MEASURES,
     .figures = {{"recall-scaling", .split = "k", .name_hardware = true,
-                 .panels = {{"size", "total_s", FB_SCALE_LOG, FB_SCALE_LOG},
-                            {"size", "recall", FB_SCALE_LOG, FB_SCALE_LINEAR}}}},
+                 .panels = {{.x = "size", .y = "total_s", FB_SCALE_LOG, FB_SCALE_LOG},
+                            {.x = "size", .y = "recall", FB_SCALE_LOG, FB_SCALE_LINEAR}}}},
 };
 
 const fb_study fb_study_recall = {

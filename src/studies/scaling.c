@@ -160,20 +160,30 @@ static fb_status export(void *state, const fb_cell *cell, const char *folder, co
 }
 
 static const fb_presentation presentation = {
-    .axes = {{"rows", "Training rows"}, {"features", "Features"}},
+    .axes = {{"rows", .label = "Training rows"}, {"features", .label = "Features"}},
     .measures = {{"train_s", "Training time", FB_SECONDS, .gated = true},
                  {"predict_s", "Prediction time", FB_SECONDS, .gated = true},
-                 {"peak_host_bytes", "Peak host memory", FB_BYTES},
+                 {"peak_host_bytes", "Peak host memory", .quantity = FB_BYTES},
                  {"accuracy", "Accuracy", FB_FRACTION, .minor = true},
                  {"train_kernel_s", "Kernel time in training", FB_SECONDS, .minor = true},
                  {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}},
     .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT}},
-    .figures = {{"scaling",
-                 .panels = {{"rows", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"features"}}},
-                            {"features", "train_s", FB_SCALE_LOG, FB_SCALE_LOG, {{"rows"}}},
-                            {"rows", "train_speedup", FB_SCALE_LOG, .pins = {{"features"}}},
-                            {"features", "train_speedup", FB_SCALE_LOG, .pins = {{"rows"}}}}}},
-    .baselines = {{"opf-traditional", FB_TRADITIONAL_FOOTNOTE}, {"opf-mst"}},
+    .figures =
+        {{"scaling",
+          .panels =
+              {{.x = "rows",
+                .y = "train_s",
+                FB_SCALE_LOG,
+                FB_SCALE_LOG,
+                .pins = {{.axis = "features"}}},
+               {.x = "features",
+                .y = "train_s",
+                FB_SCALE_LOG,
+                FB_SCALE_LOG,
+                .pins = {{.axis = "rows"}}},
+               {.x = "rows", .y = "train_speedup", FB_SCALE_LOG, .pins = {{.axis = "features"}}},
+               {.x = "features", .y = "train_speedup", FB_SCALE_LOG, .pins = {{.axis = "rows"}}}}}},
+    .baselines = {{"opf-traditional", FB_TRADITIONAL_FOOTNOTE}, {.method = "opf-mst"}},
 };
 
 const fb_study fb_study_scaling = {

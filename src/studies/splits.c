@@ -159,11 +159,11 @@ static const fb_presentation presentation = {
                  {"peak_host_bytes", "Peak host memory", FB_BYTES, .minor = true},
                  {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}},
     .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT},
-                 {"predict_speedup", "Prediction speed-up", "predict_s"}},
-    .figures = {{"splits", .panels = {{"train_percent", "accuracy"},
-                                      {"train_percent", "train_s"},
-                                      {"train_percent", "train_speedup"}}}},
-    .baselines = {{"opf-traditional", FB_TRADITIONAL_FOOTNOTE}, {"opf-mst"}},
+                 {"predict_speedup", "Prediction speed-up", .measure = "predict_s"}},
+    .figures = {{"splits", .panels = {{.x = "train_percent", .y = "accuracy"},
+                                      {.x = "train_percent", .y = "train_s"},
+                                      {.x = "train_percent", .y = "train_speedup"}}}},
+    .baselines = {{"opf-traditional", FB_TRADITIONAL_FOOTNOTE}, {.method = "opf-mst"}},
 };
 
 const fb_study fb_study_splits = {

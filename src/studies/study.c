@@ -33,7 +33,8 @@ void fb_add_word(char *list, size_t size, const char *format, ...)
     va_start(arguments, format);
     const int added = vsnprintf(list + start, size - start, format, arguments);
     va_end(arguments);
-    list[length] = length > 0 ? ' ' : list[0];
+    if (length > 0)
+        list[length] = ' ';
     if (added < 0 || (size_t)added >= size - start)
         list[length] = '\0';
 }

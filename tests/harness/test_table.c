@@ -47,8 +47,7 @@ static void a_torn_last_line_is_left_out(void **state)
 {
     (void)state;
     static const char *const texts[] = {"a,b\n1,2\n3,4", "a,b\n1,2\n3\n", "a,b\n1,2\n3,\"x\n",
-                                        "\xEF\xBB\xBF"
-                                        "a,b\r\n1,2\r\n\r\n"};
+                                        "\357\273\277a,b\r\n1,2\r\n\r\n"};
     for (size_t i = 0; i < FB_COUNT(texts); i++) {
         fb_table table;
         assert_ok(parse(&table, texts[i]));

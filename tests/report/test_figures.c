@@ -43,7 +43,7 @@ static void a_parameter_can_be_an_axis(void **state)
     static const fb_presentation view = {
         .axes = {{"k", "k", NULL}, {"ranks", "Ranks", NULL}},
         .measures = {{"time_s", "Time", .quantity = FB_SECONDS}},
-        .speedups = {{"efficiency", "Efficiency", "time_s", "ranks", "1", true}},
+        .speedups = {{"efficiency", "Efficiency", "time_s", "ranks", "1", .efficiency = true}},
         .figures = {{"pinned", .panels = {{"ranks", "efficiency", .pins = {{.axis = "k"}}}}},
                     {"curves", .panels = {{.x = "k", .y = "time_s"}}},
                     {"split", .split = "k", .panels = {{.x = "ranks", .y = "time_s"}}}},

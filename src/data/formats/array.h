@@ -7,8 +7,8 @@
 #include <string.h>
 
 typedef struct {
-    char kind;   /* 'f', 'i' or 'u' */
-    size_t size; /* in bytes: 1, 2, 4 or 8 */
+    char kind;    /* 'f', 'i' or 'u' */
+    uint8_t size; /* in bytes: 1, 2, 4 or 8 */
     bool big_endian;
 } fb_element;
 

@@ -26,7 +26,7 @@ static bool parse_element(const char *type, fb_element *element)
     if (strlen(type) < 5 || !strchr("'\"", type[0]) || !strchr("<>|=", type[1]) ||
         !strchr("fiub", type[2]) || !strchr("1248", type[3]) || type[4] != type[0])
         return false;
-    *element = (fb_element){type[2], (size_t)(type[3] - '0'), type[1] == '>'};
+    *element = (fb_element){type[2], (uint8_t)(type[3] - '0'), type[1] == '>'};
     if (element->kind == 'b')
         element->kind = 'u';
     return element->kind != 'f' || element->size > 1;
