@@ -191,6 +191,17 @@ static void add_points(drawing *work, const fb_panel *spec, const fb_metric *y,
     }
 }
 
+/* A baseline that ran alone has only its speed-up over itself. */
+static bool says_something(const fb_chart_panel *panel)
+{
+    for (size_t i = 0; i < panel->point_count; i++) {
+        if (!panel->ratio || panel->points[i].y != 1 ||
+            panel->points[i].series != panel->points[0].series)
+            return true;
+    }
+    return false;
+}
+
 static void add_panel(drawing *work, const fb_panel *spec)
 {
     const fb_results *results = work->results;
@@ -208,9 +219,10 @@ static void add_panel(drawing *work, const fb_panel *spec)
         panel.y.label = fb_words(results->arena, "Over %s (×)", fb_metric_reference(results, &y));
     add_points(work, spec, &y, &panel);
     memcpy(work->fixed, unpinned, sizeof unpinned);
-    if (panel.point_count)
-        work->chart.panels[work->chart.panel_count++] = panel;
-    if (panel.point_count && *fb_metric_footnote(results, &y))
+    if (!says_something(&panel))
+        return;
+    work->chart.panels[work->chart.panel_count++] = panel;
+    if (*fb_metric_footnote(results, &y))
         fb_strings_include(results->arena, &work->chart.notes, fb_metric_footnote(results, &y));
 }
 

@@ -236,3 +236,11 @@ def test_a_figure_owns_up_to_a_sample_and_a_busy_machine(forestbench, tmp_path):
         assert "Figure 4.3. iris" in script
         assert ("a sample of 100 rows" in script) == (facts is sample)
         assert ("Warning: the machine is busy" in script) == (facts is sample)
+
+
+def test_a_method_that_ran_alone_gets_no_speedup_panel(forestbench, tmp_path):
+    for cells, drawn in (([cell("opf-mst", 50, 1, 1.0)], False), (two_methods(), True)):
+        forestbench("report", write_folder(tmp_path, cells), "--no-figures")
+        script = (tmp_path / "plots" / "splits-iris.gp").read_text()
+        assert "Training time" in script
+        assert ("Training speed-up" in script) == drawn
