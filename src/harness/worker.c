@@ -1,6 +1,7 @@
 #include "harness/worker.h"
 
 #include "core/clock.h"
+#include "core/threads.h"
 #include "harness/channel.h"
 #include "harness/keys.h"
 #include "harness/machine.h"
@@ -76,6 +77,8 @@ static fb_status run_once(worker *self, const fb_cell *cell, fb_outcome *outcome
         outcome->values[i] = NAN;
     announce(self, FB_STAGE_MEASURING);
     FB_TRY(fb_team_start(self->team, cell->variant.gpu, error));
+    if (cell->variant.threaded && !self->team)
+        fb_threads_settle(cell->variant.values.threads);
     const double start = fb_now();
     const fb_status status = self->study->measure(self->state, cell, outcome, error);
     *seconds = fb_now() - start;

@@ -23,6 +23,7 @@ typedef struct {
     char params[3072];  /* for the `params` column, such as "k=3 ranks=2" */
     char shaping[3072]; /* the part of it that can change the result, such as "k=3" */
     bool gpu;           /* GPU and CPU variants get separate workers */
+    bool threaded;      /* it uses the worker's threads, if only to feed a GPU */
     fb_params values;   /* `ranks`, `hostfile` and `mpirun_args` say how the worker is started */
     char own[2048];     /* whatever else the study wants to pass to its cells */
 } fb_variant;

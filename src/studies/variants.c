@@ -32,7 +32,9 @@ typedef struct {
 
 static fb_status add_variant(const sweep *over, const fb_params *params, fb_error *error)
 {
-    fb_variant variant = {.gpu = over->method->gpu, .values = *params};
+    fb_variant variant = {.gpu = over->method->gpu,
+                          .threaded = over->method->gpu || over->method->params & FB_PARAMS_THREADS,
+                          .values = *params};
     snprintf(variant.algorithm, sizeof variant.algorithm, "%s", over->method->name);
     fb_method_variant_describe(&variant, over->method->params);
     fb_status status = over->method->check ? over->method->check(params, error) : FB_OK;
