@@ -164,17 +164,19 @@ def test_without_mpirun_the_reason_is_given(forestbench, data, tmp_path):
 
 
 def test_a_hostfile_and_site_arguments_reach_mpirun(forestbench, data, tmp_path):
-    """The other node's address is only a name: its ssh is a script that stays on this machine."""
+    """The other node is only a name: it is never looked up, and its ssh is a local script."""
     command, expected = data
     ssh = tmp_path / "ssh"
     ssh.write_text(STAND_IN_SSH)
     ssh.chmod(0o755)
-    (tmp_path / "hosts").write_text("localhost slots=1\n192.0.2.1 slots=2\n")
+    (tmp_path / "hosts").write_text("localhost slots=1\nelsewhere slots=2\n")
     site = f"--mca plm_rsh_agent {shlex.quote(str(ssh))} --mca btl tcp,self"
-    site += " --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"
+    site += (
+        " --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca if_base_do_not_resolve 1"
+    )
     options = ["--ranks", 3, "--hostfile", tmp_path / "hosts", "--mpirun-args", site]
     assert forestbench(*command, "--method", "knn-fast", *options).stdout == expected
-    assert (tmp_path / "192.0.2.1").is_dir()
+    assert (tmp_path / "elsewhere").is_dir()
 
 
 def busy_ranks(driver):
