@@ -349,6 +349,15 @@ static const char *scan_known_word(const fb_sheet_column *column, const fb_diale
     return end + quoted;
 }
 
+/* A cell of one digit is so short that a full scan of it would set the speed of the file. */
+static inline const char *scan_number(const char *text, char delimiter, char mark, float *value)
+{
+    if (!fb_is_digit(text[0]) || text[1] != delimiter || delimiter == mark)
+        return fb_scan_float(text, mark, value);
+    *value = (float)(text[0] - '0');
+    return text + 1;
+}
+
 /* Nearly all the time goes here: plain numbers and known words. Returns the first column that needs
  * more care. */
 static size_t scan_plain_cells(const fb_sheet *sheet, const fb_dialect *dialect, size_t j,
@@ -360,7 +369,7 @@ static size_t scan_plain_cells(const fb_sheet *sheet, const fb_dialect *dialect,
     for (; at && j < sheet->width && column->settled; j++, column++) {
         const char *begin = at + (*at == ' '), *end = NULL;
         if (column->role == FB_COLUMN_NUMBER)
-            end = fb_scan_float(begin, mark, &row[j]);
+            end = scan_number(begin, delimiter, mark, &row[j]);
         else if (column->role == FB_COLUMN_CATEGORY)
             end = scan_known_word(column, dialect, (fb_span){begin, rest->end}, &row[j]);
         if (!end || (*end != delimiter && end != rest->end))
