@@ -49,22 +49,42 @@ def slowed_copy(folder: Path, turn: int, factor: float) -> Path:
     return copy
 
 
+def run_pairs(arguments: argparse.Namespace, scratch: Path) -> list[tuple[Path, Path]]:
+    def run(folder: Path, *options: str) -> Path:
+        command = ["run", arguments.config, "--no-figures", "--out", folder, *options]
+        done = call(arguments.program, *command)
+        if done.returncode != 0:
+            sys.exit(done.stderr)
+        return folder
+
+    if not arguments.turns:
+        runs = (run(scratch / f"run-{n}") for n in range(arguments.comparisons + 1))
+        return list(itertools.pairwise(runs))
+    pairs = [(scratch / f"old-{n}", scratch / f"new-{n}") for n in range(arguments.comparisons)]
+    for pair, rounds in itertools.product(pairs, arguments.turns):
+        for folder in pair:
+            run(folder, f"--set=experiment.rounds={rounds}")
+    return pairs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("config")
     parser.add_argument("--comparisons", type=int, default=20)
     parser.add_argument("--fail-slower", default="10", metavar="PERCENT")
+    parser.add_argument(
+        "--turns",
+        type=int,
+        nargs="+",
+        metavar="ROUNDS",
+        help="let the two runs of a comparison take turns, up to each of these numbers of rounds",
+    )
     parser.add_argument("--program", default=str(SOURCE / "build" / "forestbench"))
     arguments = parser.parse_args()
     program, margin = arguments.program, arguments.fail_slower
 
     with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch) / f"run-{n}" for n in range(arguments.comparisons + 1)]
-        for folder in folders:
-            done = call(program, "run", arguments.config, "--out", folder)
-            if done.returncode != 0:
-                sys.exit(done.stderr)
-        pairs = list(itertools.pairwise(folders))
+        pairs = run_pairs(arguments, Path(scratch))
         alarms = sum(gate_fails(program, old, new, margin) for old, new in pairs)
         print(f"unchanged: {alarms} of {len(pairs)} comparisons failed")
         for factor in (1.25, 1.5, 2):

@@ -66,6 +66,29 @@ static double typical_time(const fb_matching *matching, size_t first, size_t end
     return fb_estimate_mean(scratch, count).median;
 }
 
+/* The new time over the old in each point's quickest rounds, as a geometric mean. A neighbour on
+ * the machine slows some rounds; slower code slows the quickest too. */
+static double slowdown_at_best(const fb_matching *matching, size_t first, size_t end,
+                               const char *column)
+{
+    double logs = 0, points = 0, ours = INFINITY, theirs = INFINITY;
+    for (size_t i = first; i < end; i++) {
+        const fb_pair *pair = &matching->pairs[i];
+        const double now = fb_results_number(matching->subject, pair->row, column);
+        const double before = fb_results_number(matching->reference, pair->reference_row, column);
+        if (now > 0 && before > 0) {
+            ours = fmin(ours, now);
+            theirs = fmin(theirs, before);
+        }
+        if (isfinite(ours) && (i + 1 == end || pair[1].group != pair->group)) {
+            logs += log(ours / theirs);
+            points++;
+            ours = theirs = INFINITY;
+        }
+    }
+    return exp(logs / points);
+}
+
 static void judge_measure(const tribunal *court, const fb_matching *matching, size_t first,
                           const fb_measure *measure, double *scratch)
 {
@@ -75,7 +98,8 @@ static void judge_measure(const tribunal *court, const fb_matching *matching, si
     const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
     if (count == 0)
         return;
-    const fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
+    fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
+    verdict.slower &= slowdown_at_best(matching, first, end, measure->column) > 1 + court->margin;
     const fb_group *group = matching->pairs[first].group;
     const char *change = fb_words(listing->arena, "%.1f", 100 * (verdict.slowdown - 1));
     const char *noise = fb_words(listing->arena, "%.1f", 100 * (verdict.noise - 1));
@@ -133,10 +157,10 @@ void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_listi
     };
     fb_listing_add_columns(listing, columns, FB_COUNT(columns));
     listing->key_columns = 3;
-    fb_listing_note(listing,
-                    fb_words(listing->arena,
-                             "A time is slower if its change is above both %g%% and the noise.",
-                             100 * margin));
+    fb_listing_note(listing, fb_words(listing->arena,
+                                      "A time is slower if its change is above both %g%% and the "
+                                      "noise, and its quickest rounds passed that margin too.",
+                                      100 * margin));
     tribunal court = {margin, 0, listing, failures};
     for (size_t i = 0; i < count; i++)
         court.tests += count_tests(&matchings[i]);

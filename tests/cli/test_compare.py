@@ -91,6 +91,19 @@ def test_the_gate_lets_noise_pass(compare):
     assert "within the noise" in compare(noisy, "--fail-slower", 10).stdout
 
 
+def test_a_machine_that_is_slower_in_most_rounds_does_not_fail_the_gate(compare):
+    def timed(quick_rounds, factor):
+        return [
+            cell("opf-mst", share, r, share * (1 if r in quick_rounds else factor))
+            for share in (10, 50)
+            for r in range(1, 21)
+        ]
+
+    old = timed((), 1)
+    assert "within the noise" in compare(timed((7,), 1.5), "--fail-slower", 10, old=old).stdout
+    compare(timed((), 1.5), "--fail-slower", 10, old=old, status=1)
+
+
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
