@@ -153,7 +153,9 @@ static const char *apply_pins(drawing *work, const fb_panel *spec)
         const fb_strings values = fb_axis_values(results, work->dataset, axis);
         const char *largest = values.count ? values.items[values.count - 1] : "";
         work->fixed[axis] = spec->pins[i].value ? spec->pins[i].value : largest;
-        words = fb_words(results->arena, "%s, %s=%s", words, spec->pins[i].axis, work->fixed[axis]);
+        if (*work->fixed[axis])
+            words =
+                fb_words(results->arena, "%s, %s=%s", words, spec->pins[i].axis, work->fixed[axis]);
     }
     return words;
 }
@@ -191,6 +193,18 @@ static void add_points(drawing *work, const fb_panel *spec, const fb_metric *y,
     }
 }
 
+/* Whether the panel would show a single point of a sweep along the axis that it pins. */
+static bool cuts_across_the_sweep(const drawing *work, const fb_panel *spec)
+{
+    const size_t axes = work->results->axis_count, x = fb_find_axis(work->results, spec->x);
+    for (size_t i = 0; x < axes && !work->varies[x] && i < FB_MAX_PINS && spec->pins[i].axis; i++) {
+        const size_t pinned = fb_find_axis(work->results, spec->pins[i].axis);
+        if (pinned < axes && work->varies[pinned])
+            return true;
+    }
+    return false;
+}
+
 /* A baseline that ran alone has only its speed-up over itself. */
 static bool says_something(const fb_chart_panel *panel)
 {
@@ -206,7 +220,7 @@ static void add_panel(drawing *work, const fb_panel *spec)
 {
     const fb_results *results = work->results;
     const fb_metric y = fb_metric_find(results, spec->y);
-    if (!y.column)
+    if (!y.column || cuts_across_the_sweep(work, spec))
         return;
     const char *unpinned[FB_MAX_AXES];
     memcpy(unpinned, work->fixed, sizeof unpinned);

@@ -141,6 +141,12 @@ def test_the_scaling_study(lab):
     assert lab.column("test_rows") == ["30", "30", "20", "30", "30"]
     assert lab.column("features", dataset="made") == ["2", "32"]
     assert len(read_csv(lab.out / "summary.csv")) == 5
+    for name, swept, held in (
+        ("file", "Training rows", "Features"),
+        ("made", "Features", "Training rows"),
+    ):
+        script = (lab.out / "plots" / f"scaling-{name}.gp").read_text()
+        assert swept in script and held not in script and "features='" not in script
     assert "has only 100" in lab.run(rows=101, status=2)
 
 
