@@ -1,6 +1,7 @@
 /* Times the loading of data files on one core: from the open to encoded rows in memory.
  * Usage: parse-speed FILE   Prints the median of several loads, after one to fill the cache. */
 #include "core/clock.h"
+#include "core/sort.h"
 #include "data/load.h"
 
 #include <stdio.h>
@@ -9,12 +10,6 @@
 #include <sys/stat.h>
 
 enum { REPEATS = 5 };
-
-static int compare_times(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 static fb_status measure(const char *path, fb_error *error)
 {
@@ -27,7 +22,7 @@ static fb_status measure(const char *path, fb_error *error)
         result_bytes = (double)(dataset.rows * (dataset.features + 1) * sizeof(float));
         fb_dataset_free(&dataset);
     }
-    qsort(seconds + 1, REPEATS, sizeof *seconds, compare_times);
+    fb_sort_numbers(seconds + 1, REPEATS);
     struct stat file;
     struct rusage usage;
     if (stat(path, &file) != 0 || getrusage(RUSAGE_SELF, &usage) != 0)

@@ -6,6 +6,7 @@
 #include "api/words.h"
 #include "core/file.h"
 #include "core/memory.h"
+#include "scan/scan.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -205,22 +206,14 @@ static void write_records(FILE *stream, const fb_model *model)
     }
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* In the order (cost, row), so that LibOPF settles ties as we do. */
-static void write_order(FILE *stream, const fb_forest *forest, uint64_t *keys)
+static void write_order(FILE *stream, const fb_forest *forest, fb_neighbor *by_cost)
 {
     for (uint32_t row = 0; row < forest->rows; row++)
-        keys[row] = fb_neighbor_key((fb_neighbor){row, forest->costs[row]});
-    qsort(keys, forest->rows, sizeof *keys, compare_keys);
-    for (size_t place = 0; place < forest->rows; place++) {
-        const uint32_t row = (uint32_t)keys[place];
-        write_words(stream, &row, 1);
-    }
+        by_cost[row] = (fb_neighbor){row, forest->costs[row]};
+    fb_sort_neighbors(by_cost, forest->rows);
+    for (size_t place = 0; place < forest->rows; place++)
+        write_words(stream, &by_cost[place].row, 1);
 }
 
 fb_status fb_libopf_model_write(const fb_model *model, const char *path, fb_error *error)
@@ -229,16 +222,16 @@ fb_status fb_libopf_model_write(const fb_model *model, const char *path, fb_erro
     if (trained->method->family != FB_FAMILY_OPF)
         return FB_FAIL(error, FB_INVALID, "LibOPF reads only OPF models, and this one is of %s",
                        trained->method->name);
-    uint64_t *keys = fb_alloc(trained->rows.rows, sizeof *keys);
-    if (!keys)
+    fb_neighbor *by_cost = fb_alloc(trained->rows.rows, sizeof *by_cost);
+    if (!by_cost)
         return FB_OUT_OF_MEMORY(error);
     fb_output output;
     fb_status status = fb_output_open(&output, path, error);
     if (status == FB_OK) {
         write_records(output.stream, model);
-        write_order(output.stream, &trained->forest, keys);
+        write_order(output.stream, &trained->forest, by_cost);
         status = fb_output_commit(&output, error);
     }
-    free(keys);
+    free(by_cost);
     return status;
 }

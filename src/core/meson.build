@@ -1,4 +1,4 @@
-engine_sources += files('clock.c', 'error.c', 'file.c', 'memory.c', 'random.c', 'text.c',
+engine_sources += files('clock.c', 'error.c', 'file.c', 'memory.c', 'random.c', 'sort.c', 'text.c',
   'threads.c', 'trace.c')
 
 engine_sources += files('ini.c', 'unicode.c')

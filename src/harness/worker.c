@@ -1,6 +1,7 @@
 #include "harness/worker.h"
 
 #include "core/clock.h"
+#include "core/sort.h"
 #include "core/threads.h"
 #include "harness/channel.h"
 #include "harness/keys.h"

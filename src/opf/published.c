@@ -1,6 +1,7 @@
 #include "opf/published.h"
 
 #include "core/memory.h"
+#include "scan/scan.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,13 +47,6 @@ fb_status fb_opf_prim(fb_matrix rows, fb_edge *edges, fb_error *error)
     return FB_OK;
 }
 
-static int compare_neighbors(const void *a, const void *b)
-{
-    const uint64_t first = fb_neighbor_key(*(const fb_neighbor *)a);
-    const uint64_t second = fb_neighbor_key(*(const fb_neighbor *)b);
-    return (first > second) - (first < second);
-}
-
 fb_status fb_opf_search_in_order(fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                                  fb_context *context, fb_error *error)
 {
@@ -62,7 +56,7 @@ fb_status fb_opf_search_in_order(fb_trained *trained, const fb_matrix *queries, 
         return FB_OUT_OF_MEMORY(error);
     for (uint32_t row = 0; row < rows.rows; row++)
         by_cost[row] = (fb_neighbor){row, trained->forest.costs[row]};
-    qsort(by_cost, rows.rows, sizeof *by_cost, compare_neighbors);
+    fb_sort_neighbors(by_cost, rows.rows);
 
     for (size_t q = 0; q < queries->rows; q++) {
         fb_neighbor best = {by_cost[0].row, INFINITY};

@@ -1,21 +1,17 @@
 #include "report/statistics.h"
 
+#include "core/sort.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
-
-static int by_value(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 fb_estimate fb_estimate_mean(double *values, size_t count)
 {
     fb_estimate estimate = {count, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     if (count == 0)
         return estimate;
-    qsort(values, count, sizeof *values, by_value);
+    fb_sort_numbers(values, count);
     estimate.least = values[0];
     estimate.most = values[count - 1];
     estimate.median = (values[(count - 1) / 2] + values[count / 2]) / 2;
@@ -56,7 +52,7 @@ fb_estimate fb_estimate_ratio(double *ratios, size_t count)
 fb_trimmed fb_estimate_trimmed(double *values, size_t count)
 {
     const size_t cut = count / 5;
-    qsort(values, count, sizeof *values, by_value);
+    fb_sort_numbers(values, count);
     fb_trimmed trimmed = {.kept = count - 2 * cut};
     trimmed.mean = fb_estimate_mean(values + cut, trimmed.kept).mean;
     for (size_t i = 0; i < cut; i++) {

@@ -103,6 +103,9 @@ fb_status fb_scan_open(const fb_scan_backend *backend, fb_matrix rows,
 /* Takes NULL too. */
 void fb_scan_close(fb_scan *scan);
 
+/* By (distance, row). */
+void fb_sort_neighbors(fb_neighbor *list, size_t count);
+
 /* The plain answer for one query, leaving out the row `self` (or FB_NO_ROW). */
 void fb_plain_nearest(fb_matrix rows, const float *query, uint32_t self, size_t k,
                       fb_neighbor *list);

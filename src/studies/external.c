@@ -5,7 +5,7 @@
 #include "core/file.h"
 #include "core/ini.h"
 #include "core/threads.h"
-#include "scan/distance.h"
+#include "scan/scan.h"
 #include "studies/external_job.h"
 
 #include <errno.h>
@@ -150,13 +150,6 @@ fb_status fb_external_classify(const fb_cell *cell, fb_matrix rows, const int32_
     return ask(cell, &asked, predicted, times, outcome, error);
 }
 
-static int by_distance(const void *a, const void *b)
-{
-    const uint64_t first = fb_neighbor_key(*(const fb_neighbor *)a);
-    const uint64_t second = fb_neighbor_key(*(const fb_neighbor *)b);
-    return (first > second) - (first < second);
-}
-
 /* -1 becomes FB_NO_ROW. Any other row that does not exist is kept, for the check to name. */
 static void make_list(fb_matrix rows, const float *query, const int32_t *named, size_t k,
                       fb_neighbor *list)
@@ -167,7 +160,7 @@ static void make_list(fb_matrix rows, const float *query, const int32_t *named, 
         list[i].distance =
             row < rows.rows ? fb_distance(query, fb_row(rows, row), rows.features) : INFINITY;
     }
-    qsort(list, k, sizeof *list, by_distance);
+    fb_sort_neighbors(list, k);
 }
 
 fb_status fb_external_neighbors(const fb_cell *cell, fb_matrix rows, const fb_matrix *queries,

@@ -1,6 +1,7 @@
 #include "studies/settings.h"
 
 #include "core/ini.h"
+#include "core/sort.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -135,17 +136,6 @@ static fb_status parse_number(const fb_key *key, const char *text, double *numbe
         return FB_OK;
     return FB_FAIL(error, FB_INVALID, "%s must be %s from %.16g to %.16g, not '%s'", key->name,
                    kinds[key->type], key->least, key->most, text);
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-void fb_sort_numbers(double *numbers, size_t count)
-{
-    qsort(numbers, count, sizeof *numbers, compare_numbers);
 }
 
 static fb_status parse_numbers(const fb_key *key, const char *text, fb_list *list,

@@ -62,8 +62,6 @@ typedef struct {
     size_t count;
 } fb_numbers;
 
-void fb_sort_numbers(double *numbers, size_t count);
-
 /* The key's numbers, from the section or else its preset, in ascending order. */
 fb_status fb_key_numbers(const fb_key *key, const fb_section *section, fb_numbers *numbers,
                          fb_error *error);
