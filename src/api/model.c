@@ -225,9 +225,8 @@ static fb_status classify(fb_trained *trained, fb_matrix queries, fb_predictions
     fb_neighbor *found = fb_alloc(queries.rows, fb_trained_width(trained) * sizeof *found);
     if (!found)
         return FB_OUT_OF_MEMORY(error);
-    fb_status status = fb_trained_search(trained, &queries, found, context, error);
-    if (status == FB_OK)
-        status = fb_trained_decide(trained, found, queries.rows, predictions.classes, error);
+    fb_status status =
+        fb_trained_predict(trained, queries, found, predictions.classes, context, error);
     for (size_t q = 0; status == FB_OK && predictions.costs && q < queries.rows; q++)
         predictions.costs[q] = found[q].distance;
     if (status == FB_OK && predictions.margins)

@@ -78,8 +78,8 @@ static int32_t vote(const fb_neighbor *list, size_t k, const int32_t *labels, ui
     return winner;
 }
 
-fb_status fb_trained_decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
-                            int32_t *labels, fb_error *error)
+static fb_status decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
+                        int32_t *labels, fb_error *error)
 {
     if (trained->method->family == FB_FAMILY_OPF) {
         for (size_t q = 0; q < count; q++)
@@ -101,17 +101,11 @@ fb_status fb_trained_decide(const fb_trained *trained, const fb_neighbor *found,
     return FB_OK;
 }
 
-fb_status fb_trained_predict(fb_trained *trained, fb_matrix queries, int32_t *labels,
-                             fb_context *context, fb_error *error)
+fb_status fb_trained_predict(fb_trained *trained, fb_matrix queries, fb_neighbor *found,
+                             int32_t *labels, fb_context *context, fb_error *error)
 {
-    fb_neighbor *found = fb_alloc(queries.rows, fb_trained_width(trained) * sizeof *found);
-    if (!found)
-        return FB_OUT_OF_MEMORY(error);
-    fb_status status = fb_trained_search(trained, &queries, found, context, error);
-    if (status == FB_OK)
-        status = fb_trained_decide(trained, found, queries.rows, labels, error);
-    free(found);
-    return status;
+    FB_TRY(fb_trained_search(trained, &queries, found, context, error));
+    return decide(trained, found, queries.rows, labels, error);
 }
 
 void fb_trained_free(fb_trained *trained)

@@ -22,14 +22,10 @@ size_t fb_trained_width(const fb_trained *trained);
 fb_status fb_trained_search(fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                             fb_context *context, fb_error *error);
 
-/* The class of each of `count` queries, from the answer of fb_trained_search: the winner's label,
- * or a majority vote in which a tie goes to the tied class with the nearest member. */
-fb_status fb_trained_decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
-                            int32_t *labels, fb_error *error);
-
-/* Search, then decide. */
-fb_status fb_trained_predict(fb_trained *trained, fb_matrix queries, int32_t *labels,
-                             fb_context *context, fb_error *error);
+/* fb_trained_search, and then the class of each query: the winner's label, or a majority vote in
+ * which a tie goes to the tied class with the nearest member. */
+fb_status fb_trained_predict(fb_trained *trained, fb_matrix queries, fb_neighbor *found,
+                             int32_t *labels, fb_context *context, fb_error *error);
 
 void fb_trained_free(fb_trained *trained);
 

@@ -124,7 +124,6 @@ static fb_status train(fb_classifying *state, const fb_cell *cell, fb_outcome *o
     return FB_OK;
 }
 
-/* fb_trained_predict, but the rows behind each label are kept for the checks. */
 static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
                          fb_error *error)
 {
@@ -135,8 +134,8 @@ static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome 
     state->predicted = fb_alloc(queries.rows, sizeof *state->predicted);
     if (!state->found || !state->predicted)
         return FB_OUT_OF_MEMORY(error);
-    FB_TRY(fb_trained_search(&state->trained, &queries, state->found, &context, error));
-    FB_TRY(fb_trained_decide(&state->trained, state->found, queries.rows, state->predicted, error));
+    FB_TRY(fb_trained_predict(&state->trained, queries, state->found, state->predicted, &context,
+                              error));
     outcome->values[PREDICT_S] = fb_now() - start;
     if (cell->variant.gpu)
         outcome->values[PREDICT_KERNEL_S] = context.trace.kernel_s;

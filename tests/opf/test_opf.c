@@ -161,14 +161,15 @@ static void one_class_has_no_prototypes(void **state)
     for (size_t i = 0; i < FB_COUNT(names); i++) {
         fb_trained trained = train(names[i], NULL, (fb_matrix){values, 3, 1}, labels);
         fb_context context = {0};
+        fb_neighbor winner;
         int32_t label = -1;
         assert_memory_equal(trained.forest.prototypes, "\0\0\0", 3);
-        assert_ok(
-            fb_trained_predict(&trained, (fb_matrix){&query, 1, 1}, &label, &context, &test_error));
+        assert_ok(fb_trained_predict(&trained, (fb_matrix){&query, 1, 1}, &winner, &label, &context,
+                                     &test_error));
         assert_int_equal(label, 2);
-        assert_refused(
-            fb_trained_predict(&trained, (fb_matrix){values, 1, 3}, &label, &context, &test_error),
-            "3 features");
+        assert_refused(fb_trained_predict(&trained, (fb_matrix){values, 1, 3}, &winner, &label,
+                                          &context, &test_error),
+                       "3 features");
         fb_trained_free(&trained);
     }
 }

@@ -53,10 +53,12 @@ static void measure(const char *kernel, const fb_dataset *train, const fb_datase
     assert_ok(fb_method_set(method, &params, "kernel", kernel, &test_error));
     fb_context context = {0};
     fb_trained trained;
+    fb_neighbor *winners = must_alloc(test->rows, sizeof *winners);
     int32_t *labels = must_alloc(test->rows, sizeof *labels);
     assert_ok(fb_trained_fit(&trained, method, &params, fb_dataset_matrix(train), train->labels,
                              &context, &test_error));
-    assert_ok(fb_trained_predict(&trained, fb_dataset_matrix(test), labels, &context, &test_error));
+    assert_ok(fb_trained_predict(&trained, fb_dataset_matrix(test), winners, labels, &context,
+                                 &test_error));
     figures[TRAIN_ROWS] = (double)train->rows;
     figures[TEST_ROWS] = (double)test->rows;
     for (size_t row = 0; row < train->rows; row++) {
@@ -67,6 +69,7 @@ static void measure(const char *kernel, const fb_dataset *train, const fb_datase
     for (size_t row = 0; row < test->rows; row++)
         figures[ERRORS] += labels[row] != test->labels[row];
     fb_trained_free(&trained);
+    free(winners);
     free(labels);
 }
 
