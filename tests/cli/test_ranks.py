@@ -170,7 +170,7 @@ def test_a_hostfile_and_site_arguments_reach_mpirun(forestbench, data, tmp_path)
     ssh.write_text(STAND_IN_SSH)
     ssh.chmod(0o755)
     (tmp_path / "hosts").write_text("localhost slots=1\nelsewhere slots=2\n")
-    site = f"--mca plm_rsh_agent {shlex.quote(str(ssh))} --mca btl tcp,self"
+    site = f"--mca plm rsh --mca plm_rsh_agent {shlex.quote(str(ssh))} --mca btl tcp,self"
     site += (
         " --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca if_base_do_not_resolve 1"
     )
