@@ -1,5 +1,5 @@
-engine_sources += files('coding.c', 'descend.c', 'index.c', 'kdtree.c', 'kernels.c', 'portable.c',
-  'scan.c', 'shortlist.c', 'strategy.c', 'survey.c', 'sweep.c')
+engine_sources += files('builds.c', 'coding.c', 'descend.c', 'index.c', 'kdtree.c', 'kernels.c',
+  'portable.c', 'scan.c', 'shortlist.c', 'strategy.c', 'survey.c', 'sweep.c')
 
 # Only these files are compiled for a particular processor; kernels.c chooses at run time.
 if host_machine.cpu_family() == 'x86_64'
@@ -11,3 +11,14 @@ if host_machine.cpu_family() == 'x86_64'
       include_directories: includes, dependencies: engine_deps, gnu_symbol_visibility: 'hidden')
   endforeach
 endif
+
+# The compiler's arguments for each build of a kernel that is written once (builds.h).
+instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-mavx2'], 'avx512': ['-mavx512f', '-mavx512bw']}
+endif
+cpu_builds = {}
+foreach name, flags : instruction_sets
+  cpu_builds += {name: [flags, '-fopenmp-simd', '-fno-trapping-math',
+    '-DFB_BUILD_NAME="@0@"'.format(name)]}
+endforeach

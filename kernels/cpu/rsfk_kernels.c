@@ -1,4 +1,4 @@
-/* Compiled once for each instruction set, with FB_RSFK_TABLE and FB_RSFK_NAME defined. Everything
+/* Compiled once for each instruction set (builds.h). Everything
  * is a sum of squared differences, so there is no cancellation to guard against. */
 #include "cpu/rsfk_kernels.h"
 
@@ -203,5 +203,5 @@ static void to_codes(const uint8_t *code, const fb_rsfk_codes *codes, const uint
     }
 }
 
-const fb_rsfk_kernels FB_RSFK_TABLE = {FB_RSFK_NAME,    pack,  to_panel, to_rows,
-                                       to_rows_exactly, widen, encode,   to_codes};
+const fb_rsfk_kernels FB_BUILD_TABLE = {FB_BUILD_NAME,   pack,  to_panel, to_rows,
+                                        to_rows_exactly, widen, encode,   to_codes};

@@ -3,8 +3,19 @@
 
 #include "core/clock.h"
 #include "core/threads.h"
+#include "cpu/builds.h"
 
 #include <stdlib.h>
+
+FB_CPU_BUILDS(fb_rsfk_kernels, fb_rsfk);
+
+fb_status fb_rsfk_choose_kernels(const char *name, const fb_rsfk_kernels **kernels, fb_error *error)
+{
+    size_t build;
+    FB_TRY(fb_cpu_build_choose("rsfk-cpu", name, &build, error));
+    *kernels = fb_rsfk_builds[build];
+    return FB_OK;
+}
 
 typedef struct {
     fb_rsfk_forest forest;
