@@ -42,6 +42,8 @@ subdir('src/api')
 driver_sources = []
 driver_deps = [api_dep]
 
+subdir('src/haar')
+subdir('src/rank')
 subdir('src/studies')
 subdir('src/harness')
 subdir('src/report')

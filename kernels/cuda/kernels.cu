@@ -8,10 +8,11 @@ namespace fb
 {
 fb_status train_published(fb_matrix matrix, const int32_t *labels, fb_forest *forest,
                           fb_trace *trace, fb_error *error);
-}
+fb_status rank_published(const fb_rank_run *run, fb_error *error);
+fb_status rank_fast(const fb_rank_run *run, fb_error *error);
+} // namespace fb
 
 extern "C" const fb_gpu_kernels fb_cuda_kernels = {
-    fb::describe,          fb::start, &fb_scan_cuda, fb::train_published,
-
-    &fb_rsfk_cuda_backend,
+    fb::describe,          fb::start,          &fb_scan_cuda, fb::train_published,
+    &fb_rsfk_cuda_backend, fb::rank_published, fb::rank_fast,
 };

@@ -25,14 +25,14 @@ static bool describe_scaling(size_t index, fb_option *option)
     return fb_describe_data_setting(FB_DATA_SCALE, index, option);
 }
 
-const fb_option_group fb_read_options = {"Reading data", describe_reading};
-const fb_option_group fb_scale_options = {"Scaling", describe_scaling};
+const fb_option_group fb_read_options = {"Reading data", .describe = describe_reading};
+const fb_option_group fb_scale_options = {"Scaling", .describe = describe_scaling};
 
 fb_status fb_call_data_options(const fb_call *call, fb_data_options *options, fb_error *error)
 {
     for (size_t i = 0; i < call->given_count; i++) {
         const fb_given *given = &call->given[i];
-        if (given->group && given->group != &fb_method_options)
+        if (given->group && !given->group->keyed && given->group != &fb_method_options)
             FB_TRY(fb_data_set(options, given->name, given->value, error));
     }
     return FB_OK;

@@ -6,6 +6,7 @@
 #include "methods/method.h"
 #include "report/gnuplot.h"
 #include "scan/scan.h"
+#include "studies/own_methods.h"
 #include "team/launch.h"
 
 #include <stdio.h>
@@ -49,16 +50,28 @@ static void print_gpu(const fb_gpu_info *gpu)
     putchar('\n');
 }
 
-/* `no_gpu` is why there is none, or NULL. */
+/* `obstacle` is why it cannot run, or NULL. */
+static void print_method(const char *name, const char *summary, const char *obstacle)
+{
+    printf("  %-16s %s: %s\n", name, obstacle ? "unavailable" : "available",
+           obstacle ? obstacle : summary);
+}
+
 static void print_methods(const char *no_gpu)
 {
     puts("\nmethods:");
-    for (size_t i = 0; i < fb_method_count; i++) {
-        const fb_method *method = fb_methods[i];
-        if (method->gpu && no_gpu)
-            printf("  %-16s unavailable: %s\n", method->name, no_gpu);
-        else
-            printf("  %-16s available: %s\n", method->name, method->summary);
+    for (size_t i = 0; i < fb_method_count; i++)
+        print_method(fb_methods[i]->name, fb_methods[i]->summary,
+                     fb_methods[i]->gpu ? no_gpu : NULL);
+}
+
+static void print_own_methods(const fb_study *study)
+{
+    printf("\nmethods of the %s study:\n", study->name);
+    for (const fb_card *const *card = study->own_methods->cards; *card; card++) {
+        fb_error reason;
+        const bool runs = !(*card)->available || (*card)->available(&reason) == FB_OK;
+        print_method((*card)->name, (*card)->summary, runs ? NULL : reason.message);
     }
 }
 
@@ -80,6 +93,10 @@ static fb_status run_info(const fb_call *call, fb_error *error)
     print_feature("matlab", fb_matlab_available);
     print_feature("hdf5", fb_hdf5_available);
     print_methods(has_gpu ? NULL : no_gpu.message);
+    for (size_t i = 0; i < fb_study_count; i++) {
+        if (fb_studies[i]->own_methods)
+            print_own_methods(fb_studies[i]);
+    }
     return FB_OK;
 }
 

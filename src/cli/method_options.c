@@ -16,7 +16,7 @@ static bool describe_param(size_t index, fb_option *option)
     return true;
 }
 
-const fb_option_group fb_method_options = {"Method parameters", describe_param};
+const fb_option_group fb_method_options = {"Method parameters", .describe = describe_param};
 
 fb_status fb_call_params(const fb_call *call, const fb_method *method, fb_params *params,
                          fb_error *error)

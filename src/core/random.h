@@ -7,12 +7,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Marks a function that GPU code calls too. */
+#ifdef __CUDACC__
+#define FB_ANYWHERE __host__ __device__
+#else
+#define FB_ANYWHERE
+#endif
+
+#define FB_GOLDEN_GAMMA 0x9e3779b97f4a7c15U
+
 typedef struct {
     uint64_t state;
 } fb_random;
 
 /* SplitMix64's output function: a bijection that spreads every bit. */
-static inline uint64_t fb_mix(uint64_t z)
+static inline FB_ANYWHERE uint64_t fb_mix(uint64_t z)
 {
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
     z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
@@ -21,7 +30,7 @@ static inline uint64_t fb_mix(uint64_t z)
 
 static inline uint64_t fb_random_next(fb_random *random)
 {
-    random->state += 0x9e3779b97f4a7c15U;
+    random->state += FB_GOLDEN_GAMMA;
     return fb_mix(random->state);
 }
 

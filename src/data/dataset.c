@@ -18,6 +18,8 @@ void fb_dataset_free(fb_dataset *dataset)
     free(dataset->values);
     free(dataset->labels);
     free(dataset->notes);
+    free(dataset->queries);
+    fb_dictionary_free(&dataset->query_names);
     fb_encoding_free(dataset->encoding);
     *dataset = (fb_dataset){0};
 }
@@ -60,6 +62,8 @@ static void copy_rows(const fb_dataset *from, const uint32_t *rows, size_t count
                 features * sizeof(float));
         if (to->labels)
             to->labels[i] = from->labels[rows[i]];
+        if (to->queries)
+            to->queries[i] = from->queries[rows[i]];
     }
     to->rows = count;
 }

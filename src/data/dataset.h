@@ -3,6 +3,7 @@
 #define FB_DATA_DATASET_H
 
 #include "core/error.h"
+#include "data/dictionary.h"
 
 #include <stdbool.h>
 
@@ -19,6 +20,8 @@ typedef struct {
     /* Set by fb_data_load, and NULL in a subset. */
     fb_encoding *encoding; /* how the file's columns became the features */
     char *notes;           /* what the reader decided, as "key: value\n" lines */
+    int32_t *queries;      /* each row's qid in `query_names`, or -1; NULL if no row has one */
+    fb_dictionary query_names;
 } fb_dataset;
 
 static inline fb_matrix fb_dataset_matrix(const fb_dataset *dataset)

@@ -125,6 +125,8 @@ static void remove_rows(fb_sheet *sheet, const bool *unwanted)
             memcpy(cell_at(sheet, kept, 0), cell_at(sheet, i, 0), sheet->width * sizeof(float));
         if (sheet->labels)
             sheet->labels[kept] = sheet->labels[i];
+        if (sheet->queries)
+            sheet->queries[kept] = sheet->queries[i];
         kept++;
     }
     sheet->rows = kept;
@@ -403,5 +405,9 @@ fb_status fb_sheet_encode(fb_sheet *sheet, fb_dataset *dataset, fb_error *error)
     if (!sheet->model)
         FB_TRY(fit_encoding(sheet, &dataset->encoding, error));
     FB_TRY(encode_values(sheet, sheet->model ? sheet->model : dataset->encoding, dataset, error));
+    dataset->queries = sheet->queries;
+    dataset->query_names = sheet->query_names;
+    sheet->queries = NULL;
+    sheet->query_names = (fb_dictionary){0};
     return sheet->labels ? encode_labels(sheet, dataset, error) : FB_OK;
 }

@@ -22,6 +22,8 @@ void fb_sheet_free(fb_sheet *sheet)
     free(sheet->sources);
     free(sheet->labels);
     fb_dictionary_free(&sheet->label_words);
+    free(sheet->queries);
+    fb_dictionary_free(&sheet->query_names);
     fb_text_free(&sheet->notes);
     fb_input_close(&sheet->input);
 }

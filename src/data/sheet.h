@@ -51,6 +51,10 @@ typedef struct {
     size_t label_count, label_capacity;
     fb_dictionary label_words;
     char labels_beside[FB_DATA_PATH_SIZE]; /* the labels file that the usual naming gives */
+
+    int32_t *queries; /* as in fb_dataset */
+    size_t query_capacity;
+    fb_dictionary query_names;
 } fb_sheet;
 
 void fb_sheet_free(fb_sheet *sheet);

@@ -13,6 +13,8 @@ typedef struct {
     size_t memory_bytes;
 } fb_gpu_info;
 
+struct fb_rank_run;
+
 /* The tuned code in kernels/cuda. */
 typedef struct {
     fb_status (*describe)(fb_gpu_info *info, fb_error *error);
@@ -21,6 +23,8 @@ typedef struct {
     fb_status (*train_published)(fb_matrix rows, const int32_t *labels, fb_forest *forest,
                                  fb_trace *trace, fb_error *error);
     const struct fb_rsfk_backend *rsfk;
+    fb_status (*rank_published)(const struct fb_rank_run *run, fb_error *error);
+    fb_status (*rank_fast)(const struct fb_rank_run *run, fb_error *error);
 } fb_gpu_kernels;
 
 /* NULL in a build without CUDA; never NULL once fb_gpu_start has succeeded. */

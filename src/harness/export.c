@@ -14,9 +14,7 @@ static fb_status write_input(const fb_study *study, const fb_cell *cell, const c
     void *state = fb_alloc_zero(1, study->state_size);
     if (!state)
         return FB_OUT_OF_MEMORY(error);
-    fb_status status = study->prepare(state, cell, error);
-    if (status == FB_OK)
-        status = study->export(state, cell, folder, format, error);
+    const fb_status status = study->export(state, cell, folder, format, error);
     study->release(state);
     free(state);
     return status;

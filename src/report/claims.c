@@ -64,10 +64,18 @@ static bool has_fact(const review *work, size_t claim, const char *dataset, cons
            accepted.count;
 }
 
+/* A claim with no size is about data that is not public. A data set with its name stands in. */
+static bool takes_stand_in(const review *work, size_t claim)
+{
+    return !*field(work, claim, "rows");
+}
+
 /* How the data set differs from the claim's, or "". A claim with no name is about random data. */
 static const char *data_mismatch(const review *work, size_t claim, const char *dataset)
 {
     const fb_results *results = work->results;
+    if (takes_stand_in(work, claim))
+        return "";
     if (*field(work, claim, "data") && *fb_results_fact(results, "dataset.%s.generate", dataset))
         return "generated data";
     if (has_fact(work, claim, dataset, "rows") && has_fact(work, claim, dataset, "features"))
@@ -96,8 +104,10 @@ static finding judge_on(const review *work, size_t claim, const char *dataset)
     /* A bound that is left out is NaN, which nothing passes. */
     const bool outside = evidence.value < fb_table_number(&work->claims, claim, "low") ||
                          evidence.value > fb_table_number(&work->claims, claim, "high");
+    const char *verdict = fb_words(work->results->arena, "%s%s", outside ? "differs" : "holds",
+                                   takes_stand_in(work, claim) ? ", on a stand-in" : "");
     finding found = *mismatch ? not_comparable(work, MEASURED, mismatch)
-                              : (finding){.rank = JUDGED, .verdict = outside ? "differs" : "holds"};
+                              : (finding){.rank = JUDGED, .verdict = verdict};
     found.evidence = evidence;
     return found;
 }
@@ -123,6 +133,8 @@ static const char *describe_data(const review *work, size_t claim)
 {
     const char *name = field(work, claim, "data"), *rows = field(work, claim, "rows");
     const char *features = field(work, claim, "features");
+    if (takes_stand_in(work, claim))
+        return fb_words(work->results->arena, "%s, not public", name);
     return fb_words(work->results->arena, "%s, %.*s × %.*s", *name ? name : "Random",
                     (int)strcspn(rows, "|"), rows, (int)strcspn(features, "|"), features);
 }

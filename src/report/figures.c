@@ -275,6 +275,9 @@ static void note_caveats(drawing *work)
         *fb_results_fact(results, "data.%s.file", dataset))
         fb_strings_add(results->arena, &work->chart.notes,
                        fb_words(results->arena, "Measured on a sample of %s rows.", sample));
+    const char *caveat = fb_results_fact(results, "data.%s.caveat", dataset);
+    if (*caveat)
+        fb_strings_add(results->arena, &work->chart.notes, caveat);
     const fb_strings warnings = fb_results_warnings(results);
     for (size_t i = 0; i < warnings.count; i++)
         fb_strings_add(results->arena, &work->chart.notes,
@@ -318,6 +321,9 @@ void fb_add_dataset_figures(const fb_results *results, const char *dataset, fb_p
         drawing work = {results, dataset, &results->view->figures[i], .palette = palette};
         for (size_t axis = 0; axis < results->axis_count; axis++)
             work.varies[axis] = fb_axis_values(results, dataset, axis).count > 1;
+        const size_t x = fb_find_axis(results, work.figure->panels[0].x);
+        if (work.figure->swept && x < results->axis_count && !work.varies[x])
+            continue;
         const size_t split =
             work.figure->split ? fb_find_axis(results, work.figure->split) : results->axis_count;
         if (split == results->axis_count) {

@@ -1,6 +1,6 @@
 #include "report/results.h"
 
-#include "studies/study.h"
+#include "studies/own_methods.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -47,6 +47,11 @@ const char *fb_results_setting(const fb_results *results, size_t row, const char
     for (size_t i = 0; i < words.count; i++) {
         if (sets(words.items[i], name))
             return words.items[i] + strlen(name) + 1;
+    }
+    const fb_study *study;
+    if (fb_study_find(results->study, &study, NULL) == FB_OK && study->own_methods) {
+        const fb_key *key = fb_own_option_find(study->own_methods, name);
+        return key ? key->preset : "";
     }
     const fb_param *param = fb_param_find(name);
     return param ? param->preset : "";

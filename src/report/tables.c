@@ -283,6 +283,7 @@ static void add_metric_listing(const grid *layout, const fb_metric *metric, fb_d
 {
     fb_listing listing = dataset_listing(layout, metric->column, metric->heading);
     note_metric(layout->results, metric, &listing);
+    fb_listing_note(&listing, fb_results_fact(layout->results, "data.%s.caveat", layout->dataset));
     if (has_values(layout->results, metric, layout->dataset))
         fill_grid(layout, metric, false, &listing);
     fb_document_add_listing(document, &listing);

@@ -1,6 +1,8 @@
 /* From a config's section to the variants of an external program. */
 #include "studies/external.h"
 
+#include "studies/sweep.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <wordexp.h>
@@ -17,6 +19,7 @@ bool fb_variant_is_external(const fb_variant *variant)
 typedef struct {
     fb_variant variant;
     fb_external_program program;
+    fb_variants *variants;
 } draft;
 
 static fb_status check_command(const char *command, size_t limit, fb_error *error)
@@ -59,45 +62,26 @@ static fb_status set_parameter(draft *made, const char *key, const char *value, 
     return FB_OK;
 }
 
-/* Adds every combination of the values of the settings from `next` on. */
-static fb_status sweep(const fb_section *section, size_t next, draft *so_far, fb_variants *variants,
-                       fb_error *error)
+static fb_status add_choice(const fb_section *choice, void *context, fb_error *error)
 {
-    if (next == section->count) {
-        memcpy(so_far->variant.own, &so_far->program, sizeof so_far->program);
-        return fb_variants_add(variants, &so_far->variant, error);
+    draft made = *(const draft *)context;
+    for (size_t i = 0; i < choice->count; i++) {
+        const fb_setting *setting = &choice->settings[i];
+        if (strcmp(setting->key, "command") != 0 &&
+            set_parameter(&made, setting->key, setting->value, error) != FB_OK)
+            return fb_setting_refuse(setting, error);
     }
-    const fb_setting *setting = &section->settings[next];
-    if (strcmp(setting->key, "command") == 0)
-        return sweep(section, next + 1, so_far, variants, error);
-    fb_list list = {0};
-    fb_status status = FB_OK;
-    if (fb_list_parse(&list, setting->value, error) != FB_OK)
-        status = fb_setting_refuse(setting, error);
-    if (list.count == 0)
-        list.items[list.count++] = "";
-    for (size_t i = 0; status == FB_OK && i < list.count; i++) {
-        draft made = *so_far;
-        if (set_parameter(&made, setting->key, list.items[i], error) != FB_OK)
-            status = fb_setting_refuse(setting, error);
-        else
-            status = sweep(section, next + 1, &made, variants, error);
-    }
-    fb_arena_free(&list.arena);
-    return status;
+    memcpy(made.variant.own, &made.program, sizeof made.program);
+    return fb_variants_add(made.variants, &made.variant, error);
 }
 
 fb_status fb_external_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
-    enum { MOST_KEYS = 64 };
     const fb_setting *command = fb_section_find(section, "command");
     const char *folder = section->folder && *section->folder ? section->folder : ".";
-    draft made = {.variant.values = fb_params_default()};
+    draft made = {.variant.values = fb_params_default(), .variants = variants};
     if (check_command(command->value, sizeof made.program.command, error) != FB_OK)
         return fb_setting_refuse(command, error);
-    if (section->count > MOST_KEYS)
-        return FB_FAIL(error, FB_INVALID, "%s: a command takes at most %d parameters",
-                       section->origin, MOST_KEYS - 1);
     if (strlen(folder) >= sizeof made.program.folder)
         return FB_FAIL(error, FB_INVALID, "%s: the config's path is too long; move it higher up",
                        section->origin);
@@ -105,5 +89,5 @@ fb_status fb_external_variants(const fb_section *section, fb_variants *variants,
     snprintf(made.program.folder, sizeof made.program.folder, "%s", folder);
     snprintf(made.program.command, sizeof made.program.command, "%s", command->value);
     name_parameter(&made.variant, "command", command->value);
-    return sweep(section, 0, &made, variants, error);
+    return fb_section_sweep(section, (const char *[]){"command", NULL}, add_choice, &made, error);
 }

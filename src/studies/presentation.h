@@ -104,6 +104,7 @@ typedef struct {
     const char *name;
     const char *title;  /* optional: follows the data set in the heading */
     const char *split;  /* optional: an axis, each of whose values gets a figure of its own */
+    bool swept;         /* drawn only where the first panel's x takes several values */
     bool name_hardware; /* the legend says what each curve ran on */
     fb_panel panels[FB_MAX_PANELS];
 } fb_figure;

@@ -7,6 +7,7 @@ extern const fb_study fb_study_splits;
 extern const fb_study fb_study_scaling;
 extern const fb_study fb_study_knn;
 extern const fb_study fb_study_recall, fb_study_recall_scaling;
+extern const fb_study fb_study_haar, fb_study_ranking;
 
 /* clang-format off */
 const fb_study *const fb_studies[] = {
@@ -15,6 +16,8 @@ const fb_study *const fb_studies[] = {
     &fb_study_knn,
     &fb_study_recall,
     &fb_study_recall_scaling,
+    &fb_study_haar,
+    &fb_study_ranking,
 };
 /* clang-format on */
 

@@ -156,6 +156,7 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 static fb_status export(void *state, const fb_cell *cell, const char *folder, const char *format,
                         fb_error *error)
 {
+    FB_TRY(prepare(state, cell, error));
     return fb_classify_export(state, cell->parts + DATA_PART, folder, format, error);
 }
 

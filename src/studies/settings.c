@@ -125,7 +125,13 @@ static fb_status parse_number(const fb_key *key, const char *text, double *numbe
                                         [FB_KEY_PERCENT] = "a percentage",
                                         [FB_KEY_SECONDS] = "a time in seconds"};
     const char *rest = text;
-    *number = 0;
+    bool on = false;
+    const bool is_switch = key->type == FB_KEY_SWITCH && fb_parse_switch(text, &on);
+    *number = on;
+    if (key->type == FB_KEY_SWITCH)
+        return is_switch
+                   ? FB_OK
+                   : FB_FAIL(error, FB_INVALID, "%s must be yes or no, not '%s'", key->name, text);
     const bool found = take_number(&rest, number);
     if (key->type == FB_KEY_PERCENT)
         take_word(&rest, "%");
@@ -182,4 +188,56 @@ const char *fb_key_text(const fb_key *key, const fb_section *section)
 {
     const fb_setting *setting = fb_section_find(section, key->name);
     return setting ? setting->value : key->preset;
+}
+
+fb_status fb_keys_read(const fb_key *keys, size_t first, size_t end, const fb_section *section,
+                       double *numbers, fb_error *error)
+{
+    for (size_t i = first; i < end; i++) {
+        fb_key single = keys[i];
+        single.list = false;
+        numbers[i] = 0;
+        if (single.type != FB_KEY_TEXT)
+            FB_TRY(fb_key_number(&single, section, &numbers[i], error));
+    }
+    return FB_OK;
+}
+
+fb_status fb_key_either(const fb_key *key, const fb_section *section, const char *first,
+                        const char *second, bool *is_second, fb_error *error)
+{
+    const char *text = fb_key_text(key, section);
+    *is_second = strcasecmp(text, second) == 0;
+    if (*is_second || strcasecmp(text, first) == 0)
+        return FB_OK;
+    fb_error_set(error, FB_INVALID, "%s must be %s or %s, not '%s'", key->name, first, second,
+                 text);
+    return fb_setting_refuse(fb_section_find(section, key->name), error);
+}
+
+fb_status fb_key_copy(const fb_key *key, const fb_section *section, char *text, size_t size,
+                      fb_error *error)
+{
+    if ((size_t)snprintf(text, size, "%s", fb_key_text(key, section)) < size)
+        return FB_OK;
+    fb_error_set(error, FB_INVALID, "%s is longer than %zu characters", key->name, size - 1);
+    return fb_setting_refuse(fb_section_find(section, key->name), error);
+}
+
+fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, size_t count,
+                                const char *const *others, fb_error *error)
+{
+    for (size_t i = 0; i < section->count; i++) {
+        const fb_setting *setting = &section->settings[i];
+        fb_speller speller = {.typed = setting->key};
+        for (size_t key = 0; key < count; key++)
+            fb_speller_offer(&speller, keys[key].name);
+        if (strcmp(speller.nearest, setting->key) == 0)
+            continue;
+        for (const char *const *other = others; other && *other; other++)
+            fb_speller_offer(&speller, *other);
+        return FB_FAIL(error, FB_INVALID, "%s: unknown key '%s'; did you mean '%s'?",
+                       setting->origin, setting->key, speller.nearest);
+    }
+    return FB_OK;
 }

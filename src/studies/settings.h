@@ -32,6 +32,7 @@ typedef enum {
     FB_KEY_NUMBER,
     FB_KEY_PERCENT, /* a number, with or without '%' */
     FB_KEY_SECONDS, /* a number, with or without s, ms, min or h */
+    FB_KEY_SWITCH,  /* yes or no, as 1 or 0 */
 } fb_key_type;
 
 /* One row of the table that drives checking, defaults, spelling suggestions and the manifest. */
@@ -71,5 +72,23 @@ fb_status fb_key_number(const fb_key *key, const fb_section *section, double *nu
                         fb_error *error);
 
 const char *fb_key_text(const fb_key *key, const fb_section *section);
+
+/* The single numbers of keys[first] to keys[end - 1], at the same places in `numbers`. Text keys
+ * are passed over. */
+fb_status fb_keys_read(const fb_key *keys, size_t first, size_t end, const fb_section *section,
+                       double *numbers, fb_error *error);
+
+/* Whether a text key that must be one of two words is the second, in any letter case. */
+fb_status fb_key_either(const fb_key *key, const fb_section *section, const char *first,
+                        const char *second, bool *is_second, fb_error *error);
+
+/* Copies a text key, and refuses one that does not fit. */
+fb_status fb_key_copy(const fb_key *key, const fb_section *section, char *text, size_t size,
+                      fb_error *error);
+
+/* Refuses a setting that is none of `keys`, with the nearest of them and of `others`, which ends in
+ * NULL or is NULL. */
+fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, size_t count,
+                                const char *const *others, fb_error *error);
 
 #endif

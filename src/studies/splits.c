@@ -140,6 +140,7 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 static fb_status export(void *state, const fb_cell *cell, const char *folder, const char *format,
                         fb_error *error)
 {
+    FB_TRY(prepare(state, cell, error));
     /* A test file has the training file's classes, and may add some. */
     const split_rule *rule = cell->parts[RULE_PART].bytes;
     return fb_classify_export(state, cell->parts + (rule->test_file ? TEST_PART : DATA_PART),

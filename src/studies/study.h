@@ -76,7 +76,8 @@ fb_status fb_bundle_add(fb_bundle *bundle, const void *bytes, size_t size, fb_er
 /* The same, outside the checksum: for what follows from the other parts, or is local. */
 fb_status fb_bundle_attach(fb_bundle *bundle, const void *bytes, size_t size, fb_error *error);
 
-/* A fact for the manifest, such as "rows". */
+/* A fact for the manifest, such as "rows". One named "caveat" is a sentence that the report puts
+ * under the data set's tables and figures. */
 void fb_bundle_note(fb_bundle *bundle, const char *fact, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -145,6 +146,7 @@ typedef struct fb_study {
     const fb_column *columns;        /* what a cell measures */
     size_t column_count;
     const fb_presentation *presentation;
+    const struct fb_own_methods *own_methods; /* NULL if its methods are fb_methods */
 
     /* In the driver. Messages start with the origin of the setting at fault. */
 
@@ -182,7 +184,8 @@ typedef struct fb_study {
     /* Frees the rest. It may be called on a state that is still all zeros. */
     void (*release)(void *state);
 
-    /* Optional, in the driver. Writes what `prepare` made into `folder`, for other tools. */
+    /* Optional, in the driver. Writes the cell's input into `folder`, for other tools. The state
+     * is all zeros, and is released afterwards. */
     fb_status (*export)(void *state, const fb_cell *cell, const char *folder, const char *format,
                         fb_error *error);
 } fb_study;

@@ -1,6 +1,7 @@
 #include "studies/variants.h"
 
 #include "studies/external.h"
+#include "studies/sweep.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -47,36 +48,17 @@ static fb_status add_variant(const sweep *over, const fb_params *params, fb_erro
     return status;
 }
 
-/* Commas belong to the value in a path or a command line, as in `--host a,b`. */
-static fb_status list_values(const fb_setting *setting, fb_list *list, fb_error *error)
+static fb_status add_choice(const fb_section *choice, void *context, fb_error *error)
 {
-    if (strcmp(setting->key, "mpirun_args") != 0 && strcmp(setting->key, "hostfile") != 0)
-        FB_TRY(fb_list_parse(list, setting->value, error));
-    if (list->count == 0)
-        list->items[list->count++] = setting->value;
-    return FB_OK;
-}
-
-/* Adds every combination of the values of the settings from `next` on. */
-static fb_status sweep_from(const sweep *over, size_t next, fb_params params, fb_error *error)
-{
-    if (next == over->section->count)
-        return add_variant(over, &params, error);
-    const fb_setting *setting = &over->section->settings[next];
-    if (strcmp(setting->key, "method") == 0)
-        return sweep_from(over, next + 1, params, error);
-    fb_list list = {0};
-    fb_status status = FB_OK;
-    if (list_values(setting, &list, error) != FB_OK)
-        status = fb_setting_refuse(setting, error);
-    for (size_t i = 0; status == FB_OK && i < list.count; i++) {
-        if (fb_method_set(over->method, &params, setting->key, list.items[i], error) != FB_OK)
-            status = fb_setting_refuse(setting, error);
-        else
-            status = sweep_from(over, next + 1, params, error);
+    const sweep *over = context;
+    fb_params params = fb_params_default();
+    for (size_t i = 0; i < choice->count; i++) {
+        const fb_setting *setting = &choice->settings[i];
+        if (strcmp(setting->key, "method") != 0 &&
+            fb_method_set(over->method, &params, setting->key, setting->value, error) != FB_OK)
+            return fb_setting_refuse(setting, error);
     }
-    fb_arena_free(&list.arena);
-    return status;
+    return add_variant(over, &params, error);
 }
 
 fb_status fb_method_variants(const fb_section *section, fb_variants *variants, fb_error *error)
@@ -89,7 +71,9 @@ fb_status fb_method_variants(const fb_section *section, fb_variants *variants, f
         return FB_FAIL(error, FB_INVALID, "%s: %s%s", named ? named->origin : section->origin,
                        error->message,
                        named || !section->count ? "" : " A label needs a line `method = NAME`.");
-    return sweep_from(&over, 0, fb_params_default(), error);
+    /* Commas belong to the value in a path or a command line, as in `--host a,b`. */
+    static const char *const whole[] = {"method", "mpirun_args", "hostfile", NULL};
+    return fb_section_sweep(section, whole, add_choice, &over, error);
 }
 
 fb_status fb_method_variant_start(const fb_variant *variant, fb_error *error)

@@ -68,10 +68,19 @@ def info(forestbench):
 
 
 @pytest.fixture(scope="session")
-def methods(forestbench):
-    """The names of the methods that can run here."""
-    rows = [line.split() for line in forestbench("info").stdout.splitlines()]
-    return [row[0] for row in rows if row[1:2] == ["available:"]]
+def available(forestbench):
+    """The methods that can run here, under each heading of `forestbench info`."""
+    parts = [part.splitlines() for part in forestbench("info").stdout.split("\n\n")[1:]]
+    return {
+        heading: [line.split()[0] for line in lines if line.split()[1] == "available:"]
+        for heading, *lines in parts
+    }
+
+
+@pytest.fixture(scope="session")
+def methods(available):
+    """The names of the classifiers that can run here."""
+    return available["methods:"]
 
 
 @pytest.fixture(scope="session")

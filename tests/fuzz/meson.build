@@ -2,14 +2,17 @@
 # dictionary NAME.dict. With -Dfuzz=true it is linked to libFuzzer (see ./run). Otherwise it is a
 # test that replays the seeds, among them every input that once found a fault.
 fuzz_targets = [
+  'cascade',
   'config',
   'data',
   'encoding',
+  'image',
   'ini',
   'model',
   'number',
   'results',
   'tar',
+  'weights',
 ]
 
 foreach name : fuzz_targets

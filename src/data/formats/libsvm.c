@@ -23,7 +23,8 @@ typedef struct {
     size_t rows, row_capacity;
     uint32_t highest;
     size_t highest_line, zero_line; /* where the highest index and index 0 first occur */
-    bool labelled, has_qid;
+    bool labelled;
+    fb_span qid; /* of the row being read, if it has one */
 } sparse_rows;
 
 static fb_span without_comment(fb_span line)
@@ -83,7 +84,7 @@ static fb_status read_unusual(sparse_rows *rows, fb_span token, entry *found, fb
     if (!is_pair(token) || *token.begin == '-' || !colon)
         return FB_FAIL(error, FB_INVALID, "expected index:value, not '%.*s'", FB_SPAN_SHOWN(token));
     if (*token.begin == 'q') {
-        rows->has_qid = true;
+        rows->qid = (fb_span){colon + 1, token.end};
         found->index = UINT32_MAX;
         return FB_OK;
     }
@@ -159,6 +160,25 @@ static fb_status read_entries(sparse_rows *rows, fb_span line, entry *entries, s
     return ascending ? FB_OK : sort_entries(entries, found, error);
 }
 
+/* The list begins with the first row that has a qid. */
+static fb_status keep_qid(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
+{
+    const fb_span qid = rows->qid;
+    if (!qid.begin && !sheet->queries)
+        return FB_OK;
+    const size_t first = sheet->queries ? rows->rows : 0;
+    if (!fb_reserve(&sheet->queries, &sheet->query_capacity, rows->rows + 1, sizeof(int32_t)))
+        return FB_OUT_OF_MEMORY(error);
+    for (size_t row = first; row <= rows->rows; row++)
+        sheet->queries[row] = -1;
+    rows->qid = (fb_span){0};
+    if (qid.begin == qid.end)
+        return FB_OK;
+    sheet->queries[rows->rows] =
+        fb_dictionary_add(&sheet->query_names, qid.begin, strnlen(qid.begin, fb_span_length(qid)));
+    return sheet->queries[rows->rows] < 0 ? FB_OUT_OF_MEMORY(error) : FB_OK;
+}
+
 static fb_status read_row(fb_sheet *sheet, sparse_rows *rows, fb_span line, fb_error *error)
 {
     FB_TRY(read_label(sheet, rows, &line, error));
@@ -169,6 +189,7 @@ static fb_status read_row(fb_sheet *sheet, sparse_rows *rows, fb_span line, fb_e
     entry *entries = rows->entries + rows->count;
     size_t count;
     FB_TRY(read_entries(rows, line, entries, &count, error));
+    FB_TRY(keep_qid(sheet, rows, error));
     if (count > 0 && entries[0].index == 0 && !rows->zero_line)
         rows->zero_line = sheet->line;
     if (count > 0 && entries[count - 1].index > rows->highest) {
@@ -253,7 +274,7 @@ static fb_status read_rows(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
     FB_TRY(choose_base(sheet, rows, error));
     FB_TRY(choose_width(sheet, rows, error));
     FB_TRY(spread_rows(sheet, rows, error));
-    if (rows->has_qid)
+    if (sheet->queries)
         sheet->format = "libsvm-qid";
     fb_sheet_note(sheet, "index_base", "%d", sheet->index_base == FB_BASE_ONE);
     return fb_assign_feature_roles(sheet, rows->labelled, error);

@@ -1,0 +1,62 @@
+/* Viola-Jones detection by any of its methods. All of them find the same boxes. */
+#ifndef FB_HAAR_DETECTOR_H
+#define FB_HAAR_DETECTOR_H
+
+#include "core/trace.h"
+#include "haar/boxes.h"
+#include "methods/card.h"
+
+/* The options, as bits of a card. None changes the result. */
+enum { FB_HAAR_THREADS, FB_HAAR_KERNEL, FB_HAAR_LAYOUT, FB_HAAR_TABLES, FB_HAAR_DEVICE };
+
+typedef struct {
+    size_t threads;
+    char kernel[32];
+    bool row_layout;
+    bool tables_in_image;
+    char device[64];
+} fb_haar_options;
+
+/* What a method is opened for. It outlives the method's state. */
+typedef struct {
+    fb_haar_plan plan;
+    fb_haar_options options;
+    size_t batch;    /* the most frames in one call, which a device stitches into one launch */
+    bool early_exit; /* without it, every stage runs on every window */
+} fb_haar_job;
+
+typedef struct {
+    fb_card card;
+    /* The plan has a level. `close` is called on a state that is not NULL, even after a failure. */
+    fb_status (*open)(const fb_haar_job *job, void **state, fb_error *error);
+    /* Adds the accepted windows, in any order. */
+    fb_status (*scan)(void *state, fb_frames frames, fb_haar_hits *hits, fb_trace *trace,
+                      fb_error *error);
+    void (*close)(void *state);
+    /* Optional: the name of the device, if it is not this machine's CPU. */
+    const char *(*device)(const void *state);
+} fb_haar_method;
+
+/* The cards of the methods, ending in NULL. The first is the plain reference. */
+extern const fb_card *const fb_haar_methods[];
+
+/* Fill in `method` and `job`, and open it where it will stay. Close it even after a failure; that
+ * frees the plan. */
+typedef struct {
+    const fb_haar_method *method;
+    fb_haar_job job;
+    void *state;
+    fb_haar_hits hits;
+} fb_detector;
+
+fb_status fb_detector_open(fb_detector *detector, fb_error *error);
+void fb_detector_close(fb_detector *detector);
+
+/* "" if the method runs on this machine's CPU. */
+const char *fb_detector_device(const fb_detector *detector);
+
+/* Replaces `boxes` by those of the frames, which go through in batches. */
+fb_status fb_detector_run(fb_detector *detector, fb_frames frames, fb_boxes *boxes, fb_trace *trace,
+                          fb_error *error);
+
+#endif

@@ -1,0 +1,34 @@
+# The detector belongs to the program, so that libforestbench needs none of these libraries.
+haar_sources = files('absent.c', 'boxes.c', 'cascade.c', 'detector.c', 'fast.c',
+  'generate_cascade.c', 'generate_frames.c', 'image.c', 'image_file.c', 'image_pnm.c', 'integral.c',
+  'opencl_methods.c', 'plain.c', 'plan.c', 'resize.c')
+haar_deps = [engine_dep]
+haar_args = []
+
+opencl_text = import('fs').read('../../kernels/opencl/haar.cl')
+opencl_source = configure_file(input: 'opencl_source.c.in', output: 'opencl_source.c',
+  configuration: {'TEXT': opencl_text.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')})
+
+foreach feature, parts : {
+  'png': ['libpng', files('image_png.c')],
+  'jpeg': ['libjpeg', files('image_jpeg.c')],
+  'xml': ['libxml-2.0', files('cascade_xml.c')],
+  'opencl': ['OpenCL', [files('opencl.c', 'opencl_device.c', 'opencl_scene.c'), opencl_source]],
+}
+  package = dependency(parts[0], method: 'pkg-config', required: get_option(feature),
+    include_type: 'system')
+  if package.found()
+    haar_deps += package
+    haar_sources += parts[1]
+    haar_args += '-DFB_HAVE_' + feature.to_upper()
+  endif
+endforeach
+
+haar_kernels = []
+foreach name, flags : cpu_builds
+  haar_kernels += static_library('haar-' + name, '../../kernels/cpu/haar_kernels.c',
+    c_args: [flags, '-DFB_BUILD_TABLE=fb_haar_' + name], include_directories: includes)
+endforeach
+
+driver_deps += declare_dependency(link_with: static_library('haar', haar_sources,
+  c_args: haar_args, dependencies: haar_deps, link_whole: haar_kernels))

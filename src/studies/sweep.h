@@ -1,0 +1,14 @@
+/* From a method's section, whose values may be lists, to each combination of them. */
+#ifndef FB_STUDIES_SWEEP_H
+#define FB_STUDIES_SWEEP_H
+
+#include "studies/settings.h"
+
+typedef fb_status fb_sweep_visitor(const fb_section *choice, void *context, fb_error *error);
+
+/* Visits every combination of the section's lists, as a section of single values. The keys of
+ * `whole`, which ends in NULL, are no lists. */
+fb_status fb_section_sweep(const fb_section *section, const char *const *whole,
+                           fb_sweep_visitor *visit, void *context, fb_error *error);
+
+#endif

@@ -1,0 +1,4 @@
+test_haar = executable('test-haar', 'test_haar.c', dependencies: [driver_dep, test_deps])
+test('haar-cpu', test_haar, args: 'cpu', suite: 'unit', timeout: 120)
+# Not in the suite that runs under the sanitizers, which cannot see into a driver.
+test('haar-opencl', test_haar, args: 'opencl', suite: 'opencl', timeout: 600)
