@@ -13,7 +13,7 @@ namespace
 {
 
 constexpr unsigned WARP = 32, BLOCK = 128, BLOCKS_PER_MULTIPROCESSOR = 5;
-constexpr unsigned GROUP = FB_RANK_SPARE_ROWS, TARGETS = 2;
+constexpr unsigned GROUP = FB_RANK_SPARE_ROWS, TARGETS = 4, WARPS = BLOCK / WARP;
 
 __device__ void add_product(float4 &sum, float4 weights, float value)
 {
@@ -96,18 +96,22 @@ __device__ void credit_targets(const fb_rank_problem &problem, fb_rank_query que
         credits.add(problem, problem.documents[query.first + first + t], places[t]);
 }
 
-/* Neighbouring warps take neighbouring queries for one tile, whose weights they share in L1. */
+/* A block's warps take neighbouring queries for one tile, whose weights they share in L1. The
+ * queries are in order of cost, so the longest start first. */
 __global__ void __launch_bounds__(BLOCK, BLOCKS_PER_MULTIPROCESSOR)
     judge(fb_rank_problem problem, TiledHerd herd, const uint32_t *count, float4 *scores,
           unsigned long long *totals)
 {
     const uint32_t lane = threadIdx.x % WARP, warp = (blockIdx.x * BLOCK + threadIdx.x) / WARP;
     const uint32_t quads = problem.factors / RANK_FACTOR_GROUP;
-    const size_t tasks = divide_up(*count, RANK_TILE) * problem.query_count;
+    const size_t tiles = divide_up(*count, RANK_TILE);
     scores += warp * round_up(problem.longest, GROUP) * WARP + lane;
-    for (size_t task = warp; task < tasks; task += gridDim.x * (BLOCK / WARP)) {
-        const size_t individual = task / problem.query_count * RANK_TILE + lane * 4;
-        const fb_rank_query query = problem.queries[task % problem.query_count];
+    for (size_t task = blockIdx.x; tiles > 0; task += gridDim.x) {
+        const size_t individual = task % tiles * RANK_TILE + lane * 4;
+        const size_t number = task / tiles * WARPS + warp % WARPS;
+        if (number >= problem.query_count)
+            break;
+        const fb_rank_query query = problem.queries[number];
         for (size_t i = 0; i < query.count; i += GROUP)
             score_group(
                 reinterpret_cast<const float4 *>(problem.values) + (query.first + i) * quads, quads,
@@ -128,6 +132,13 @@ __global__ void __launch_bounds__(BLOCK, BLOCKS_PER_MULTIPROCESSOR)
 FitnessKernel::FitnessKernel(const fb_rank_problem &host)
     : problem(host, round_up(host.factors, RANK_FACTOR_GROUP))
 {
+    std::vector<fb_rank_query> order(host.queries, host.queries + host.query_count);
+    const auto cost = [&](fb_rank_query query) {
+        return query.count * (host.factors + query.count - query.first_target);
+    };
+    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return cost(a) > cost(b); });
+    upload(problem.queries.data(), order.data(), order.size() * sizeof(fb_rank_query));
+
     /* Very long queries get fewer warps. */
     constexpr size_t MOST_SCORE_BYTES = size_t(2) << 30;
     const size_t each = round_up(host.longest, GROUP) * BLOCK;

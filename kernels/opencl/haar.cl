@@ -1,9 +1,9 @@
-/* Viola-Jones in OpenCL C 1.2. src/haar/window.h is the reference, and src/haar/opencl.c the host,
- * which defines LOOKUP, TABLES_IN_IMAGE and the constants in capitals.
+/* Viola-Jones in OpenCL C 1.2. src/haar/window.h is the reference, and src/haar/opencl*.c the host,
+ * which defines the constants in capitals.
  *
  * A frame's levels lie side by side in one integral image with one pitch, so a corner has one
  * offset at every scale. The frames of a batch follow each other. A "spot" is a window of a frame:
- * frame * window_count + window. Each chain has a state for every spot, and a queue of them. */
+ * frame * window_count + window. Each chain has a state for every spot. */
 #pragma OPENCL FP_CONTRACT OFF
 #if !LOOKUP
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -115,10 +115,13 @@ constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CL
     ((size_t)((spot) / window_count) * frame_words + windows[(spot) % window_count].x)
 #define NORM(spot) (LOOKUP ? 1.0f : norms[spot])
 
-uint4 read_corners(global const uint *restrict sums, int4 places)
-{
-    return (uint4)(sums[places.x], sums[places.y], sums[places.z], sums[places.w]);
-}
+/* Macros, since OpenCL C 1.2 has no pointer to both global and local memory. */
+#define CORNERS(sums, places)                                                                      \
+    ((uint4)((sums)[(places).x], (sums)[(places).y], (sums)[(places).z], (sums)[(places).w]))
+#define ANSWER(weaks, number, sums, norm)                                                          \
+    answer((weaks) + (number), tables, (number), (norm), CORNERS(sums, (weaks)[number].places[0]), \
+           CORNERS(sums, (weaks)[number].places[1]),                                               \
+           (weaks)[number].corners > 8 ? CORNERS(sums, (weaks)[number].places[2]) : (uint4)0)
 
 uint weigh(uint4 corners, int4 weights)
 {
@@ -126,20 +129,13 @@ uint weigh(uint4 corners, int4 weights)
     return corners.x + corners.y + corners.z + corners.w;
 }
 
-/* A weak classifier's (high, low). Most have 6 or 8 corners. */
-int2 answer(global const haar_weak *restrict weaks, TABLES, uint number,
-            global const uint *restrict sums, float norm)
+/* A weak classifier's (high, low), from its corners. Most have 6 or 8. */
+int2 answer(global const haar_weak *restrict weak, TABLES, uint number, float norm, uint4 first,
+            uint4 second, uint4 third)
 {
-    global const haar_weak *weak = weaks + number;
-    const int4 places = weak->places[1];
-    const uint4 first = read_corners(sums, weak->places[0]);
-    uint4 second = (uint4)(sums[places.x], sums[places.y], 0, 0);
-    if (weak->corners > 6)
-        second.zw = (uint2)(sums[places.z], sums[places.w]);
     uint feature = weigh(first, weak->weights[0]) + weigh(second, weak->weights[1]);
     uint total = LOOKUP ? weigh(first, weak->masses[0]) + weigh(second, weak->masses[1]) : 0;
     if (weak->corners > 8) {
-        const uint4 third = read_corners(sums, weak->places[2]);
         feature += weigh(third, weak->weights[2]);
         total += LOOKUP ? weigh(third, weak->masses[2]) : 0;
     }
@@ -156,16 +152,6 @@ bool passes(haar_stage stage, int2 answers)
     return stage.high + answers.x + ((stage.low + answers.y) >> LOW_BITS) >= 0;
 }
 
-/* The stage's weak classifiers from number `first` on, `stride` apart. */
-int2 add_answers(global const haar_weak *restrict weaks, TABLES, haar_stage stage, uint first,
-                 uint stride, global const uint *restrict sums, float norm)
-{
-    int2 answers = 0;
-    for (uint i = first; i < stage.weaks; i += stride)
-        answers += answer(weaks, tables, stage.first_weak + i, sums, norm);
-    return answers;
-}
-
 uchar state_after(uchar state, uint stage, bool passed)
 {
     return state != ALIVE || passed ? state : stage == 0 ? REJECTED_AT_ONCE : REJECTED;
@@ -179,9 +165,10 @@ kernel void find_norms(SCENE, global const uint *restrict squares, int4 inner, u
     const uint spot = get_global_id(0);
     if (spot >= spots)
         return;
+    const size_t origin = ORIGIN(spot);
     const int4 signs = (int4)(1, -1, -1, 1);
-    const double sum = weigh(read_corners(sums + ORIGIN(spot), inner), signs);
-    const double square = weigh(read_corners(squares + ORIGIN(spot), inner), signs);
+    const double sum = weigh(CORNERS(sums + origin, inner), signs);
+    const double square = weigh(CORNERS(squares + origin, inner), signs);
     const float norm = (float)(1 / sqrt(area * square - sum * sum));
     norms[spot] = (double)area * norm < 0.1 ? norm : 0;
 #endif
@@ -201,7 +188,8 @@ kernel void run_weak(SCENE, global int2 *restrict partial, uint chain, uint stag
         *states = norm > 0 ? ALIVE : REJECTED;
     if (early_exit && *states != ALIVE)
         return;
-    int2 answers = answer(weaks, tables, stage.first_weak + number, sums + ORIGIN(spot), norm);
+    sums += ORIGIN(spot);
+    int2 answers = ANSWER(weaks, stage.first_weak + number, sums, norm);
     if (number > 0)
         answers += partial[spot];
     partial[spot] = answers;
@@ -226,84 +214,119 @@ kernel void run_stages(SCENE, uint first_chain, uint first, uint end)
     uint tally = 0;
     for (uint i = first; i < min(end, chain.stages) && (state == ALIVE || !early_exit); i++) {
         const haar_stage stage = stages[chain.first_stage + i];
-        const bool passed = passes(stage, add_answers(weaks, tables, stage, 0, 1, sums, norm));
+        int2 answers = 0;
+        for (uint weak = stage.first_weak; weak < stage.first_weak + stage.weaks; weak++)
+            answers += ANSWER(weaks, weak, sums, norm);
+        const bool passed = passes(stage, answers);
         state = state_after(state, i, passed);
         tally += passed;
     }
     *states = state == REJECTED ? REJECTED + 4 * tally : state;
 }
 
-/* Queues the living spots of a chain (dimension 1), a group's together. OpenCV skips the window
- * after one that stage 0 rejects, so it skips just those that follow an odd run of them. */
-kernel void collect(SCENE, uint skips, global uint *restrict queue, global uint *restrict counts)
+/* OpenCV skips the window after one that stage 0 rejects, so it skips just those that follow an odd
+ * run of them in their row. */
+bool is_alive(global const uchar *restrict state, uint column, bool skips)
 {
-    local uint found, start;
-    const uint spot = get_global_id(0), chain = get_global_id(1);
-    states += (size_t)chain * spots;
-    if (get_local_id(0) == 0)
-        found = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    bool alive = spot < spots && states[spot] == ALIVE;
+    bool alive = *state == ALIVE;
     if (alive && skips) {
-        const uint column = windows[spot % window_count].y;
-        for (uint back = 1; back <= column && states[spot - back] == REJECTED_AT_ONCE; back++)
+        for (uint back = 1; back <= column && *(state - back) == REJECTED_AT_ONCE; back++)
             alive = !alive;
     }
-    const uint place = alive ? atomic_inc(&found) : 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (get_local_id(0) == 0 && found > 0)
-        start = atomic_add(counts + chain, found);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (alive)
-        queue[(size_t)chain * spots + start + place] = spot;
+    return alive;
 }
 
-/* ---- Survivors only ----
- * These read the queues of one round and write those of the next. `counts` has the length of every
- * chain's queue in every round, so the host need not wait to learn them. */
+/* Each chain's accepted spots, and their number. */
+#define RESULTS uint skips, global uint *restrict accepted, global uint *restrict counts
 
-#define QUEUES                                                                                     \
-    global const uint *restrict from, global uint *restrict to, global uint *counts, uint round
-
-/* One stage, with an item for each survivor. */
-kernel void thin(SCENE, QUEUES, uint number)
+/* Lists the living spots of a chain (dimension 1). */
+kernel void collect(SCENE, RESULTS)
 {
-    const size_t chain_count = get_global_size(1), own = get_global_id(1);
+    const size_t spot = get_global_id(0), chain = get_global_id(1);
+    if (spot < spots &&
+        is_alive(states + chain * spots + spot, windows[(uint)spot % window_count].y, skips))
+        accepted[chain * spots + atomic_inc(counts + chain)] = spot;
+}
+
+/* ---- Survivors only ---- */
+
+typedef struct {
+    uint first_window, level_columns;
+    uint columns, rows, step;
+} haar_tile;
+
+/* After stage 0, one group takes a tile of windows (dimension 1) of a frame and chain (2) through
+ * the other stages. It keeps the tile's integral image in local memory, where scattered reads are
+ * cheap, and compacts its survivors after each stage. As they grow few, several items share out
+ * the weak classifiers of each. A window that is too large for local memory is read in place. */
+kernel void run_tiles(SCENE, RESULTS, global const haar_tile *restrict tiles,
+                      global const haar_weak *restrict tile_weaks, uint pitch, uint chain_count,
+                      uint window_width, uint window_height, uint tile_pitch, local uint *image)
+{
+    local ushort survivors[TILE_SIDE * TILE_SIDE]; /* row * TILE_SIDE + column */
+    local int2 shares[TILE_GROUP];
+    local uint kept;
+    const haar_tile tile = tiles[get_global_id(1)];
+    const uint item = get_local_id(0), own = get_global_id(2) % chain_count;
+    const uint first_spot = get_global_id(2) / chain_count * window_count + tile.first_window;
     const haar_chain chain = chains[own];
-    const uint count = counts[round * chain_count + own];
-    for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
-        const uint spot = from[own * spots + i];
+    sums += ORIGIN(first_spot);
+#define SPOT(place) (first_spot + (place) / TILE_SIDE * tile.level_columns + (place) % TILE_SIDE)
+
+    if (item == 0)
+        kept = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint place = item; place < tile.rows * TILE_SIDE; place += TILE_GROUP) {
+        if (place % TILE_SIDE < tile.columns &&
+            is_alive(states + (size_t)own * spots + SPOT(place),
+                     windows[tile.first_window].y + place % TILE_SIDE, skips))
+            survivors[atomic_inc(&kept)] = place;
+    }
+#if TILE_IN_LOCAL
+    const uint width = (tile.columns - 1) * tile.step + window_width + 1;
+    const uint height = (tile.rows - 1) * tile.step + window_height + 1;
+    for (uint y = item / TILE_SIDE; y < height; y += TILE_GROUP / TILE_SIDE) {
+        for (uint x = item % TILE_SIDE; x < width; x += TILE_SIDE)
+            image[y * tile_pitch + x] = sums[y * pitch + x];
+    }
+#define WINDOW(place) (image + ((place) / TILE_SIDE * tile_pitch + (place) % TILE_SIDE) * tile.step)
+#else
+#define WINDOW(place) (sums + ((place) / TILE_SIDE * pitch + (place) % TILE_SIDE) * tile.step)
+#endif
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    /* Each turn takes up to a group of survivors. Those that pass go behind the ones being read. */
+    uint number = 1, count = kept, done = 0;
+    while (number < chain.stages && count > 0) {
         const haar_stage stage = stages[chain.first_stage + number];
-        if (passes(stage, add_answers(weaks, tables, stage, 0, 1, sums + ORIGIN(spot), NORM(spot))))
-            to[own * spots + atomic_inc(counts + (round + 1) * chain_count + own)] = spot;
-    }
-}
-
-/* All stages from `first` on, with a group for each survivor: late stages are long, and have too
- * few windows to fill the device. */
-kernel void finish(SCENE, QUEUES, uint first)
-{
-    local int high, low;
-    const size_t chain_count = get_global_size(1), own = get_global_id(1);
-    const haar_chain chain = chains[own];
-    const uint count = counts[round * chain_count + own], item = get_local_id(0);
-    for (uint i = get_group_id(0); i < count; i += get_num_groups(0)) {
-        const uint spot = from[own * spots + i];
-        bool alive = true;
-        for (uint number = first; alive && number < chain.stages; number++) {
-            if (item == 0)
-                high = low = 0;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            const haar_stage stage = stages[chain.first_stage + number];
-            const int2 answers = add_answers(weaks, tables, stage, item, get_local_size(0),
-                                             sums + ORIGIN(spot), NORM(spot));
-            atomic_add(&high, answers.x);
-            atomic_add(&low, answers.y);
-            barrier(CLK_LOCAL_MEM_FENCE);
-            alive = passes(stage, (int2)(high, low));
-            barrier(CLK_LOCAL_MEM_FENCE);
+        const uint taken = min(count - done, (uint)TILE_GROUP);
+        const uint sharers = min(TILE_GROUP / taken, min(stage.weaks, (uint)MOST_SHARERS));
+        const uint place = survivors[done + item % taken];
+        int2 answers = 0;
+        if (item < taken * sharers) {
+            const float norm = NORM(SPOT(place));
+            for (uint i = item / taken; i < stage.weaks; i += sharers)
+                answers += ANSWER(tile_weaks, stage.first_weak + i, WINDOW(place), norm);
         }
-        if (alive && item == 0)
-            to[own * spots + atomic_inc(counts + (round + 1) * chain_count + own)] = spot;
+        shares[item] = answers;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (item == 0 && done == 0)
+            kept = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (item < taken) {
+            for (uint i = 1; i < sharers; i++)
+                answers += shares[i * taken + item];
+            if (passes(stage, answers))
+                survivors[atomic_inc(&kept)] = place;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        done += taken;
+        if (done == count) {
+            number++;
+            count = kept;
+            done = 0;
+        }
     }
+    for (uint i = item; i < count; i += TILE_GROUP)
+        accepted[(size_t)own * spots + atomic_inc(counts + own)] = SPOT(survivors[i]);
 }

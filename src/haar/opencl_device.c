@@ -95,10 +95,9 @@ void fb_cl_open(fb_cl *cl, const char *wanted)
         return;
     char name[NAME_SIZE];
     snprintf(cl->name, sizeof cl->name, "%.*s", (int)sizeof cl->name - 1, name_of(cl->id, name));
-    cl->is_gpu = is_of_type(cl->id, CL_DEVICE_TYPE_GPU);
     cl->has_doubles = property(cl, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     cl->has_images = property(cl, CL_DEVICE_IMAGE_SUPPORT) != 0;
-    cl->units = fb_max_size(property(cl, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
+    cl->local_bytes = property(cl, CL_DEVICE_LOCAL_MEM_SIZE);
     cl_int code;
     cl->context = clCreateContext(NULL, 1, &cl->id, NULL, NULL, &code);
     if (code == CL_SUCCESS)

@@ -16,8 +16,8 @@ enum { FB_CL_MOST_OBJECTS = 24 };
 typedef struct {
     fb_error status;
     char name[128];
-    bool is_gpu, has_doubles, has_images;
-    size_t units;
+    bool has_doubles, has_images;
+    size_t local_bytes;
     size_t bytes; /* allocated */
 
     cl_device_id id;

@@ -60,9 +60,8 @@ static inline FB_ANYWHERE float fb_rank_score(const float *weights, const float 
 static inline FB_ANYWHERE uint64_t fb_rank_credit(const fb_rank_problem *problem,
                                                   fb_rank_document document, uint32_t place)
 {
-    if (place - document.first_place >= document.places)
-        return 0;
-    return (uint64_t)document.worth * problem->discounts[place];
+    const bool earns = place - document.first_place < document.places;
+    return (uint64_t)(earns * document.worth) * problem->discounts[place];
 }
 
 typedef struct {

@@ -126,10 +126,11 @@ static void all_agree_on_stumps(void **state)
 {
     (void)state;
     /* The window, the frame, the stages and the step. */
-    static const uint32_t cases[][6] = {
-        {24, 24, 24, 24, 1, 0}, {20, 14, 83, 61, 12, 0}, {4, 4, 35, 34, 3, 0},
-        {9, 30, 42, 300, 9, 0}, {12, 12, 75, 40, 10, 1}, {12, 13, 140, 150, 8, 3},
-        {16, 7, 99, 31, 2, 8},  {24, 24, 57, 49, 9, 0},  {8, 8, 300, 20, 11, 0}};
+    static const uint32_t cases[][6] = {{24, 24, 24, 24, 1, 0},  {20, 14, 83, 61, 12, 0},
+                                        {4, 4, 35, 34, 3, 0},    {9, 30, 42, 300, 9, 0},
+                                        {12, 12, 75, 40, 10, 1}, {12, 13, 140, 150, 8, 3},
+                                        {16, 7, 99, 31, 2, 8},   {24, 24, 57, 49, 9, 0},
+                                        {8, 8, 300, 20, 11, 0},  {110, 96, 190, 140, 5, 0}};
     for (size_t i = 0; i < FB_COUNT(cases); i++) {
         fb_cascade cascade = random_stumps(i, cases[i][0], cases[i][1], cases[i][4]);
         const fb_frames frames = make_frames(cases[i][2], cases[i][3], 4);
