@@ -50,28 +50,29 @@ static void print_gpu(const fb_gpu_info *gpu)
     putchar('\n');
 }
 
-/* `obstacle` is why it cannot run, or NULL. */
-static void print_method(const char *name, const char *summary, const char *obstacle)
-{
-    printf("  %-16s %s: %s\n", name, obstacle ? "unavailable" : "available",
-           obstacle ? obstacle : summary);
-}
-
+/* `no_gpu` is why there is none, or NULL. */
 static void print_methods(const char *no_gpu)
 {
     puts("\nmethods:");
-    for (size_t i = 0; i < fb_method_count; i++)
-        print_method(fb_methods[i]->name, fb_methods[i]->summary,
-                     fb_methods[i]->gpu ? no_gpu : NULL);
+    for (size_t i = 0; i < fb_method_count; i++) {
+        const fb_method *method = fb_methods[i];
+        if (method->gpu && no_gpu)
+            printf("  %-16s unavailable: %s\n", method->name, no_gpu);
+        else
+            printf("  %-16s available: %s\n", method->name, method->summary);
+    }
 }
 
+/* In other words than the classifiers, which scripts find by "available:". */
 static void print_own_methods(const fb_study *study)
 {
     printf("\nmethods of the %s study:\n", study->name);
     for (const fb_card *const *card = study->own_methods->cards; *card; card++) {
         fb_error reason;
-        const bool runs = !(*card)->available || (*card)->available(&reason) == FB_OK;
-        print_method((*card)->name, (*card)->summary, runs ? NULL : reason.message);
+        if ((*card)->available && (*card)->available(&reason) != FB_OK)
+            printf("  %-16s cannot run: %s\n", (*card)->name, reason.message);
+        else
+            printf("  %-16s runs: %s\n", (*card)->name, (*card)->summary);
     }
 }
 

@@ -13,6 +13,11 @@ static uint32_t fixed(double fraction)
     return (uint32_t)lrint(ldexp(fraction, FRACTION_BITS));
 }
 
+static double gain(double label)
+{
+    return exp2(label) - 1;
+}
+
 static double discount(size_t place)
 {
     return 1 / log2((double)place + 2);
@@ -26,10 +31,10 @@ static void set_gains(const fb_ranked *order, uint32_t count, size_t cutoff,
     const uint32_t places = (uint32_t)fb_min_size(count, cutoff);
     double ideal = 0;
     for (size_t place = 0; place < places; place++)
-        ideal += (exp2(order[count - 1 - place].label) - 1.0) * discount(place);
+        ideal += gain(order[count - 1 - place].label) * discount(place);
     for (size_t i = 0; i < count; i++)
-        documents[i] = (fb_rank_document){
-            0, places, ideal > 0 ? fixed((exp2(order[i].label) - 1.0) / ideal) : 0};
+        documents[i] =
+            (fb_rank_document){0, places, ideal > 0 ? fixed(gain(order[i].label) / ideal) : 0};
 }
 
 /* Documents of one label may take each other's places. */

@@ -48,9 +48,8 @@ const char *fb_results_setting(const fb_results *results, size_t row, const char
         if (sets(words.items[i], name))
             return words.items[i] + strlen(name) + 1;
     }
-    const fb_study *study;
-    if (fb_study_find(results->study, &study, NULL) == FB_OK && study->own_methods) {
-        const fb_key *key = fb_own_option_find(study->own_methods, name);
+    if (results->own_methods) {
+        const fb_key *key = fb_own_option_find(results->own_methods, name);
         return key ? key->preset : "";
     }
     const fb_param *param = fb_param_find(name);
@@ -354,6 +353,7 @@ fb_status fb_results_open(fb_results *results, fb_arena *arena, const char *fold
     }
     results->study = study->name;
     results->view = study->presentation;
+    results->own_methods = study->own_methods;
     return fb_results_gather(results, error);
 }
 

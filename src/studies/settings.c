@@ -232,7 +232,7 @@ fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, s
         fb_speller speller = {.typed = setting->key};
         for (size_t key = 0; key < count; key++)
             fb_speller_offer(&speller, keys[key].name);
-        if (strcmp(speller.nearest, setting->key) == 0)
+        if (speller.nearest && strcmp(speller.nearest, setting->key) == 0)
             continue;
         for (const char *const *other = others; other && *other; other++)
             fb_speller_offer(&speller, *other);

@@ -68,19 +68,18 @@ def info(forestbench):
 
 
 @pytest.fixture(scope="session")
-def available(forestbench):
-    """The methods that can run here, under each heading of `forestbench info`."""
-    parts = [part.splitlines() for part in forestbench("info").stdout.split("\n\n")[1:]]
-    return {
-        heading: [line.split()[0] for line in lines if line.split()[1] == "available:"]
-        for heading, *lines in parts
-    }
+def methods(forestbench):
+    """The names of the methods that can run here."""
+    rows = [line.split() for line in forestbench("info").stdout.splitlines()]
+    return [row[0] for row in rows if row[1:2] == ["available:"]]
 
 
 @pytest.fixture(scope="session")
-def methods(available):
-    """The names of the classifiers that can run here."""
-    return available["methods:"]
+def own_methods(forestbench):
+    """The methods of the haar and ranking studies that can run here, by their first word."""
+    rows = [line.split() for line in forestbench("info").stdout.splitlines()]
+    names = [row[0] for row in rows if row[1:2] == ["runs:"]]
+    return {word: [name for name in names if name.startswith(word)] for word in ("haar", "rank")}
 
 
 @pytest.fixture(scope="session")

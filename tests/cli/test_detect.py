@@ -47,11 +47,11 @@ def three_stages(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["astronaut.png", "coins.png", "chelsea.png", "rocket.jpg"])
-def test_every_method_finds_opencvs_boxes(detect, available, three_stages, name):
+def test_every_method_finds_opencvs_boxes(detect, own_methods, three_stages, name):
     image = PHOTOGRAPHS / name
     whole, cut = opencv(FACES, image, neighbors=0), opencv(three_stages, image, neighbors=0)
     assert len(cut) > 1000
-    for method in available["methods of the haar study:"]:
+    for method in own_methods["haar"]:
         options = ["--method", method, "--min-neighbors", 0]
         assert detect(three_stages, image, *options) == cut, method
         # Thousands of launches take long on a CPU.

@@ -26,11 +26,11 @@ def experiment(program, tmp_path):
     return experiment
 
 
-def test_the_smoke_config_runs_every_method_and_resumes(experiment, source, available):
+def test_the_smoke_config_runs_every_method_and_resumes(experiment, source, own_methods):
     experiment.config = source / "configs" / "haar-smoke.ini"
     experiment.run()
     ran = experiment.rows(status="ok")
-    assert {row["method"] for row in ran} == set(available["methods of the haar study:"])
+    assert {row["method"] for row in ran} == set(own_methods["haar"])
     assert len({row["digest"] for row in ran}) == 1
     assert all(0 < int(row["accepted"]) < int(row["windows"]) and row["device"] for row in ran)
     assert "16 of 16 cells are done" in experiment.run()
@@ -44,8 +44,8 @@ def test_opencl_is_skipped_without_a_device(experiment, tmp_path):
     assert "OpenCL" in experiment.column("reason", status="skipped", method="haar-cl-fast")[0]
 
 
-def test_the_papers_config_gives_its_tables_and_claims(experiment, source, available):
-    if "haar-cl-all" not in available["methods of the haar study:"]:
+def test_the_papers_config_gives_its_tables_and_claims(experiment, source, own_methods):
+    if "haar-cl-all" not in own_methods["haar"]:
         pytest.skip("no OpenCL device")
     experiment.config = source / "configs" / "haar.ini"
     shrunk = ["schemes.frames=1", "stitch.frames=25", "stitch.stitch=1,20,25", "steps.width=64"]

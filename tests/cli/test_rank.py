@@ -40,9 +40,9 @@ def quality(rank, text, weights):
     return {name: float(value) for name, value in (line.split(": ") for line in lines)}
 
 
-def test_every_method_learns_the_same_weights(rank, available, tmp_path):
+def test_every_method_learns_the_same_weights(rank, own_methods, tmp_path):
     files = set()
-    for method in available["methods of the ranking study:"]:
+    for method in own_methods["rank"]:
         rank(letor(1), "-o", "w.ini", "--method", method, "--threads", 2, *QUICK)
         files.add((tmp_path / "w.ini").read_text())
     assert len(files) == 1
@@ -150,11 +150,11 @@ def experiment(program, tmp_path):
     return experiment
 
 
-def test_the_smoke_config_runs_every_method(experiment, source, available):
+def test_the_smoke_config_runs_every_method(experiment, source, own_methods):
     experiment.config = source / "configs" / "ranking-smoke.ini"
     experiment.run()
     ran = experiment.rows(status="ok")
-    assert {row["method"] for row in ran} == set(available["methods of the ranking study:"])
+    assert {row["method"] for row in ran} == set(own_methods["rank"])
     assert len({row["digest"] for row in ran}) == 4
 
 

@@ -112,7 +112,8 @@ static size_t compare_methods(const fb_cascade *cascade, fb_haar_search search, 
             if (!detect(*card, job_number(calls + i), cascade, search, frames, &found))
                 continue;
             if (found.count != expected.count ||
-                (found.count && memcmp(found.items, expected.items, found.count * sizeof(fb_box))))
+                (found.count &&
+                 memcmp(found.items, expected.items, found.count * sizeof(fb_box)) != 0))
                 fail_msg("%s, job %zu, step %u: %zu boxes differ from the plain %zu", (*card)->name,
                          calls + i, search.step, found.count, expected.count);
         }

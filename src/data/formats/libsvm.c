@@ -172,7 +172,7 @@ static fb_status keep_qid(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
     for (size_t row = first; row <= rows->rows; row++)
         sheet->queries[row] = -1;
     rows->qid = (fb_span){0};
-    if (qid.begin == qid.end)
+    if (!qid.begin || qid.begin == qid.end)
         return FB_OK;
     sheet->queries[rows->rows] =
         fb_dictionary_add(&sheet->query_names, qid.begin, strnlen(qid.begin, fb_span_length(qid)));
