@@ -153,6 +153,10 @@ fb_listing fb_overview_listing(const fb_results *results)
     for (size_t first = 0, end; first < results->group_count; first = end) {
         end = end_of_variant(results, first);
         add_overview_row(results, first, end, &metrics, &listing);
+        const char *dataset = results->groups[first].dataset;
+        const char *caveat = fb_results_fact(results, "data.%s.caveat", dataset);
+        if (*caveat)
+            fb_listing_note(&listing, fb_words(results->arena, "%s: %s", dataset, caveat));
     }
     return listing;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Cross-builds the program and the scan and OPF tests for aarch64, and runs them under qemu-user.
+# Cross-builds the program and the tests of its kernels for aarch64, and runs them under qemu-user.
 # Usage: tests/scan/arm.sh BUILD_FOLDER
 # It needs Debian, and the cross compiler and qemu that scripts/packages.txt lists.
 set -euo pipefail
@@ -67,9 +67,10 @@ END
 [[ -d $sysroot ]] || unpack_libraries
 [[ -f $work/build/build.ninja ]] || configure
 cd "$work/build"
-ninja forestbench tests/scan/test-scan tests/opf/test-opf
+tests=(tests/scan/test-scan tests/opf/test-opf tests/haar/test-haar tests/rank/test-rank)
+ninja forestbench "${tests[@]}"
 
-printf '%s\n' tests/scan/test-scan tests/opf/test-opf | xargs -n 1 -P 2 "${qemu[@]}"
+printf '%s\n' "${tests[@]}" | xargs -n 1 -P 2 "${qemu[@]}"
 
 # Models that were trained on x86-64 give the same labels and costs.
 models=$root/tests/api/format-1

@@ -152,8 +152,8 @@ static void note_facts(const request *asked, const fb_cascade *cascade, fb_bundl
     if (shape->kind == FB_HAAR_LOOKUP) {
         fb_bundle_note(
             bundle, "caveat",
-            "The cascades are generated: %u of %u stages, each rejecting about %g%% of "
-            "its windows.",
+            "The cascades are generated (%u, of %u stages); each stage rejects about %g%% of its "
+            "windows.",
             shape->chains, cascade->chains->stages,
             strtod(fb_key_text(&fb_haar_keys[FB_HAAR_KEY_REJECTION], &asked->source->experiment),
                    NULL));
