@@ -36,10 +36,8 @@ def test_the_smoke_config_runs_every_method_and_resumes(experiment, source, own_
     assert "16 of 16 cells are done" in experiment.run()
 
 
-def test_opencl_is_skipped_without_a_device(experiment, tmp_path):
-    experiment.add(SCENE)
-    (tmp_path / "none").mkdir()
-    experiment.env["OCL_ICD_VENDORS"] = str(tmp_path / "none")
+def test_opencl_is_skipped_without_the_device(experiment):
+    experiment.add(SCENE + "[method.haar-cl-fast]\ndevice = abacus\n")
     experiment.run(methods="haar-fast, haar-cl-fast")
     assert "OpenCL" in experiment.column("reason", status="skipped", method="haar-cl-fast")[0]
 
