@@ -67,6 +67,21 @@ static inline integers bins_of(integers positive, integers total)
     return __builtin_convertvector(quotient, integers) & (FB_HAAR_BINS - 1);
 }
 
+/* With AVX-512 a table is four registers, and two permutations read it. */
+static inline integers look_up(const int32_t *table, integers bins)
+{
+#if __has_builtin(__builtin_shuffle)
+    if (FB_HAAR_BINS == 4 * LANES) {
+        const integers *parts = (const integers *)table, upper = bins >= 2 * LANES;
+        return (__builtin_shuffle(parts[0], parts[1], bins) & ~upper) |
+               (__builtin_shuffle(parts[2], parts[3], bins) & upper);
+    }
+#endif
+    for (size_t lane = 0; lane < LANES; lane++)
+        bins[lane] = table[bins[lane]];
+    return bins;
+}
+
 static inline integers passes_tables(const fb_haar_placed *placed, const fb_haar_stage *stage,
                                      const uint32_t *sums)
 {
@@ -74,11 +89,8 @@ static inline integers passes_tables(const fb_haar_placed *placed, const fb_haar
     const int32_t *table = placed->cascade->tables + (size_t)stage->first_weak * FB_HAAR_BINS;
     integers high = (integers){0} + stage->high;
     for (; weak < end; weak++, table += FB_HAAR_BINS) {
-        integers answers =
-            bins_of(weigh(weak, weak->weights, sums), weigh(weak, weak->masses, sums));
-        for (size_t lane = 0; lane < LANES; lane++)
-            answers[lane] = table[answers[lane]];
-        high += answers;
+        high += look_up(table,
+                        bins_of(weigh(weak, weak->weights, sums), weigh(weak, weak->masses, sums)));
     }
     return high >= 0;
 }
