@@ -2,10 +2,11 @@
 #include "cli/rank.h"
 
 #include "cli/data_source.h"
+#include "cli/key_options.h"
 #include "cli/single_run.h"
-#include "core/memory.h"
 #include "data/number.h"
 #include "harness/table.h"
+#include "studies/rank/keys.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -40,6 +41,7 @@ void fb_rank_file_free(fb_rank_file *file)
 }
 
 typedef struct {
+    fb_arena arena;
     fb_rank_weights weights;
     fb_rank_file file;
     fb_ranked *order;
@@ -62,43 +64,54 @@ static void print_query(ordering *work, size_t query)
     }
 }
 
-static fb_status order(const fb_call *call, ordering *work, fb_error *error)
+static fb_status print_order(ordering *work, fb_error *error)
 {
     const fb_queries *queries = &work->file.queries;
-    const bool judges = fb_call_switch(call, "score");
-    const char *cutoff_text = NULL;
-    uint64_t cutoff = 10;
-    for (const fb_given *given = call->given; given < call->given + call->given_count; given++) {
-        if (strcmp(given->name, "cutoff") == 0)
-            cutoff_text = given->value;
-        else if (given->group == &fb_rank_algorithm_options || strcmp(given->name, "scale") == 0 ||
-                 strcmp(given->name, "validation") == 0)
-            return FB_FAIL(error, FB_INVALID, "%s is for learning, and does not go with --weights",
-                           given->name);
-    }
-    if (cutoff_text && (!fb_parse_unsigned(cutoff_text, &cutoff) || cutoff == 0))
-        return FB_FAIL(error, FB_INVALID, "--cutoff must be a whole number from 1, not '%s'",
-                       cutoff_text);
-    FB_TRY(fb_rank_weights_load(fb_call_value(call, "weights"), &work->weights, error));
-    FB_TRY(fb_rank_file_read(call, call->operands[0], &work->weights, judges, &work->file, error));
-    float largest = 0;
-    for (size_t f = 0; f < work->weights.factors; f++)
-        largest = fmaxf(largest, fabsf(work->weights.weights[f]));
-    FB_TRY(fb_queries_check_range(queries, largest, error));
-    if (judges) {
-        fb_rank_quality quality;
-        FB_TRY(fb_queries_judge(queries, work->weights.weights, cutoff, &quality, error));
-        printf("queries: %zu\npositions: %.6f\n", queries->count, quality.positions);
-        if (!isnan(quality.ndcg))
-            printf("ndcg@%zu: %.6f\n", (size_t)cutoff, quality.ndcg);
-        return FB_OK;
-    }
     if (!(work->order = fb_alloc(fb_queries_longest(queries), sizeof *work->order)))
         return FB_OUT_OF_MEMORY(error);
     puts("qid,position,row,score");
     for (size_t query = 0; query < queries->count; query++)
         print_query(work, query);
     return work->name.failed ? FB_OUT_OF_MEMORY(error) : FB_OK;
+}
+
+static fb_status print_quality(const ordering *work, size_t cutoff, fb_error *error)
+{
+    fb_rank_quality quality;
+    FB_TRY(fb_queries_judge(&work->file.queries, work->weights.weights, cutoff, &quality, error));
+    printf("queries: %zu\npositions: %.6f\n", work->file.queries.count, quality.positions);
+    if (!isnan(quality.ndcg))
+        printf("ndcg@%zu: %.6f\n", cutoff, quality.ndcg);
+    return FB_OK;
+}
+
+/* Of the options for learning, only this one applies. */
+static fb_status read_cutoff(const fb_call *call, ordering *work, double *cutoff, fb_error *error)
+{
+    const fb_key *key = &fb_rank_keys[FB_RANK_KEY_CUTOFF];
+    for (const fb_given *given = call->given; given < call->given + call->given_count; given++) {
+        if ((given->group == &fb_rank_algorithm_options && strcmp(given->name, key->name) != 0) ||
+            strcmp(given->name, "scale") == 0 || strcmp(given->name, "validation") == 0)
+            return FB_FAIL(error, FB_INVALID, "%s is for learning, and does not go with --weights",
+                           given->name);
+    }
+    fb_section given;
+    FB_TRY(fb_call_section(call, &fb_rank_algorithm_options, &work->arena, &given, error));
+    return fb_key_number(key, &given, cutoff, error);
+}
+
+static fb_status order(const fb_call *call, ordering *work, fb_error *error)
+{
+    const bool judges = fb_call_switch(call, "score");
+    double cutoff;
+    FB_TRY(read_cutoff(call, work, &cutoff, error));
+    FB_TRY(fb_rank_weights_load(fb_call_value(call, "weights"), &work->weights, error));
+    FB_TRY(fb_rank_file_read(call, call->operands[0], &work->weights, judges, &work->file, error));
+    float largest = 0;
+    for (size_t f = 0; f < work->weights.factors; f++)
+        largest = fmaxf(largest, fabsf(work->weights.weights[f]));
+    FB_TRY(fb_queries_check_range(&work->file.queries, largest, error));
+    return judges ? print_quality(work, (size_t)cutoff, error) : print_order(work, error);
 }
 
 static fb_status run_rank(const fb_call *call, fb_error *error)
@@ -113,6 +126,7 @@ static fb_status run_rank(const fb_call *call, fb_error *error)
         return fb_rank_command_learn(call, error);
     ordering work = {0};
     const fb_status status = order(call, &work, error);
+    fb_arena_free(&work.arena);
     free(work.weights.weights);
     fb_rank_file_free(&work.file);
     free(work.order);

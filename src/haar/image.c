@@ -49,14 +49,14 @@ fb_status fb_image_convert(const fb_image *image, size_t channels, fb_image *cop
 
 void fb_image_outline(fb_image *image, size_t x, size_t y, size_t width, size_t height)
 {
-    static const uint8_t green[] = {0, UINT8_MAX, 0}, white[] = {UINT8_MAX};
+    static const uint8_t green[] = {0, UINT8_MAX, 0};
     const size_t thickness = 1 + fb_max_size(image->width, image->height) / 500;
     for (size_t row = 0; row < height; row++) {
         for (size_t column = 0; column < width; column++) {
             if (fb_min_size(row, height - 1 - row) < thickness ||
                 fb_min_size(column, width - 1 - column) < thickness)
-                memcpy(image->pixels + ((y + row) * image->width + x + column) * image->channels,
-                       image->channels == 1 ? white : green, image->channels);
+                memcpy(image->pixels + ((y + row) * image->width + x + column) * sizeof green,
+                       green, sizeof green);
         }
     }
 }

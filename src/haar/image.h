@@ -24,7 +24,7 @@ void fb_image_free(fb_image *image);
 /* A copy with 1 or 3 channels. Grey is as OpenCV's cvtColor makes it. */
 fb_status fb_image_convert(const fb_image *image, size_t channels, fb_image *copy, fb_error *error);
 
-/* Draws the inside edge of a rectangle that lies within the image: green, or else white. */
+/* Draws the inside edge of a rectangle in green. It lies within the image, which has colour. */
 void fb_image_outline(fb_image *image, size_t x, size_t y, size_t width, size_t height);
 
 /* The format is recognised by the content. */

@@ -48,7 +48,7 @@ size_t fb_queries_longest(const fb_queries *queries)
 static fb_status read_label(const fb_dataset *dataset, size_t row, float *label, fb_error *error)
 {
     if (!dataset->labels)
-        return FB_FAIL(error, FB_INVALID, "the documents have no labels to learn from");
+        return FB_FAIL(error, FB_INVALID, "the documents have no labels");
     const char *name = dataset->class_names[dataset->labels[row]];
     double number;
     if (!fb_parse_double(name, &number) || fabs(number) > FLT_MAX)

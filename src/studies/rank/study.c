@@ -40,7 +40,8 @@ static const fb_column columns[] = {
 };
 
 #define TIME_AGAINST(axis)                                                                         \
-    .swept = true, .panels = {{.x = (axis), .y = "generation_s"}, {.x = (axis), .y = "speedup"}}
+    .swept = true, .panels = {{(axis), "generation_s", .x_scale = FB_SCALE_LOG},                   \
+                              {(axis), "speedup", .x_scale = FB_SCALE_LOG}}
 
 static const fb_presentation presentation = {
     .axes = {{"population", .label = "Population"},
