@@ -15,6 +15,9 @@ fb_status fb_cpu_build_choose(const char *method, const char *kernel, size_t *bu
 #ifdef __x86_64__
         {"avx512", __builtin_cpu_supports("avx512bw") != 0},
         {"avx2", __builtin_cpu_supports("avx2") != 0},
+#else
+        {"avx512", false},
+        {"avx2", false},
 #endif
         {"portable", true},
     };

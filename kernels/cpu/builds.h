@@ -13,7 +13,7 @@
 #else
 #define FB_CPU_BUILDS(type, name)                                                                  \
     extern const type name##_portable;                                                             \
-    static const type *const name##_builds[] = {&name##_portable}
+    static const type *const name##_builds[] = {NULL, NULL, &name##_portable}
 #endif
 
 /* The place in such an array of the build named `kernel`, or for "" of the best that runs here. */
