@@ -37,20 +37,13 @@ static fb_status check_command(const char *command, size_t limit, fb_error *erro
     return count ? FB_OK : FB_FAIL(error, FB_INVALID, "the command is empty");
 }
 
-static void name_parameter(fb_variant *variant, const char *key, const char *value)
-{
-    const char *quote = strchr(value, ' ') ? "'" : "";
-    fb_add_word(variant->params, sizeof variant->params, "%s=%s%s%s", key, quote, value, quote);
-    fb_add_word(variant->shaping, sizeof variant->shaping, "%s=%s", key, value);
-}
-
 static fb_status set_parameter(draft *made, const char *key, const char *value, fb_error *error)
 {
     if (strcmp(key, "method") == 0)
         return FB_FAIL(error, FB_INVALID, "a section has a `method` or a `command`, not both");
     if (strpbrk(value, "\r\n"))
         return FB_FAIL(error, FB_INVALID, "%s must fit on one line", key);
-    name_parameter(&made->variant, key, value);
+    fb_variant_add_param(&made->variant, key, value, true);
     if (strcmp(key, "threads") == 0)
         return fb_param_set(fb_param_find(key), &made->variant.values, value, error);
     char *lines = made->program.parameters;
@@ -88,6 +81,6 @@ fb_status fb_external_variants(const fb_section *section, fb_variants *variants,
     snprintf(made.variant.algorithm, sizeof made.variant.algorithm, "%s", ALGORITHM);
     snprintf(made.program.folder, sizeof made.program.folder, "%s", folder);
     snprintf(made.program.command, sizeof made.program.command, "%s", command->value);
-    name_parameter(&made.variant, "command", command->value);
+    fb_variant_add_param(&made.variant, "command", command->value, true);
     return fb_section_sweep(section, (const char *[]){"command", NULL}, add_choice, &made, error);
 }

@@ -15,10 +15,7 @@ static fb_status refuse_key(const fb_source *source, const fb_setting *setting, 
     fb_speller speller = {.typed = setting->key};
     for (size_t i = 0; i < fb_data_setting_count; i++)
         fb_speller_offer(&speller, fb_data_settings[i].name);
-    for (const char *const *key = source->shared_keys; key && *key; key++)
-        fb_speller_offer(&speller, *key);
-    return FB_FAIL(error, FB_INVALID, "%s: unknown key '%s'; did you mean '%s'?", setting->origin,
-                   setting->key, speller.nearest);
+    return fb_setting_refuse_key(setting, speller, source->shared_keys, error);
 }
 
 fb_status fb_source_options(const fb_source *source, fb_data_options *options, fb_error *error)

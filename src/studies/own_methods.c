@@ -82,10 +82,9 @@ static fb_status add_choice(const fb_section *choice, void *context, fb_error *e
     snprintf(variant.algorithm, sizeof variant.algorithm, "%s", over->card->name);
     for (size_t i = 0; i < family->option_count; i++) {
         const fb_key *key = &family->options[i];
-        const char *value = fb_key_text(key, choice), *quote = strchr(value, ' ') ? "'" : "";
+        const char *value = fb_key_text(key, choice);
         if (strcasecmp(value, key->preset) != 0)
-            fb_add_word(variant.params, sizeof variant.params, "%s=%s%s%s", key->name, quote, value,
-                        quote);
+            fb_variant_add_param(&variant, key->name, value, false);
     }
     static const fb_key threads = FB_THREADS_OPTION;
     double count;
@@ -98,12 +97,8 @@ static fb_status add_choice(const fb_section *choice, void *context, fb_error *e
 fb_status fb_own_variants(const fb_own_methods *family, const fb_section *section,
                           fb_variants *variants, fb_error *error)
 {
-    const fb_setting *named = fb_section_find(section, "method");
     sweep over = {family, .variants = variants};
-    if (fb_own_method_find(family, named ? named->value : section->name, &over.card, error) !=
-        FB_OK)
-        return FB_FAIL(error, FB_INVALID, "%s: %s%s", named ? named->origin : section->origin,
-                       error->message,
-                       named || !section->count ? "" : " A label needs a line `method = NAME`.");
+    if (fb_own_method_find(family, fb_section_method(section), &over.card, error) != FB_OK)
+        return fb_section_refuse_method(section, error);
     return fb_section_sweep(section, (const char *[]){"method", NULL}, add_choice, &over, error);
 }

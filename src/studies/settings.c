@@ -23,6 +23,15 @@ fb_status fb_setting_refuse(const fb_setting *setting, fb_error *error)
     return FB_FAIL(error, FB_INVALID, "%s: %s", setting->origin, error->message);
 }
 
+fb_status fb_setting_refuse_key(const fb_setting *setting, fb_speller speller,
+                                const char *const *others, fb_error *error)
+{
+    for (const char *const *other = others; other && *other; other++)
+        fb_speller_offer(&speller, *other);
+    return FB_FAIL(error, FB_INVALID, "%s: unknown key '%s'; did you mean '%s'?", setting->origin,
+                   setting->key, speller.nearest);
+}
+
 static const char *skip_blanks(const char *text)
 {
     return text + strspn(text, " \t");
@@ -125,13 +134,7 @@ static fb_status parse_number(const fb_key *key, const char *text, double *numbe
                                         [FB_KEY_PERCENT] = "a percentage",
                                         [FB_KEY_SECONDS] = "a time in seconds"};
     const char *rest = text;
-    bool on = false;
-    const bool is_switch = key->type == FB_KEY_SWITCH && fb_parse_switch(text, &on);
-    *number = on;
-    if (key->type == FB_KEY_SWITCH)
-        return is_switch
-                   ? FB_OK
-                   : FB_FAIL(error, FB_INVALID, "%s must be yes or no, not '%s'", key->name, text);
+    *number = 0;
     const bool found = take_number(&rest, number);
     if (key->type == FB_KEY_PERCENT)
         take_word(&rest, "%");
@@ -144,6 +147,15 @@ static fb_status parse_number(const fb_key *key, const char *text, double *numbe
                    kinds[key->type], key->least, key->most, text);
 }
 
+static fb_status parse_switch(const fb_key *key, const char *text, double *number, fb_error *error)
+{
+    bool on;
+    if (!fb_parse_switch(text, &on))
+        return FB_FAIL(error, FB_INVALID, "%s must be yes or no, not '%s'", key->name, text);
+    *number = on;
+    return FB_OK;
+}
+
 static fb_status parse_numbers(const fb_key *key, const char *text, fb_list *list,
                                fb_numbers *numbers, fb_error *error)
 {
@@ -151,7 +163,9 @@ static fb_status parse_numbers(const fb_key *key, const char *text, fb_list *lis
     if (list->count == 0)
         return FB_FAIL(error, FB_INVALID, "%s has no value", key->name);
     for (size_t i = 0; i < list->count; i++)
-        FB_TRY(parse_number(key, list->items[i], &numbers->values[i], error));
+        FB_TRY(key->type == FB_KEY_SWITCH
+                   ? parse_switch(key, list->items[i], &numbers->values[i], error)
+                   : parse_number(key, list->items[i], &numbers->values[i], error));
     fb_sort_numbers(numbers->values, list->count);
     for (size_t i = 1; i < list->count; i++) {
         if (numbers->values[i] == numbers->values[i - 1])
@@ -232,12 +246,8 @@ fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, s
         fb_speller speller = {.typed = setting->key};
         for (size_t key = 0; key < count; key++)
             fb_speller_offer(&speller, keys[key].name);
-        if (speller.nearest && strcmp(speller.nearest, setting->key) == 0)
-            continue;
-        for (const char *const *other = others; other && *other; other++)
-            fb_speller_offer(&speller, *other);
-        return FB_FAIL(error, FB_INVALID, "%s: unknown key '%s'; did you mean '%s'?",
-                       setting->origin, setting->key, speller.nearest);
+        if (!speller.nearest || strcmp(speller.nearest, setting->key) != 0)
+            return fb_setting_refuse_key(setting, speller, others, error);
     }
     return FB_OK;
 }

@@ -26,6 +26,11 @@ const fb_setting *fb_section_find(const fb_section *section, const char *key);
 /* Puts the setting's origin before the message in `error`, and returns FB_INVALID. */
 fb_status fb_setting_refuse(const fb_setting *setting, fb_error *error);
 
+/* Refuses its key, with the nearest of the words that `speller` was offered and of `others`, which
+ * ends in NULL or is NULL. */
+fb_status fb_setting_refuse_key(const fb_setting *setting, fb_speller speller,
+                                const char *const *others, fb_error *error);
+
 typedef enum {
     FB_KEY_TEXT,
     FB_KEY_INTEGER,
@@ -86,8 +91,7 @@ fb_status fb_key_either(const fb_key *key, const fb_section *section, const char
 fb_status fb_key_copy(const fb_key *key, const fb_section *section, char *text, size_t size,
                       fb_error *error);
 
-/* Refuses a setting that is none of `keys`, with the nearest of them and of `others`, which ends in
- * NULL or is NULL. */
+/* Refuses a setting that is none of `keys`, as fb_setting_refuse_key does. */
 fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, size_t count,
                                 const char *const *others, fb_error *error);
 

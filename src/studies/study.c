@@ -39,6 +39,14 @@ void fb_add_word(char *list, size_t size, const char *format, ...)
         list[length] = '\0';
 }
 
+void fb_variant_add_param(fb_variant *variant, const char *name, const char *value, bool shapes)
+{
+    const char *quote = strchr(value, ' ') ? "'" : "";
+    fb_add_word(variant->params, sizeof variant->params, "%s=%s%s%s", name, quote, value, quote);
+    if (shapes)
+        fb_add_word(variant->shaping, sizeof variant->shaping, "%s=%s", name, value);
+}
+
 void fb_outcome_trace(fb_outcome *outcome, const char *step, const fb_trace *trace)
 {
     if (!strstr(outcome->kernel_path, trace->path))

@@ -39,6 +39,9 @@ fb_status fb_variants_add(fb_variants *variants, const fb_variant *variant, fb_e
 void fb_add_word(char *list, size_t size, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Adds NAME=VALUE to `params`, in quotes if need be. One that `shapes` goes into `shaping` too. */
+void fb_variant_add_param(fb_variant *variant, const char *name, const char *value, bool shapes);
+
 /* One value on each of the study's axes. */
 typedef struct {
     double axes[FB_POINT_AXES]; /* NaN is left empty */

@@ -4,6 +4,20 @@
 
 enum { MOST_KEYS = 64 };
 
+const char *fb_section_method(const fb_section *section)
+{
+    const fb_setting *named = fb_section_find(section, "method");
+    return named ? named->value : section->name;
+}
+
+fb_status fb_section_refuse_method(const fb_section *section, fb_error *error)
+{
+    const fb_setting *named = fb_section_find(section, "method");
+    return FB_FAIL(error, FB_INVALID, "%s: %s%s", named ? named->origin : section->origin,
+                   error->message,
+                   named || !section->count ? "" : " A label needs a line `method = NAME`.");
+}
+
 typedef struct {
     const fb_section *section;
     const char *const *whole;

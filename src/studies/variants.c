@@ -16,12 +16,8 @@ void fb_method_variant_describe(fb_variant *variant, unsigned groups)
             continue;
         char value[sizeof variant->values.mpirun_args];
         fb_param_format(param, &variant->values, value, sizeof value);
-        const char *quote = strchr(value, ' ') ? "'" : "";
         if (param->shapes_result || strcmp(value, param->preset) != 0)
-            fb_add_word(variant->params, sizeof variant->params, "%s=%s%s%s", param->name, quote,
-                        value, quote);
-        if (param->shapes_result)
-            fb_add_word(variant->shaping, sizeof variant->shaping, "%s=%s", param->name, value);
+            fb_variant_add_param(variant, param->name, value, param->shapes_result);
     }
 }
 
@@ -65,12 +61,9 @@ fb_status fb_method_variants(const fb_section *section, fb_variants *variants, f
 {
     if (fb_section_find(section, "command"))
         return fb_external_variants(section, variants, error);
-    const fb_setting *named = fb_section_find(section, "method");
     sweep over = {.section = section, .variants = variants};
-    if (fb_method_find(named ? named->value : section->name, &over.method, error) != FB_OK)
-        return FB_FAIL(error, FB_INVALID, "%s: %s%s", named ? named->origin : section->origin,
-                       error->message,
-                       named || !section->count ? "" : " A label needs a line `method = NAME`.");
+    if (fb_method_find(fb_section_method(section), &over.method, error) != FB_OK)
+        return fb_section_refuse_method(section, error);
     /* Commas belong to the value in a path or a command line, as in `--host a,b`. */
     static const char *const whole[] = {"method", "mpirun_args", "hostfile", NULL};
     return fb_section_sweep(section, whole, add_choice, &over, error);
