@@ -25,7 +25,7 @@ typedef struct {
     const char *title; /* the heading in help */
     /* Describes option number `index`, and returns false past the last. */
     bool (*describe)(size_t index, fb_option *option);
-    bool keyed; /* its options are a study's keys (key_options.h) */
+    bool data; /* its options are data settings (data_options.h) */
 } fb_option_group;
 
 /* One option from the command line. A switch has the value "yes", or "no" as --name=no. */

@@ -8,7 +8,7 @@ static bool describe_generating(size_t index, fb_option *option)
     return fb_describe_data_setting(FB_DATA_GENERATE, index, option);
 }
 
-static const fb_option_group generate_options = {"Generating", .describe = describe_generating};
+static const fb_option_group generate_options = {"Generating", describe_generating, .data = true};
 
 static fb_status run(const fb_call *call, fb_error *error)
 {

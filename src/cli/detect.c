@@ -21,8 +21,8 @@ static bool describe_method(size_t index, fb_option *option)
     return fb_describe_key(fb_haar_family.options, fb_haar_family.option_count, index, option);
 }
 
-static const fb_option_group search_options = {"Searching", describe_search, .keyed = true};
-static const fb_option_group method_options = {"Method parameters", describe_method, .keyed = true};
+static const fb_option_group search_options = {"Searching", .describe = describe_search};
+static const fb_option_group method_options = {"Method parameters", .describe = describe_method};
 
 typedef struct {
     fb_arena arena;

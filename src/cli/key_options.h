@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "studies/own_methods.h"
 
-/* For the `describe` of a `keyed` group. */
+/* For the `describe` of a group of keys. */
 bool fb_describe_key(const fb_key *keys, size_t count, size_t index, fb_option *option);
 
 /* The options that were given of one such group, in `arena`. */

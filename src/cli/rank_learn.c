@@ -21,9 +21,8 @@ static bool describe_method(size_t index, fb_option *option)
     return fb_describe_key(fb_rank_family.options, fb_rank_family.option_count, index, option);
 }
 
-const fb_option_group fb_rank_algorithm_options = {"Learning", describe_algorithm, .keyed = true};
-const fb_option_group fb_rank_method_options = {"Method parameters", describe_method,
-                                                .keyed = true};
+const fb_option_group fb_rank_algorithm_options = {"Learning", .describe = describe_algorithm};
+const fb_option_group fb_rank_method_options = {"Method parameters", .describe = describe_method};
 
 typedef struct {
     fb_arena arena;
