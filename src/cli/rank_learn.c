@@ -76,12 +76,15 @@ static fb_status evolve(lesson *work, fb_error *error)
 {
     const fb_queries *train = &work->train.queries;
     const size_t documents = fb_queries_documents(train), factors = train->factors;
-    FB_TRY(fb_queries_append(&work->scaled, train, 0, train->count, error));
     FB_TRY(fb_scaler_fit(&work->scaler, work->scaling.scale,
                          (fb_matrix){train->values, documents, factors}, error));
-    fb_scaler_apply(&work->scaler, work->scaled.values, documents);
-    FB_TRY(fb_rank_learn((const fb_rank_method *)work->card, &work->options, &work->scaled,
-                         &work->settings, &work->history, &(fb_trace){0}, error));
+    if (work->scaler.features) {
+        FB_TRY(fb_queries_append(&work->scaled, train, 0, train->count, error));
+        fb_scaler_apply(&work->scaler, work->scaled.values, documents);
+        train = &work->scaled;
+    }
+    FB_TRY(fb_rank_learn((const fb_rank_method *)work->card, &work->options, train, &work->settings,
+                         &work->history, &(fb_trace){0}, error));
     float *weights = work->history.weights;
     for (size_t i = 0; work->scaler.features && i < (work->history.generations + 1) * factors;
          i++) {
