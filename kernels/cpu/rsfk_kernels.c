@@ -1,5 +1,5 @@
-/* Compiled once for each instruction set (builds.h). Everything
- * is a sum of squared differences, so there is no cancellation to guard against. */
+/* Compiled once for each instruction set (builds.h). Everything is a sum of squared differences,
+ * so there is no cancellation to guard against. */
 #include "cpu/rsfk_kernels.h"
 
 #include "core/memory.h"
