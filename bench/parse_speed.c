@@ -2,7 +2,7 @@
  * Usage: parse-speed FILE   Prints the median of several loads, after one to fill the cache. */
 #include "core/clock.h"
 #include "core/sort.h"
-#include "data/load.h"
+#include "data/sources/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>

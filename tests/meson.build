@@ -5,9 +5,9 @@ test_deps = [engine_dep, cmocka,
 
 subdir('core')
 subdir('data')
-subdir('scan')
+subdir('index')
 subdir('opf')
-subdir('knn')
+subdir('mpi')
 subdir('rsfk')
 subdir('haar')
 subdir('rank')

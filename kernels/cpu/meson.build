@@ -1,5 +1,22 @@
-engine_sources += files('builds.c', 'coding.c', 'descend.c', 'index.c', 'kdtree.c', 'kernels.c',
-  'portable.c', 'scan.c', 'shortlist.c', 'strategy.c', 'survey.c', 'sweep.c')
+engine_sources += files(
+  'index/coding.c',
+  'index/index.c',
+  'index/kdtree.c',
+  'index/strategy.c',
+  'index/survey.c',
+  'isa/isa_choice.c',
+  'isa/kernels.c',
+  'isa/portable.c',
+  'rsfk/backend.c',
+  'rsfk/codes.c',
+  'rsfk/explore.c',
+  'rsfk/leaves.c',
+  'rsfk/tree.c',
+  'search/backend.c',
+  'search/descend.c',
+  'search/shortlist.c',
+  'search/sweep.c',
+)
 
 # Only these files are compiled for a particular processor; kernels.c chooses at run time.
 if host_machine.cpu_family() == 'x86_64'
@@ -7,12 +24,12 @@ if host_machine.cpu_family() == 'x86_64'
   avx512_args = avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512dq']
   foreach name, args : {'avx2': avx2_args, 'avx512': avx512_args,
                         'avx512_vnni': avx512_args + '-mavx512vnni'}
-    engine_parts += static_library('kernels-' + name, name + '.c', c_args: args,
+    engine_parts += static_library('kernels-' + name, 'isa' / name + '.c', c_args: args,
       include_directories: includes, dependencies: engine_deps, gnu_symbol_visibility: 'hidden')
   endforeach
 endif
 
-# The compiler's arguments for each build of a kernel that is written once (builds.h).
+# The compiler's arguments for each build of a kernel that is written once (isa/isa_choice.h).
 instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {'avx2': ['-mavx2'], 'avx512': ['-mavx512f', '-mavx512bw']}
@@ -21,4 +38,10 @@ cpu_builds = {}
 foreach name, flags : instruction_sets
   cpu_builds += {name: [flags, '-fopenmp-simd', '-fno-trapping-math',
     '-DFB_BUILD_NAME="@0@"'.format(name)]}
+endforeach
+
+foreach name, flags : cpu_builds
+  engine_parts += static_library('rsfk-' + name, 'rsfk/kernels.c',
+    c_args: [flags, '-DFB_BUILD_TABLE=fb_rsfk_' + name], include_directories: includes,
+    gnu_symbol_visibility: 'hidden')
 endforeach

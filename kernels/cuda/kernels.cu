@@ -1,5 +1,5 @@
 /* The table through which host code reaches the CUDA kernels. */
-#include "cuda/runtime.cuh"
+#include "cuda/runtime/runtime.cuh"
 
 extern "C" const fb_rsfk_backend fb_rsfk_cuda_backend;
 extern "C" const fb_scan_backend fb_scan_cuda;

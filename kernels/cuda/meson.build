@@ -1,31 +1,31 @@
 # Meson's own CUDA language misses .cuh changes and names targets that nvcc 13 rejects, so each
 # .cu file is a custom target, linked by the C compiler.
 cuda_files = [
-  'boruvka.cu',
-  'duplicates.cu',
-  'filter_mma.cu',
-  'filter_wgmma.cu',
-  'index.cu',
-  'primitives.cu',
-  'published.cu',
-  'rank_fast.cu',
-  'rank_fitness.cu',
-  'rank_published.cu',
-  'regions.cu',
-  'scan.cu',
-  'search.cu',
-  'unfiltered.cu',
-  'verify.cu',
-  'runtime.cu',
+  'filter/mma.cu',
+  'filter/wgmma.cu',
+  'index/duplicates.cu',
+  'index/index.cu',
   'kernels.cu',
-  'rsfk.cu',
-  'rsfk_explore.cu',
-  'rsfk_forest.cu',
-  'rsfk_lineup.cu',
-  'rsfk_lists.cu',
-  'rsfk_queries.cu',
-  'rsfk_rows.cu',
-  'rsfk_screen.cu',
+  'opf/published.cu',
+  'rank/fast.cu',
+  'rank/fitness.cu',
+  'rank/published.cu',
+  'rsfk/backend.cu',
+  'rsfk/explore.cu',
+  'rsfk/forest.cu',
+  'rsfk/lineup.cu',
+  'rsfk/lists.cu',
+  'rsfk/queries.cu',
+  'rsfk/rows.cu',
+  'rsfk/screen.cu',
+  'runtime/primitives.cu',
+  'runtime/runtime.cu',
+  'search/backend.cu',
+  'search/boruvka.cu',
+  'search/regions.cu',
+  'search/search.cu',
+  'search/unfiltered.cu',
+  'search/verify.cu',
 ]
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
@@ -74,7 +74,7 @@ endforeach
 
 foreach file : cuda_files
   engine_sources += custom_target(file.underscorify(),
-    input: file, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
+    input: file, output: file.underscorify() + '.o', depfile: file.underscorify() + '.d',
     command: [nvcc, nvcc_args, '-MMD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 

@@ -2,11 +2,11 @@
  * order of their costs, which is the order in which LibOPF tries them. */
 #include "api/libopf.h"
 
-#include "api/predecessors.h"
-#include "api/words.h"
 #include "core/file.h"
+#include "core/little_endian.h"
 #include "core/memory.h"
-#include "scan/scan.h"
+#include "index/index.h"
+#include "learners/opf/predecessors.h"
 
 #include <inttypes.h>
 #include <math.h>

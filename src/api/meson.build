@@ -1,6 +1,12 @@
 api = static_library('api',
-  files('libopf.c', 'margins.c', 'model.c', 'model_file.c', 'param_text.c', 'predecessors.c',
-    'public.c', 'search.c'),
+  files(
+    'libopf.c',
+    'model.c',
+    'model_file.c',
+    'param_text.c',
+    'public.c',
+    'search.c',
+  ),
   dependencies: [engine_dep, dependency('nettle')], gnu_symbol_visibility: 'hidden')
 api_dep = declare_dependency(link_with: api, dependencies: [engine_dep, dependency('nettle')])
 

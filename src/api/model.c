@@ -1,8 +1,8 @@
 #include "api/model.h"
 
-#include "api/margins.h"
-#include "api/predecessors.h"
 #include "core/memory.h"
+#include "learners/opf/margins.h"
+#include "learners/opf/predecessors.h"
 
 #include <errno.h>
 #include <inttypes.h>

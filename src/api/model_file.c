@@ -2,8 +2,8 @@
 
 #include "api/libopf.h"
 #include "api/param_text.h"
-#include "api/words.h"
 #include "core/file.h"
+#include "core/little_endian.h"
 #include "core/memory.h"
 
 #include <inttypes.h>

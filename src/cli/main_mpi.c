@@ -1,10 +1,10 @@
 /* forestbench-mpi, which mpirun starts: rank 0 is the whole program, and the others serve it. */
+#include "backends/gpu/gpu.h"
+#include "backends/mpi/launch.h"
+#include "backends/mpi/messages.h"
+#include "backends/mpi/world.h"
 #include "cli/cli.h"
-#include "gpu/gpu.h"
-#include "knn/loop.h"
-#include "team/launch.h"
-#include "team/messages.h"
-#include "team/world.h"
+#include "learners/neighbors/loop.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "data/dictionary.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/random.h"
-#include "data/number.h"
 
 #include <stdlib.h>
 #include <string.h>

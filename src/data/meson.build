@@ -1,25 +1,55 @@
 engine_sources += files(
-  'catalogue.c', 'classes.c', 'dataset.c', 'decompress.c', 'dictionary.c', 'doubts.c', 'encode.c',
-  'encoding.c', 'generate.c', 'input.c', 'load.c', 'locate.c', 'mapped.c',
-  'number.c', 'options.c', 'resolve.c', 'roles.c',
-  'scale.c', 'sheet.c', 'split.c', 'verify.c', 'write.c',
-  'formats/arff.c', 'formats/array.c', 'formats/cells.c', 'formats/csv.c', 'formats/formats.c',
-  'formats/idx.c', 'formats/labels.c', 'formats/libopf.c', 'formats/library.c', 'formats/libsvm.c',
-  'formats/matlab_check.c', 'formats/npy.c', 'formats/opf_text.c', 'formats/sniff.c',
-  'formats/sniff_header.c', 'formats/vecs.c')
+  'dataset.c',
+  'dictionary.c',
+  'encode/classes.c',
+  'encode/encode.c',
+  'encode/roles.c',
+  'encode/warnings.c',
+  'encoding.c',
+  'formats/array.c',
+  'formats/binary/idx.c',
+  'formats/binary/libopf.c',
+  'formats/binary/mapped.c',
+  'formats/binary/matlab_check.c',
+  'formats/binary/npy.c',
+  'formats/binary/optional_library.c',
+  'formats/binary/vecs.c',
+  'formats/formats.c',
+  'formats/raw_table.c',
+  'formats/text/arff.c',
+  'formats/text/cells.c',
+  'formats/text/csv.c',
+  'formats/text/labels.c',
+  'formats/text/libsvm.c',
+  'formats/text/opf_text.c',
+  'formats/text/sniff.c',
+  'formats/text/sniff_header.c',
+  'generate.c',
+  'io/decompress.c',
+  'io/input.c',
+  'locate.c',
+  'options.c',
+  'scale.c',
+  'sources/catalogue.c',
+  'sources/load.c',
+  'sources/resolve.c',
+  'sources/verify.c',
+  'split.c',
+  'write/write.c',
+)
 engine_deps += [dependency('zlib'), cc.find_library('bz2', has_headers: 'bzlib.h'),
   dependency('liblzma'), dependency('nettle'), cc.find_library('dl', required: false)]
 
 catalogue = import('fs').read(meson.project_source_root() / 'configs/catalogue.ini')
-engine_sources += configure_file(input: 'builtin_catalogue.c.in', output: 'builtin_catalogue.c',
+engine_sources += configure_file(input: 'sources/builtin_catalogue.c.in', output: 'builtin_catalogue.c',
   configuration: {'TEXT': catalogue.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')})
 
 # Downloading is the program's business, so the library leaves it out.
-fetch_sources = files('fetch.c', 'tar.c')
+fetch_sources = files('sources/fetch.c', 'io/tar.c')
 
 # matio and HDF5 are not linked but loaded on demand (formats/library.h), which takes their headers
 # and the name under which the loader knows them.
-foreach name, reader : {'matio': 'formats/matlab.c', 'hdf5': 'formats/hdf5.c'}
+foreach name, reader : {'matio': 'formats/binary/matlab.c', 'hdf5': 'formats/binary/hdf5.c'}
   package = dependency(name, method: 'pkg-config', required: get_option(name), include_type: 'system')
   objdump = find_program('objdump', required: get_option(name))
   if not package.found() or not objdump.found()

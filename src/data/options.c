@@ -1,8 +1,8 @@
 #include "data/options.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/text.h"
-#include "data/number.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
-#include "data/number.h"
+#include "core/number.h"
 
 #include <float.h>
 #include <libxml/parser.h>

@@ -4,7 +4,7 @@
 
 #include "core/trace.h"
 #include "haar/boxes.h"
-#include "methods/card.h"
+#include "methods/method_info.h"
 
 /* The options, as bits of a card. None changes the result. */
 enum { FB_HAAR_THREADS, FB_HAAR_KERNEL, FB_HAAR_LAYOUT, FB_HAAR_TABLES, FB_HAAR_DEVICE };

@@ -3,7 +3,7 @@
 #ifndef FB_HAAR_GENERATE_H
 #define FB_HAAR_GENERATE_H
 
-#include "haar/image.h"
+#include "haar/image/image.h"
 #include "haar/plan.h"
 
 typedef struct {

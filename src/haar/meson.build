@@ -1,19 +1,33 @@
 # The detector belongs to the program, so that libforestbench needs none of these libraries.
-haar_sources = files('absent.c', 'boxes.c', 'cascade.c', 'detector.c', 'fast.c',
-  'generate_cascade.c', 'generate_frames.c', 'image.c', 'image_file.c', 'image_pnm.c', 'integral.c',
-  'opencl_methods.c', 'plain.c', 'plan.c', 'resize.c')
+haar_sources = files(
+  'boxes.c',
+  'cascade.c',
+  'detector.c',
+  'generate_cascade.c',
+  'generate_frames.c',
+  'image/file.c',
+  'image/image.c',
+  'image/pnm.c',
+  'integral.c',
+  'methods/absent.c',
+  'methods/fast.c',
+  'methods/opencl_methods.c',
+  'methods/plain.c',
+  'plan.c',
+  'resize.c',
+)
 haar_deps = [engine_dep]
 haar_args = []
 
 opencl_text = import('fs').read('../../kernels/opencl/haar.cl')
-opencl_source = configure_file(input: 'opencl_source.c.in', output: 'opencl_source.c',
+opencl_source = configure_file(input: 'methods/opencl_source.c.in', output: 'opencl_source.c',
   configuration: {'TEXT': opencl_text.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')})
 
 foreach feature, parts : {
-  'png': ['libpng', files('image_png.c')],
-  'jpeg': ['libjpeg', files('image_jpeg.c')],
+  'png': ['libpng', files('image/png.c')],
+  'jpeg': ['libjpeg', files('image/jpeg.c')],
   'xml': ['libxml-2.0', files('cascade_xml.c')],
-  'opencl': ['OpenCL', [files('opencl.c', 'opencl_device.c', 'opencl_scene.c'), opencl_source]],
+  'opencl': ['OpenCL', [files('methods/opencl.c', 'methods/opencl_device.c', 'methods/opencl_scene.c'), opencl_source]],
 }
   package = dependency(parts[0], method: 'pkg-config', required: get_option(feature),
     include_type: 'system')
@@ -26,7 +40,7 @@ endforeach
 
 haar_kernels = []
 foreach name, flags : cpu_builds
-  haar_kernels += static_library('haar-' + name, '../../kernels/cpu/haar_kernels.c',
+  haar_kernels += static_library('haar-' + name, '../../kernels/cpu/haar/kernels.c',
     c_args: [flags, '-DFB_BUILD_TABLE=fb_haar_' + name], include_directories: includes)
 endforeach
 

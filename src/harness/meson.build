@@ -1,23 +1,23 @@
 driver_sources += files(
-  'agreement.c',
-  'cells.c',
-  'channel.c',
-  'config.c',
-  'estimate.c',
-  'export.c',
-  'journal.c',
-  'keys.c',
-  'machine.c',
-  'manifest.c',
-  'merge.c',
-  'plan.c',
-  'pool.c',
-  'resume.c',
-  'rows.c',
-  'runner.c',
-  'store.c',
-  'table.c',
-  'worker.c',
+  'plan/cells.c',
+  'plan/config.c',
+  'plan/keys.c',
+  'plan/plan.c',
+  'run/agreement.c',
+  'run/estimate.c',
+  'run/export.c',
+  'run/manifest.c',
+  'run/merge.c',
+  'run/resume.c',
+  'run/rows.c',
+  'run/runner.c',
+  'store/journal.c',
+  'store/store.c',
+  'store/table.c',
+  'workers/channel.c',
+  'workers/machine.c',
+  'workers/pool.c',
+  'workers/worker.c',
 )
 
 # What the manifest says about the build.
@@ -46,7 +46,7 @@ debug_build = (get_option('optimization') in ['0', 'g', '1'] or get_option('b_co
   or get_option('b_sanitize') != 'none')
 
 # The commit is filled in at each build, and the rest when the build is configured.
-configured_facts = configure_file(input: 'build_facts.h.in', output: 'build_facts.h.configured',
+configured_facts = configure_file(input: 'run/build_facts.h.in', output: 'build_facts.h.configured',
   configuration: {'debug': debug_build.to_int(), 'facts': ', '.join(pairs), 'commit': '@VCS_TAG@'})
 driver_sources += vcs_tag(input: configured_facts, output: 'build_facts.h', fallback: 'unknown',
   command: ['git', '--git-dir', meson.project_source_root() / '.git',

@@ -1,1 +1,4 @@
-engine_sources += files('params.c', 'registry.c', 'trained.c')
+engine_sources += files(
+  'params.c',
+  'trained.c',
+)

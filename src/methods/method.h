@@ -3,9 +3,9 @@
 #ifndef FB_METHODS_METHOD_H
 #define FB_METHODS_METHOD_H
 
+#include "index/index.h"
+#include "learners/opf/forest.h"
 #include "methods/params.h"
-#include "opf/forest.h"
-#include "scan/scan.h"
 
 typedef struct fb_method fb_method;
 

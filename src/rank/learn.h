@@ -4,7 +4,7 @@
 #define FB_RANK_LEARN_H
 
 #include "core/trace.h"
-#include "methods/card.h"
+#include "methods/method_info.h"
 #include "rank/steps.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "rank/queries.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/random.h"
-#include "data/number.h"
 #include "rank/problem.h"
 
 #include <float.h>

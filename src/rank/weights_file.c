@@ -2,7 +2,7 @@
 
 #include "core/file.h"
 #include "core/ini.h"
-#include "data/number.h"
+#include "core/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/figures.h"
 
 #include "methods/method.h"
-#include "report/metric.h"
+#include "report/stats/shown_measure.h"
 #include "report/tables.h"
 
 #include <math.h>

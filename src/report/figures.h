@@ -2,8 +2,8 @@
 #ifndef FB_REPORT_FIGURES_H
 #define FB_REPORT_FIGURES_H
 
-#include "report/document.h"
-#include "report/results.h"
+#include "report/render/document.h"
+#include "report/stats/results.h"
 
 /* Hands out the styles of series, so that each looks the same in every figure. A method under its
  * own name also looks the same in every folder. */

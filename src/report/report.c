@@ -1,8 +1,8 @@
 #include "report/report.h"
 
-#include "report/claims.h"
+#include "report/claims/claims.h"
 #include "report/figures.h"
-#include "report/summary.h"
+#include "report/stats/summary.h"
 #include "report/tables.h"
 
 static const char *describe_run(const fb_results *results)

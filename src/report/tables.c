@@ -1,6 +1,6 @@
 #include "report/tables.h"
 
-#include "report/metric.h"
+#include "report/stats/shown_measure.h"
 
 #include <math.h>
 #include <stdlib.h>

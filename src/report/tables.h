@@ -2,8 +2,8 @@
 #ifndef FB_REPORT_TABLES_H
 #define FB_REPORT_TABLES_H
 
-#include "report/document.h"
-#include "report/results.h"
+#include "report/render/document.h"
+#include "report/stats/results.h"
 
 /* A row for each data set and variant, at the largest point where it ran. */
 fb_listing fb_overview_listing(const fb_results *results);

@@ -1,9 +1,9 @@
 /* Model files, predecessors and margins, on a lattice where distances tie and rows repeat. */
 #include "api/libopf.h"
 #include "api/model_file.h"
-#include "api/predecessors.h"
 #include "core/file.h"
 #include "core/random.h"
+#include "learners/opf/predecessors.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "support/support.h"
 
 #include "core/memory.h"
+#include "core/number.h"
 #include "core/random.h"
-#include "data/number.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 
 #include "core/memory.h"
 #include "core/random.h"
-#include "data/load.h"
-#include "data/write.h"
+#include "data/sources/load.h"
+#include "data/write/write.h"
 
 #include <math.h>
 #include <stdio.h>

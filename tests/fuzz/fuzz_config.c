@@ -1,6 +1,6 @@
 /* Any config is refused with a message, or gives cells that point into its plan. Nothing is run. */
 #include "fuzz.h"
-#include "harness/plan.h"
+#include "harness/plan/plan.h"
 
 static void check_cells(const fb_plan *plan)
 {

@@ -1,6 +1,6 @@
 /* An encoding that parses serialises to the same bytes, and is safe to read queries with. */
 #include "data/encoding.h"
-#include "data/load.h"
+#include "data/sources/load.h"
 #include "fuzz.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Any file is refused with a message, or gives an image in grey or colour. */
 #include "fuzz.h"
-#include "haar/image.h"
+#include "haar/image/image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

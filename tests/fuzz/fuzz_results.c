@@ -2,8 +2,8 @@
  * is manifest.csv, a form feed, and runs.csv. */
 #include "core/file.h"
 #include "fuzz.h"
-#include "harness/merge.h"
-#include "report/compare.h"
+#include "harness/run/merge.h"
+#include "report/compare/compare.h"
 
 #include <ftw.h>
 #include <limits.h>

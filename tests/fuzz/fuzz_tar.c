@@ -1,5 +1,5 @@
 /* Any archive is refused with a message, or gives a member. */
-#include "data/tar.h"
+#include "data/io/tar.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

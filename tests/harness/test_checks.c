@@ -1,9 +1,9 @@
 /* The spot checks pass what is right, and catch what is wrong. */
 #include "core/random.h"
 #include "methods/trained.h"
-#include "studies/checks.h"
-#include "studies/probes.h"
-#include "studies/scores.h"
+#include "studies/checks/checks.h"
+#include "studies/checks/probes.h"
+#include "studies/classify/scores.h"
 #include "support/support.h"
 
 #include <stdlib.h>

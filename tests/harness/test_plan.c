@@ -1,6 +1,6 @@
 /* From a config's text to its cells. */
-#include "harness/cells.h"
-#include "harness/estimate.h"
+#include "harness/plan/cells.h"
+#include "harness/run/estimate.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Result tables, and the comparison of a trial's rows. */
 #include "core/random.h"
-#include "harness/agreement.h"
+#include "harness/run/agreement.h"
 #include "support/support.h"
 
 #include <math.h>

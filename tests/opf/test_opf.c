@@ -2,8 +2,8 @@
 #include "support/support.h"
 
 #include "core/memory.h"
+#include "graph/boruvka.h"
 #include "methods/trained.h"
-#include "opf/boruvka.h"
 #include "support/awkward.h"
 #include "support/paths.h"
 

@@ -1,7 +1,7 @@
 /* The fast methods on the papers' data at full size, against an independent implementation. */
 #include "support/support.h"
 
-#include "data/load.h"
+#include "data/sources/load.h"
 #include "data/split.h"
 #include "methods/trained.h"
 #include "support/paths.h"

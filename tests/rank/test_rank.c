@@ -1,6 +1,6 @@
 /* Every ranking method against the plain one, and the algorithm against its definition. With the
  * argument "gpu" it covers the GPU methods. */
-#include "gpu/gpu.h"
+#include "backends/gpu/gpu.h"
 #include "rank/learn.h"
 #include "support/paths.h"
 #include "support/support.h"

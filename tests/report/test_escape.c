@@ -1,5 +1,5 @@
-#include "report/escape.h"
-#include "report/listing.h"
+#include "report/render/escape.h"
+#include "report/render/text_table.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Presentations that belong to no study, to show that the report needs to know none. */
 #include "report/figures.h"
-#include "report/summary.h"
-#include "report/ticks.h"
+#include "report/render/ticks.h"
+#include "report/stats/summary.h"
 #include "support/support.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The gate on simulated runs, in which the truth is known. */
 #include "core/random.h"
-#include "report/gate.h"
+#include "report/compare/gate.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The expected values come from SciPy 1.17.1: stats.t and stats.wilcoxon, with their defaults. */
 #include "core/memory.h"
-#include "report/statistics.h"
+#include "report/stats/statistics.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Runs the method named on the command line, on each of its kernels, against plain distances. */
 #include "core/memory.h"
 #include "core/random.h"
-#include "cpu/rsfk_kernels.h"
+#include "cpu/rsfk/kernels.h"
 #include "methods/trained.h"
 #include "support/support.h"
 

@@ -1,6 +1,6 @@
 #include "support/paths.h"
 
-#include "gpu/gpu.h"
+#include "backends/gpu/gpu.h"
 #include "support/support.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef FB_TESTS_PATHS_H
 #define FB_TESTS_PATHS_H
 
-#include "scan/scan.h"
+#include "index/index.h"
 
 typedef struct {
     const fb_scan_backend *backend;

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
+#include "backends/gpu/gpu.h"
 #include "core/memory.h"
-#include "gpu/gpu.h"
 
 #include <math.h>
 #include <stdio.h>

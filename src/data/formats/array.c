@@ -1,7 +1,7 @@
 #include "data/formats/array.h"
 
 #include "core/memory.h"
-#include "data/number.h"
+#include "core/number.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FB_DATA_FORMATS_FORMATS_H
 #define FB_DATA_FORMATS_FORMATS_H
 
-#include "data/sheet.h"
+#include "data/formats/raw_table.h"
 
 typedef struct {
     const char *name;

@@ -3,7 +3,7 @@
 #define FB_STUDIES_HAAR_KEYS_H
 
 #include "haar/detector.h"
-#include "studies/own_methods.h"
+#include "studies/common/own_methods.h"
 
 enum {
     FB_HAAR_KEY_FRAMES,

@@ -2,7 +2,7 @@
  * after Gladilin et al. (docs/haar.md). */
 #include "core/clock.h"
 #include "core/random.h"
-#include "haar/image.h"
+#include "haar/image/image.h"
 #include "studies/digest.h"
 #include "studies/haar/inputs.h"
 #include "studies/haar/keys.h"

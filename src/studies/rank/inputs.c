@@ -1,7 +1,7 @@
 #include "studies/rank/inputs.h"
 
 #include "data/encoding.h"
-#include "data/load.h"
+#include "data/sources/load.h"
 #include "studies/rank/keys.h"
 
 #include <stdlib.h>

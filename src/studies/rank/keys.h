@@ -3,7 +3,7 @@
 #define FB_STUDIES_RANK_KEYS_H
 
 #include "rank/learn.h"
-#include "studies/own_methods.h"
+#include "studies/common/own_methods.h"
 
 enum {
     /* Of generated data. */

@@ -1,7 +1,7 @@
 /* The ranking study: the time of a generation against the population, the factors and the queries,
  * and the quality of the learned weights (docs/ranking.md). */
+#include "backends/gpu/gpu.h"
 #include "core/clock.h"
-#include "gpu/gpu.h"
 #include "studies/digest.h"
 #include "studies/rank/inputs.h"
 #include "studies/rank/keys.h"

@@ -1,0 +1,212 @@
+/* The CPU back end of scan.h: codes each call's queries, and sends them to a sweep or a descent. */
+#include "cpu/search/shortlist.h"
+
+#include "core/clock.h"
+#include "core/threads.h"
+#include "index/heap.h"
+
+#include <stdlib.h>
+
+/* Queries go in batches, so that their shortlists stay small beside the index. */
+enum { BATCH_BYTES = 32 << 20, LEAST_BATCH = 1024 };
+
+static fb_status finish(const fb_cpu_index *index, bool succeeded, const char *phase, double since,
+                        fb_trace *trace, fb_error *error)
+{
+    static const char *const formats[] = {"fp32", "int16", "int8"};
+    if (!succeeded)
+        return FB_OUT_OF_MEMORY(error);
+    fb_trace_path(trace, "%s %s %s", index->kernels->name, formats[index->coding.grid.format],
+                  index->descends ? "tree" : "sweep");
+    fb_trace_phase(trace, phase, since);
+    return FB_OK;
+}
+
+static void cpu_close(fb_scan *scan)
+{
+    fb_arena_free(&((fb_cpu_index *)scan)->arena);
+    free(scan);
+}
+
+static fb_status cpu_open(fb_matrix rows, const fb_scan_options *options, fb_scan **scan,
+                          fb_trace *trace, fb_error *error)
+{
+    const double start = fb_now();
+    const fb_cpu_kernels *kernels;
+    FB_TRY(fb_cpu_kernels_find(options->kernel, &kernels, error));
+    fb_cpu_index *index = malloc(sizeof *index);
+    if (!index)
+        return FB_OUT_OF_MEMORY(error);
+    *index = (fb_cpu_index){.head = {.backend = &fb_scan_cpu, .rows = rows},
+                            .kernels = kernels,
+                            .threads = fb_thread_count(options->threads)};
+    if (!fb_cpu_index_build(index, options->distinct)) {
+        cpu_close(&index->head);
+        return FB_OUT_OF_MEMORY(error);
+    }
+    *scan = &index->head;
+    return finish(index, true, "index", start, trace, error);
+}
+
+uint64_t fb_search_probes(const fb_search *search, size_t first, fb_probes *probes)
+{
+    const fb_coded *queries = &search->queries;
+    uint64_t present = 0;
+    for (size_t lane = 0; lane < FB_PANEL && first + lane < queries->count; lane++) {
+        const uint32_t row = queries->rows[first + lane];
+        if (row == FB_NO_ROW)
+            break;
+        probes->words[lane] = fb_coded_words(queries, &search->index->coding, first + lane);
+        probes->norms[lane] = queries->terms[first + lane].norm;
+        probes->discounts[lane] = queries->terms[first + lane].discount;
+        probes->components[lane] = search->components ? search->components[row] : 0;
+        present |= (uint64_t)1 << lane;
+    }
+    return present;
+}
+
+/* A counting sort of `rows` by leaf, into `sorted` and `homes`. */
+static bool sort_by_home(const fb_cpu_index *index, fb_matrix matrix, const uint32_t *rows,
+                         size_t count, uint32_t *sorted, uint32_t *homes)
+{
+    const fb_kdtree *tree = &index->tree;
+    uint32_t *leaves = fb_alloc_zero(count + tree->leaf_count + 1, sizeof *leaves);
+    if (!leaves)
+        return false;
+    uint32_t *starts = leaves + count;
+#pragma omp parallel for num_threads(index->threads) schedule(static) if (count > LEAST_BATCH)
+    for (size_t i = 0; i < count; i++)
+        leaves[i] = fb_kdtree_find(tree, fb_row(matrix, rows[i]));
+    for (size_t i = 0; i < count; i++)
+        starts[leaves[i] + 1]++;
+    for (size_t leaf = 0; leaf < tree->leaf_count; leaf++)
+        starts[leaf + 1] += starts[leaf];
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t place = starts[leaves[i]]++;
+        sorted[place] = rows[i];
+        homes[place] = leaves[i];
+    }
+    free(leaves);
+    return true;
+}
+
+static bool run(const fb_search *search)
+{
+    return search->index->descends ? fb_descend(search) : fb_sweep(search);
+}
+
+/* Answers `rows` of the matrix, or with NULL its first `count`. */
+static bool run_queries(fb_search search, fb_matrix matrix, const uint32_t *rows, size_t count)
+{
+    const fb_cpu_index *index = search.index;
+    fb_arena arena = {0};
+    uint32_t *sorted = fb_arena_alloc(&arena, count, sizeof *sorted);
+    uint32_t *homes = fb_arena_alloc(&arena, count, sizeof *homes);
+    uint32_t *numbers = fb_arena_alloc(&arena, count, sizeof *numbers);
+    for (size_t i = 0; !arena.failed && i < count; i++)
+        numbers[i] = rows ? rows[i] : (uint32_t)i;
+    bool succeeded = !arena.failed && sort_by_home(index, matrix, numbers, count, sorted, homes);
+
+    const size_t query_bytes = fb_shortlist_bytes(&search) + 4 * index->coding.grid.words + 64;
+    const size_t batch = fb_max_size(BATCH_BYTES / query_bytes, LEAST_BATCH);
+    search.share = (fb_share){0, 1};
+    for (size_t first = 0; succeeded && first < count; first += batch) {
+        fb_arena coded = {0};
+        search.queries =
+            (fb_coded){matrix, sorted + first, fb_min_size(batch, count - first), NULL, NULL};
+        search.homes = homes + first;
+        succeeded =
+            fb_code_rows(&search.queries, &index->coding, index->kernels, index->threads, &coded) &&
+            run(&search);
+        fb_arena_free(&coded);
+    }
+    fb_arena_free(&arena);
+    return succeeded;
+}
+
+static fb_status cpu_nearest(fb_scan *scan, fb_matrix queries, size_t k, fb_neighbor *lists,
+                             fb_trace *trace, fb_error *error)
+{
+    const double start = fb_now();
+    const fb_cpu_index *index = (fb_cpu_index *)scan;
+    const fb_search search = {.index = index, .question = FB_NEAREST, .k = k, .answers = lists};
+    return finish(index, run_queries(search, queries, NULL, queries.rows), "search", start, trace,
+                  error);
+}
+
+static fb_status cpu_graph(fb_scan *scan, size_t k, fb_share share, fb_neighbor *lists,
+                           fb_trace *trace, fb_error *error)
+{
+    const double start = fb_now();
+    const fb_cpu_index *index = (fb_cpu_index *)scan;
+    if (scan->original || share.count > 1)
+        fb_heap_clear(lists, scan->rows.rows * k);
+    const fb_search search = {.index = index,
+                              .question = FB_GRAPH,
+                              .k = k,
+                              .share = share,
+                              .queries = index->coded,
+                              .answers = lists};
+    return finish(index, run(&search), "graph", start, trace, error);
+}
+
+static fb_status cpu_outside(fb_scan *scan, const fb_outside_query *query, fb_neighbor *found,
+                             fb_trace *trace, fb_error *error)
+{
+    const double start = fb_now();
+    const fb_cpu_index *index = (fb_cpu_index *)scan;
+    fb_arena arena = {0};
+    uint32_t *by_slot = fb_arena_alloc(&arena, index->coded.count, sizeof *by_slot);
+    uint32_t *by_node = fb_arena_alloc(&arena, index->tree.node_count, sizeof *by_node);
+    const fb_search search = {
+        .index = index,
+        .question = FB_OUTSIDE,
+        .k = 1,
+        .answers = fb_arena_alloc(&arena, scan->rows.rows, sizeof(fb_neighbor)),
+        .components = query->components,
+        .slot_components = by_slot,
+        .node_components = by_node,
+        .bounds = fb_arena_alloc(&arena, scan->rows.rows, sizeof(uint32_t)),
+    };
+    bool succeeded = !arena.failed;
+    if (succeeded) {
+        fb_cpu_index_map_components(index, query->components, by_slot, by_node);
+        for (size_t i = 0; i < query->count; i++) {
+            const uint32_t component = query->components[query->rows[i]];
+            search.bounds[component] = fb_float_bits(query->bounds[component]);
+        }
+        succeeded = run_queries(search, scan->rows, query->rows, query->count);
+    }
+    for (size_t i = 0; succeeded && i < query->count; i++)
+        found[i] = search.answers[query->rows[i]];
+    fb_arena_free(&arena);
+    return finish(index, succeeded, "rescan", start, trace, error);
+}
+
+static fb_status cpu_set_costs(fb_scan *scan, const float *costs, fb_trace *trace, fb_error *error)
+{
+    const double start = fb_now();
+    fb_cpu_index *index = (fb_cpu_index *)scan;
+    return finish(index, fb_cpu_index_set_costs(index, costs), "index", start, trace, error);
+}
+
+static fb_status cpu_cheapest(fb_scan *scan, fb_matrix queries, fb_neighbor *winners,
+                              fb_trace *trace, fb_error *error)
+{
+    const double start = fb_now();
+    const fb_cpu_index *index = (fb_cpu_index *)scan;
+    const fb_search search = {.index = index, .question = FB_CHEAPEST, .k = 1, .answers = winners};
+    return finish(index, run_queries(search, queries, NULL, queries.rows), "search", start, trace,
+                  error);
+}
+
+const fb_scan_backend fb_scan_cpu = {
+    .name = "cpu",
+    .open = cpu_open,
+    .close = cpu_close,
+    .nearest = cpu_nearest,
+    .graph = cpu_graph,
+    .outside = cpu_outside,
+    .set_costs = cpu_set_costs,
+    .cheapest = cpu_cheapest,
+};

@@ -1,0 +1,123 @@
+#include "cli/common/data_source.h"
+
+#include "core/number.h"
+#include "core/text.h"
+#include "data/scale.h"
+#include "data/sources/load.h"
+#include "data/split.h"
+#include "data/write/write.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    double percent;
+    uint64_t folds, test_every, round, seed;
+} split_rule;
+
+static fb_status read_percent(const char *text, double *percent, fb_error *error)
+{
+    char number[64];
+    snprintf(number, sizeof number, "%s", text);
+    if (*number && number[strlen(number) - 1] == '%')
+        number[strlen(number) - 1] = '\0';
+    return fb_parse_double(number, percent)
+               ? FB_OK
+               : FB_FAIL(error, FB_INVALID, "--train-percent must be a number, not '%s'", text);
+}
+
+static fb_status read_rule(const fb_call *call, split_rule *rule, fb_error *error)
+{
+    const char *percent = fb_call_value(call, "train_percent");
+    *rule = (split_rule){.round = 1, .seed = 1};
+    FB_TRY(fb_call_unsigned(call, "folds", 2, FB_MOST_ROWS, &rule->folds, error));
+    FB_TRY(fb_call_unsigned(call, "test_every", 2, FB_MOST_ROWS, &rule->test_every, error));
+    FB_TRY(fb_call_unsigned(call, "round", 1, UINT32_MAX, &rule->round, error));
+    FB_TRY(fb_call_unsigned(call, "split_seed", 0, UINT64_MAX, &rule->seed, error));
+    if ((percent != NULL) + (rule->folds > 0) + (rule->test_every > 0) != 1)
+        return FB_FAIL(error, FB_INVALID, "give one of --train-percent, --folds and --test-every");
+    return percent ? read_percent(percent, &rule->percent, error) : FB_OK;
+}
+
+static fb_status make_split(const split_rule *rule, const fb_dataset *dataset, fb_split *split,
+                            fb_error *error)
+{
+    if (rule->folds)
+        return fb_split_fold(dataset, rule->seed, rule->folds, (rule->round - 1) % rule->folds,
+                             (rule->round - 1) / rule->folds + 1, split, error);
+    if (rule->test_every)
+        return fb_split_every(dataset, rule->test_every, split, error);
+    return fb_split_percent(dataset, rule->seed, rule->percent, rule->round, split, error);
+}
+
+static fb_status write_parts(const fb_call *call, const fb_dataset *dataset, const fb_split *split,
+                             fb_error *error)
+{
+    const char *format = fb_call_value(call, "to");
+    fb_data_options options = fb_data_options_default();
+    fb_dataset train, test;
+    FB_TRY(fb_call_data_options(call, &options, error));
+    FB_TRY(fb_split_apply(dataset, split, &train, &test, error));
+    fb_status status = fb_dataset_scale(options.scale, &train, &test, error);
+    if (status == FB_OK)
+        status = fb_cli_write_data(&train, call->operands[1], format, error);
+    if (status == FB_OK)
+        status = fb_cli_write_data(&test, call->operands[2], format, error);
+    fb_dataset_free(&train);
+    fb_dataset_free(&test);
+    return status;
+}
+
+static fb_status run(const fb_call *call, fb_error *error)
+{
+    split_rule rule;
+    fb_dataset dataset;
+    fb_split split;
+    FB_TRY(read_rule(call, &rule, error));
+    for (size_t i = 1; i <= 2; i++) {
+        FB_TRY(fb_check_writable(call->operands[i], fb_call_value(call, "to"), error));
+        if (fb_same_file(call->operands[i], call->operands[0]) ||
+            fb_same_file(call->operands[1], call->operands[2]))
+            return FB_FAIL(error, FB_INVALID,
+                           "INPUT, TRAIN and TEST must be three different files");
+    }
+    FB_TRY(fb_call_load_data(call, &dataset, error));
+    fb_cli_warn_of_data(call->operands[0], &dataset);
+    fb_status status = make_split(&rule, &dataset, &split, error);
+    if (status == FB_OK)
+        status = write_parts(call, &dataset, &split, error);
+    if (status == FB_OK)
+        fb_cli_note("%zu training rows, %zu test rows", split.train_rows, split.test_rows);
+    fb_split_free(&split);
+    fb_dataset_free(&dataset);
+    return status;
+}
+
+static const fb_option own_options[] = {
+    {.name = "train_percent",
+     .value = "PERCENT",
+     .help = "a stratified split with this training share"},
+    {.name = "folds", .value = "K", .help = "stratified k-fold; rounds 1 to K are its folds"},
+    {.name = "test_every", .value = "N", .help = "make every Nth row a test row"},
+    {.name = "round", .value = "N", .help = "the round, as in runs.csv", .preset = "1"},
+    {.name = "split_seed",
+     .value = "N",
+     .help = "the seed of the split, which is the experiment's seed",
+     .preset = "1"},
+    FB_OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
+const fb_command fb_command_data_split = {
+    .name = "data split",
+    .operands = "INPUT TRAIN TEST",
+    .least_operands = 3,
+    .most_operands = 3,
+    .summary = "split a data file into a training file and a test file",
+    .description = "The split is the one that 'run' makes from the same data, seed, share and "
+                   "round. To write out a cell of a config by its id, use 'export-split'.",
+    .examples = "forestbench data split letter train.dat test.dat --train-percent 30 --round 2",
+    .options = own_options,
+    .groups = {&fb_read_options, &fb_sample_options, &fb_scale_options},
+    .run = run,
+};

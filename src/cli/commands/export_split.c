@@ -1,0 +1,54 @@
+/* forestbench export-split: writes out the split of one cell. */
+#include "cli/common/experiment.h"
+#include "data/write/write.h"
+#include "harness/run/export.h"
+
+#include <string.h>
+
+static bool is_writable(const char *format)
+{
+    for (const char *known = FB_WRITABLE_FORMATS; *known; known += *known == '|') {
+        const size_t length = strcspn(known, "|");
+        if (length == strlen(format) && strncmp(known, format, length) == 0)
+            return true;
+        known += length;
+    }
+    return false;
+}
+
+static fb_status export_cell(const fb_call *call, const fb_plan *plan, fb_error *error)
+{
+    const char *folder = fb_call_value(call, "out"), *given = fb_call_value(call, "format");
+    const char *format = given ? given : "csv";
+    if (!is_writable(format))
+        return FB_FAIL(error, FB_INVALID, "--format takes " FB_WRITABLE_FORMATS ", not '%s'",
+                       format);
+    FB_TRY(fb_export_cell(plan, call->operands[1], folder, format, error));
+    fb_cli_note("wrote the split of %s to %s", call->operands[1], folder);
+    return FB_OK;
+}
+
+static fb_status run_export(const fb_call *call, fb_error *error)
+{
+    return fb_with_plan(call, (fb_shard){1, 1}, export_cell, error);
+}
+
+static const fb_option options[] = {
+    {"out", "DIR", "the folder for train.FORMAT and test.FORMAT", .required = true},
+    {"format", FB_WRITABLE_FORMATS, "the files' format", .preset = "csv"},
+    FB_SET_OPTION,
+    {0},
+};
+
+const fb_command fb_command_export_split = {
+    .name = "export-split",
+    .operands = "CONFIG CELL",
+    .least_operands = 2,
+    .most_operands = 2,
+    .summary = "write the training and test rows of one cell, for another tool",
+    .description = "CELL is a cell_id from runs.csv, or from `forestbench run --dry-run`. The rows "
+                   "are the ones that the method gets: sampled, split and scaled.",
+    .examples = "forestbench export-split my.ini c0123456789abcde --out split --format libopf",
+    .options = options,
+    .run = run_export,
+};

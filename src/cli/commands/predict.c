@@ -1,0 +1,129 @@
+/* forestbench predict: one label per row of a data file. */
+#include "api/model_file.h"
+#include "cli/common/data_options.h"
+#include "cli/common/method_options.h"
+#include "cli/common/single_run.h"
+#include "core/clock.h"
+#include "core/memory.h"
+
+#include <stdio.h>
+
+static void print_predictions(const fb_model *model, fb_predictions predictions, size_t count)
+{
+    for (size_t q = 0; q < count; q++) {
+        fputs(fb_model_class_name(model, (size_t)predictions.classes[q]), stdout);
+        if (predictions.costs)
+            printf("\t%.9g", predictions.costs[q]);
+        if (predictions.margins)
+            printf("\t%.9g", predictions.margins[q]);
+        putchar('\n');
+    }
+}
+
+static void note_outcome(const fb_model *model, const fb_dataset *queries, const int32_t *classes,
+                         double seconds)
+{
+    fflush(stdout);
+    fb_cli_note("%s predicted in %.3g s (rows: %zu)", model->trained.method->name, seconds,
+                queries->rows);
+    if (!queries->labels)
+        return;
+    size_t correct = 0;
+    for (size_t q = 0; q < queries->rows; q++)
+        correct += classes[q] == queries->labels[q];
+    fb_cli_note("accuracy %.4f (%zu of %zu rows match the file's labels)",
+                (double)correct / (double)queries->rows, correct, queries->rows);
+}
+
+static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dataset *queries,
+                              fb_error *error)
+{
+    const size_t count = queries->rows;
+    fb_arena arena = {0};
+    fb_predictions predictions = {.classes = fb_arena_alloc(&arena, count, sizeof(int32_t))};
+    if (fb_call_switch(call, "cost"))
+        predictions.costs = fb_arena_alloc(&arena, count, sizeof(float));
+    if (fb_call_switch(call, "margin"))
+        predictions.margins = fb_arena_alloc(&arena, count, sizeof(float));
+
+    fb_context context = {.team = call->team};
+    const double started = fb_now();
+    const fb_status status = arena.failed ? FB_OUT_OF_MEMORY(error)
+                                          : fb_model_predict(model, fb_dataset_matrix(queries),
+                                                             predictions, &context, error);
+    const double seconds = fb_now() - started;
+    if (status == FB_OK)
+        print_predictions(model, predictions, count);
+    if (status == FB_OK && !fb_call_switch(call, "quiet"))
+        note_outcome(model, queries, predictions.classes, seconds);
+    if (status == FB_INVALID)
+        fb_error_prefix(error, "%s", call->operands[1]);
+    fb_arena_free(&arena);
+    return status;
+}
+
+static fb_status predict_with(const fb_call *call, fb_model *model, fb_error *error)
+{
+    const char *method_name = fb_call_value(call, "method");
+    if (method_name)
+        FB_TRY(fb_model_choose(model, method_name, error));
+    const fb_method *method = model->trained.method;
+    fb_params *params = &model->trained.params;
+    FB_TRY(fb_call_params(call, method, params, error));
+    if (fb_call_switch(call, "cost") || fb_call_switch(call, "margin"))
+        FB_TRY(fb_model_check_costs(model, error));
+    if (fb_call_needs_ranks(call, params))
+        return fb_call_on_ranks(call, params, error);
+    FB_TRY(fb_call_start(call, method, error));
+
+    fb_data_options options;
+    fb_dataset queries = {0};
+    FB_TRY(fb_call_source(call, call->operands[1], &options, error));
+    fb_status status = fb_data_load_queries(&options, model->encoding, &queries, error);
+    if (status == FB_OK)
+        status = predict_rows(call, model, &queries, error);
+    if (status == FB_OK)
+        fb_cli_note_dropped_rows(&options, &queries);
+    fb_dataset_free(&queries);
+    return status;
+}
+
+static fb_status run_predict(const fb_call *call, fb_error *error)
+{
+    fb_model *model;
+    FB_TRY(fb_model_read(call->operands[0], &model, error));
+    const fb_status status = predict_with(call, model, error);
+    fb_model_free(model);
+    return status;
+}
+
+static const fb_option options[] = {
+    {.name = "method",
+     .value = "METHOD",
+     .preset = "the one that trained it",
+     .help = "predict with another method of the model's family: any OPF method for an OPF "
+             "model, any kNN or RSFK method for the others"},
+    {.name = "cost", .help = "OPF: add the winning cost, a squared distance, after a tab"},
+    {.name = "margin",
+     .help = "OPF: add how much more the cheapest other class would have cost, after a tab"},
+    {.name = "quiet", .letter = 'q', .help = "print nothing but results and errors"},
+    {0},
+};
+
+const fb_command fb_command_predict = {
+    .name = "predict",
+    .operands = "MODEL DATA",
+    .least_operands = 2,
+    .most_operands = 2,
+    .summary = "print a model's label for each row of a data file",
+    .description = "Prints one label per row of DATA, spelled as in the training file. MODEL is "
+                   "from `forestbench train`, or is LibOPF's classifier.opf.\n"
+                   "The rows are encoded and scaled as the training rows were. They need no "
+                   "labels; if they have them, the accuracy goes to standard error. Parameters "
+                   "that are not given keep the values that the model was trained with.",
+    .examples = "forestbench predict iris.model new.csv > labels.txt\n"
+                "forestbench predict classifier.opf testing.dat --cost --margin",
+    .options = options,
+    .groups = {&fb_method_options, &fb_read_options},
+    .run = run_predict,
+};

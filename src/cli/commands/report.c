@@ -1,0 +1,55 @@
+/* forestbench report DIR */
+#include "cli/commands/report.h"
+
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void fb_cli_print_report(fb_report_text *text)
+{
+    fputs(fb_text_string(&text->summary), stdout);
+    fflush(stdout);
+    for (const char *line = fb_text_string(&text->notes); *line;) {
+        const size_t length = strcspn(line, "\n");
+        fb_cli_note("%.*s", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    fb_report_text_free(text);
+}
+
+static fb_status run_report(const fb_call *call, fb_error *error)
+{
+    const fb_report_options options = {.baseline = fb_call_value(call, "baseline"),
+                                       .no_figures = fb_call_switch(call, "no-figures")};
+    fb_report_text text = {0};
+    const fb_status status = fb_report_write(call->operands[0], &options, &text, error);
+    fb_cli_print_report(&text);
+    return status;
+}
+
+static const fb_option options[] = {
+    {.name = "baseline",
+     .value = "METHOD",
+     .help = "the method that speed-ups and tests are against",
+     .preset = "the config's choice"},
+    {.name = "no-figures", .help = "do not start gnuplot"},
+    {0},
+};
+
+const fb_command fb_command_report = {
+    .name = "report",
+    .operands = "DIR",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "make the tables, figures and report.html of a result folder",
+    .description = "Reads DIR/runs.csv, and writes DIR/summary.csv, DIR/tables/ (CSV, Markdown and "
+                   "LaTeX), DIR/plots/ (SVG, PNG and PDF) and DIR/report.html. It runs no method "
+                   "and needs no data.\n"
+                   "`run` does the same when it ends. Use this to change the baseline, to look at "
+                   "an unfinished run, or to draw the figures on a machine that has gnuplot.",
+    .examples = "forestbench report results/local/quickstart\n"
+                "forestbench report results/local/quickstart --baseline opf-mst",
+    .options = options,
+    .run = run_report,
+};

@@ -1,0 +1,30 @@
+/* What the `data` commands share. */
+#ifndef FB_CLI_COMMON_DATA_SOURCE_H
+#define FB_CLI_COMMON_DATA_SOURCE_H
+
+#include "cli/common/data_options.h"
+#include "data/write/write.h"
+
+#define FB_OUTPUT_FORMAT_OPTION                                                                    \
+    {                                                                                              \
+        .name = "to", .value = FB_WRITABLE_FORMATS,                                                \
+        .help = "the format to write (default: by the extension; .dat is LibOPF)"                  \
+    }
+
+extern const fb_option_group fb_sample_options; /* FB_DATA_SAMPLE */
+
+/* Loads the file or catalogue set that the first operand names, with the settings given. */
+fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *error);
+
+/* Writes a data set, with its labels beside it if the format has no place for them, and says what
+ * a reader of the file needs to know. `format` may be NULL. */
+fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const char *format,
+                            fb_error *error);
+
+/* Prints the reader's warnings. */
+void fb_cli_warn_of_data(const char *source, const fb_dataset *dataset);
+
+/* Whether writing to one would overwrite the other. */
+bool fb_same_file(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,46 @@
+#include "cli/common/experiment.h"
+
+#include "cli/commands/report.h"
+#include "harness/run/rows.h"
+#include "harness/store/store.h"
+
+fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, fb_error *error)
+{
+    fb_config config;
+    FB_TRY(fb_config_read(&config, call->operands[0], error));
+    fb_status status = FB_OK;
+    const char *assignment;
+    for (size_t i = 0; status == FB_OK && (assignment = fb_call_next(call, "set", &i));)
+        status = fb_config_set(&config, assignment, error);
+    fb_plan plan = {0};
+    if (status == FB_OK)
+        status = fb_plan_make(&plan, &config, shard, error);
+    if (status == FB_OK)
+        status = use(call, &plan, error);
+    fb_plan_free(&plan);
+    fb_config_free(&config);
+    return status;
+}
+
+fb_status fb_finish_folder(const fb_call *call, const char *folder, fb_error *error)
+{
+    const fb_report_options options = {.no_figures = fb_call_switch(call, "no-figures")};
+    fb_report_text text = {0};
+    const fb_status status = fb_report_write(folder, &options, &text, error);
+    fb_cli_print_report(&text);
+    return status;
+}
+
+fb_status fb_conclude(const size_t *counts, const char *folder, fb_error *error)
+{
+    char tally[200] = "";
+    for (size_t i = 0; i < FB_VERDICT_COUNT; i++) {
+        if (counts[i] > 0 || i == FB_CELL_OK)
+            fb_add_word(tally, sizeof tally, "%zu %s,", counts[i], fb_verdict_names[i]);
+    }
+    if (counts[FB_CELL_TIMEOUT] + counts[FB_CELL_FAILED] + counts[FB_CELL_WRONG] > 0)
+        return FB_FAIL(error, FB_FAILED, "cells: %s with the reasons in %s/" FB_RUNS_FILE, tally,
+                       folder);
+    fb_cli_note("cells: %s in %s/" FB_RUNS_FILE, tally, folder);
+    return FB_OK;
+}

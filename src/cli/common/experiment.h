@@ -1,0 +1,30 @@
+/* What `run`, `merge` and `export-split` share. */
+#ifndef FB_CLI_COMMON_EXPERIMENT_H
+#define FB_CLI_COMMON_EXPERIMENT_H
+
+#include "cli/command.h"
+#include "harness/plan/plan.h"
+
+#define FB_SET_OPTION                                                                              \
+    {                                                                                              \
+        "set", "SECTION.KEY=VALUE", "change a key of the config; an empty value removes it",       \
+            .repeats = true                                                                        \
+    }
+
+#define FB_NO_FIGURES_OPTION                                                                       \
+    {                                                                                              \
+        "no-figures", NULL,                                                                        \
+            .help = "write the tables, and leave the figures to `forestbench report`"              \
+    }
+
+/* Makes the plan of the first operand and the --set options, and calls `use` on it. */
+typedef fb_status fb_plan_user(const fb_call *call, const fb_plan *plan, fb_error *error);
+fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, fb_error *error);
+
+/* Writes a folder's report, and prints its summary. */
+fb_status fb_finish_folder(const fb_call *call, const char *folder, fb_error *error);
+
+/* Prints how many cells have each status. Fails if any timed out, failed or is wrong. */
+fb_status fb_conclude(const size_t *counts, const char *folder, fb_error *error);
+
+#endif

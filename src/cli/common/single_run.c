@@ -1,0 +1,98 @@
+#include "cli/common/single_run.h"
+
+#include "backends/mpi/group.h"
+#include "backends/mpi/launch.h"
+#include "cli/cli.h"
+#include "cli/common/data_options.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool fb_call_needs_ranks(const fb_call *call, const fb_params *params)
+{
+    return !call->team && fb_launch_wanted(params);
+}
+
+fb_status fb_call_on_ranks(const fb_call *call, const fb_params *params, fb_error *error)
+{
+    int exit_status;
+    FB_TRY(fb_launch_run(params, (const char *const *)call->argv + 1, &exit_status, error));
+    *error = (fb_error){0};
+    if (exit_status == FB_EXIT_DONE)
+        return FB_OK;
+    return exit_status == FB_EXIT_USAGE ? FB_INVALID : FB_FAILED;
+}
+
+fb_status fb_call_start(const fb_call *call, const fb_method *method, fb_error *error)
+{
+    fb_status status = fb_method_start(method, error);
+    if (status == FB_OK)
+        status = fb_team_start(call->team, method->gpu, error);
+    if (status == FB_UNAVAILABLE)
+        fb_error_set(error, status,
+                     "%s cannot run here: %s; choose another --method from `forestbench info`",
+                     method->name, error->message);
+    return status;
+}
+
+fb_status fb_call_source(const fb_call *call, const char *source, fb_data_options *options,
+                         fb_error *error)
+{
+    *options = fb_data_options_default();
+    FB_TRY(fb_data_set(options, "path", strcmp(source, "-") == 0 ? "/dev/stdin" : source, error));
+    FB_TRY(fb_call_data_options(call, options, error));
+    return fb_data_resolve(options, NULL, NULL, error);
+}
+
+void fb_cli_note_dropped_rows(const fb_data_options *options, const fb_dataset *dataset)
+{
+    if (*options->drop_classes || (dataset->notes && strstr(dataset->notes, "rows_dropped: ")))
+        fb_cli_note("%s: rows were dropped, and the results count only the %zu that are left",
+                    options->path, dataset->rows);
+}
+
+static bool is_same_file(const struct stat *info, const char *path)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == info->st_dev && other.st_ino == info->st_ino;
+}
+
+static bool is_input(const fb_call *call, const struct stat *info)
+{
+    /* A faulty setting is reported when the data is read. */
+    fb_data_options options = fb_data_options_default();
+    fb_error ignored;
+    bool found = fb_call_data_options(call, &options, &ignored) == FB_OK &&
+                 is_same_file(info, options.labels);
+    for (size_t i = 0; i < call->operand_count; i++) {
+        const char *path = call->operands[i];
+        found = found || is_same_file(info, strcmp(path, "-") == 0 ? "/dev/stdin" : path);
+    }
+    return found;
+}
+
+fb_status fb_call_check_output(const fb_call *call, const char *path, fb_error *error)
+{
+    struct stat info;
+    const bool exists = stat(path, &info) == 0;
+    if (!*path || (exists && S_ISDIR(info.st_mode)))
+        return FB_FAIL(error, FB_INVALID, "cannot write '%s': name a file, not a folder", path);
+    if (strcmp(path, "-") == 0)
+        return FB_FAIL(error, FB_INVALID, "cannot write '-': name a file, or /dev/stdout");
+    if (exists && !S_ISREG(info.st_mode))
+        return FB_OK;
+    if (exists && is_input(call, &info))
+        return FB_FAIL(error, FB_INVALID, "%s is an input; choose another output file", path);
+    char *copy = strdup(path);
+    if (!copy)
+        return FB_OUT_OF_MEMORY(error);
+    const int cause = access(dirname(copy), W_OK | X_OK) == 0 ? 0 : errno;
+    free(copy);
+    if (cause)
+        return FB_FAIL(error, FB_INVALID, "cannot write %s: %s", path, strerror(cause));
+    return FB_OK;
+}

@@ -1,0 +1,190 @@
+#include "data/encode/classes.h"
+
+#include "core/ini.h"
+#include "core/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEY_SIZE = 32, ROWS_FOR_EVIDENCE = 8 };
+
+/* The same for every spelling of a class. Numbers too long for a double stay words. */
+static const char *class_key(const char *word, char key[KEY_SIZE])
+{
+    double number;
+    if (!fb_parse_double(word, &number) || fabs(number) >= 0x1p53)
+        return word;
+    snprintf(key, KEY_SIZE, "\1%a", number + 0.0);
+    return key;
+}
+
+static int32_t find_key(const fb_dictionary *keys, const char *word)
+{
+    char buffer[KEY_SIZE];
+    const char *key = class_key(word, buffer);
+    return fb_dictionary_find(keys, key, strlen(key));
+}
+
+static bool add_keys(fb_dictionary *keys, char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char buffer[KEY_SIZE];
+        const char *key = class_key(words[i], buffer);
+        if (fb_dictionary_add(keys, key, strlen(key)) < 0)
+            return false;
+    }
+    return true;
+}
+
+static fb_status mark_class(const fb_sheet *sheet, const char *name, bool *listed, fb_error *error)
+{
+    char wanted_buffer[KEY_SIZE], buffer[KEY_SIZE];
+    const char *wanted = class_key(name, wanted_buffer);
+    bool found = false;
+    for (size_t i = 0; i < sheet->label_words.count; i++) {
+        if (strcmp(class_key(sheet->label_words.words[i], buffer), wanted) == 0)
+            found = listed[i] = true;
+    }
+    return found || sheet->model
+               ? FB_OK
+               : FB_FAIL(error, FB_INVALID, "drop_classes: no row has the label '%s'", name);
+}
+
+fb_status fb_mark_dropped_classes(const fb_sheet *sheet, bool *unwanted, fb_error *error)
+{
+    fb_arena arena = {0};
+    size_t count;
+    char **names = fb_ini_split_list(sheet->options->drop_classes, &arena, &count);
+    bool *listed = fb_arena_zero(&arena, sheet->label_words.count, sizeof *listed);
+    fb_status status = names && listed ? FB_OK : FB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; status == FB_OK && i < count; i++)
+        status = mark_class(sheet, names[i], listed, error);
+    for (size_t i = 0; status == FB_OK && i < sheet->label_count; i++)
+        unwanted[i] |= sheet->labels[i] >= 0 && listed[sheet->labels[i]];
+    fb_arena_free(&arena);
+    return status;
+}
+
+/* `keys` and `names` grow side by side: one entry for each class. */
+typedef struct {
+    fb_dictionary keys, names;
+} class_list;
+
+static int32_t add_class(class_list *list, char *word)
+{
+    const int32_t known = find_key(&list->keys, word);
+    if (known >= 0)
+        return known;
+    return add_keys(&list->keys, &word, 1) ? fb_dictionary_add(&list->names, word, strlen(word))
+                                           : -1;
+}
+
+/* Gives each word that some row uses the name of its class. */
+static bool name_words(const fb_sheet *sheet, class_list *list, const char **name_of_word)
+{
+    for (size_t i = 0; sheet->model && i < sheet->model->classes.count; i++) {
+        if (add_class(list, sheet->model->classes.words[i]) < 0)
+            return false;
+    }
+    for (size_t i = 0; i < sheet->rows; i++) {
+        const int32_t word = sheet->labels[i];
+        if (name_of_word[word])
+            continue;
+        const int32_t number = add_class(list, sheet->label_words.words[word]);
+        if (number < 0 || !list->names.words)
+            return false;
+        name_of_word[word] = list->names.words[number];
+    }
+    return true;
+}
+
+static bool add_words(fb_dictionary *to, const fb_dictionary *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        if (fb_dictionary_add(to, from->words[i], strlen(from->words[i])) < 0)
+            return false;
+    }
+    return true;
+}
+
+fb_status fb_number_classes(fb_sheet *sheet, fb_dictionary *classes, fb_error *error)
+{
+    class_list list = {0};
+    const char **name_of_word = fb_alloc_zero(sheet->label_words.count, sizeof *name_of_word);
+    bool done = name_of_word && name_words(sheet, &list, name_of_word);
+    fb_dictionary_sort(&list.names);
+    done = done && (!sheet->model || add_words(classes, &sheet->model->classes)) &&
+           add_words(classes, &list.names);
+    for (size_t i = 0; done && i < sheet->rows; i++) {
+        const char *name = name_of_word[sheet->labels[i]];
+        sheet->labels[i] = fb_dictionary_find(classes, name, strlen(name));
+    }
+    free(name_of_word);
+    fb_dictionary_free(&list.keys);
+    fb_dictionary_free(&list.names);
+    return done ? FB_OK : FB_OUT_OF_MEMORY(error);
+}
+
+/* One repeated word is a placeholder, and words that are no numbers cannot be a feature. */
+static bool labels_look_like_a_feature(const fb_sheet *sheet, const fb_dictionary *known)
+{
+    const fb_dictionary *words = &sheet->label_words;
+    size_t fractions = 0, strangers = 0;
+    for (size_t i = 0; i < words->count; i++) {
+        double number;
+        if (!fb_parse_double(words->words[i], &number))
+            return false;
+        const bool stranger = find_key(known, words->words[i]) < 0;
+        strangers += stranger;
+        fractions += stranger && !fb_is_whole((float)number);
+    }
+    return fractions > 0 || (words->count > 1 && strangers == words->count);
+}
+
+/* Whether a column that held fractions in training now holds nothing but class names. */
+static bool feature_looks_like_labels(const fb_sheet *sheet, size_t k, const fb_dictionary *known)
+{
+    if (!sheet->model->columns[k].fractional || sheet->rows < ROWS_FOR_EVIDENCE)
+        return false;
+    const float *values = sheet->values + sheet->sources[k];
+    bool varies = false;
+    for (size_t i = 0; i < sheet->rows; i++) {
+        char word[FB_FLOAT_TEXT_SIZE];
+        fb_format_float(values[i * sheet->width], word);
+        if (find_key(known, word) < 0)
+            return false;
+        varies |= values[i * sheet->width] != values[0];
+    }
+    return varies;
+}
+
+static fb_status check_inferred_label(const fb_sheet *sheet, const fb_dictionary *known,
+                                      fb_error *error)
+{
+    if (sheet->labels && labels_look_like_a_feature(sheet, known))
+        return FB_FAIL(error, FB_INVALID,
+                       "the rows have one column more than the training features, and it does not "
+                       "hold the training classes; set label if it is a label, or else drop");
+    for (size_t k = 0; !sheet->labels && k < sheet->model->column_count; k++) {
+        if (sheet->sources[k] == sheet->width - 1 && feature_looks_like_labels(sheet, k, known))
+            return FB_FAIL(error, FB_INVALID,
+                           "the last column holds only class labels, so the rows seem to lack a "
+                           "feature; set label = none if it is a feature");
+    }
+    return FB_OK;
+}
+
+fb_status fb_check_inferred_label(const fb_sheet *sheet, fb_error *error)
+{
+    if (!sheet->label_inferred)
+        return FB_OK;
+    fb_dictionary known = {0};
+    const fb_status status =
+        add_keys(&known, sheet->model->classes.words, sheet->model->classes.count)
+            ? check_inferred_label(sheet, &known, error)
+            : FB_OUT_OF_MEMORY(error);
+    fb_dictionary_free(&known);
+    return status;
+}

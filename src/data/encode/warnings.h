@@ -1,0 +1,10 @@
+/* Signs that a file, though read by the rules, may not be read as its maker meant. */
+#ifndef FB_DATA_ENCODE_WARNINGS_H
+#define FB_DATA_ENCODE_WARNINGS_H
+
+#include "data/formats/raw_table.h"
+
+/* Adds "warning" notes to the sheet that `dataset` was made from. */
+void fb_note_doubts(fb_sheet *sheet, const fb_dataset *dataset);
+
+#endif

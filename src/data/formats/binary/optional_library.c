@@ -1,0 +1,147 @@
+#include "data/formats/binary/optional_library.h"
+
+#include "core/memory.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COPY_SIZE = 1 << 16 };
+
+fb_status fb_library_load(const char *soname, const fb_symbol *symbols, size_t count,
+                          void *functions, fb_error *error)
+{
+    void *library = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return FB_FAIL(error, FB_INVALID,
+                       "reading this format needs %s; install it, or convert the file on another "
+                       "machine (%s)",
+                       soname, dlerror());
+    for (size_t i = 0; i < count; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return FB_FAIL(error, FB_INVALID, "%s lacks %s; build forestbench again", soname,
+                           symbols[i].name);
+        memcpy((char *)functions + symbols[i].offset, &address, sizeof address);
+    }
+    return FB_OK;
+}
+
+static fb_status copy_input(fb_sheet *sheet, FILE *target, fb_error *error)
+{
+    for (size_t total = 0; total <= sheet->memory_limit; total += COPY_SIZE) {
+        fb_span bytes;
+        FB_TRY(fb_input_take(&sheet->input, COPY_SIZE, &bytes, error));
+        const size_t length = fb_span_length(bytes);
+        if (fwrite(bytes.begin, 1, length, target) < length || fflush(target) != 0)
+            return FB_FAIL(error, FB_IO, "cannot unpack to a temporary file: %s", strerror(errno));
+        if (length < COPY_SIZE)
+            return FB_OK;
+    }
+    return FB_FAIL(error, FB_INVALID, "unpacked, the file passes the memory limit of %zu MiB",
+                   sheet->memory_limit >> 20);
+}
+
+/* These libraries open a plain file by name, so a packed one is unpacked to a temporary file. */
+static fb_status read_as_plain_file(fb_sheet *sheet,
+                                    fb_status (*read)(fb_sheet *, const char *, fb_error *),
+                                    fb_error *error)
+{
+    if (fb_stream_size(sheet->input.stream) != SIZE_MAX)
+        return read(sheet, sheet->path, error);
+    const char *folder = getenv("TMPDIR");
+    char path[FB_DATA_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/forestbench-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    FILE *copy = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
+    if (!copy)
+        return FB_FAIL(error, FB_IO, "cannot make a temporary file: %s", strerror(errno));
+    fb_status status = copy_input(sheet, copy, error);
+    if (status == FB_OK)
+        status = read(sheet, path, error);
+    fclose(copy);
+    unlink(path);
+    return status;
+}
+
+fb_status fb_allocate_rows(fb_sheet *sheet, size_t rows, size_t width, fb_error *error)
+{
+    FB_TRY(fb_sheet_check_size(sheet, rows, width, error));
+    FB_TRY(fb_sheet_set_width(sheet, width, error));
+    sheet->values = fb_alloc(rows, width * sizeof(float));
+    sheet->rows = rows;
+    return sheet->values
+               ? FB_OK
+               : FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
+}
+
+/* Both libraries keep global state. */
+static fb_status read_alone(fb_sheet *sheet,
+                            fb_status (*read)(fb_sheet *, const char *, fb_error *),
+                            fb_error *error)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const fb_status status = read_as_plain_file(sheet, read, error);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+#ifndef FB_MATIO_SONAME
+fb_status fb_matlab_available(fb_error *error)
+{
+    return FB_FAIL(
+        error, FB_INVALID,
+        "this build cannot read MATLAB files; install matio (libmatio-dev) and build again");
+}
+
+fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error)
+{
+    (void)sheet, (void)path;
+    return fb_matlab_available(error);
+}
+#endif
+
+#ifndef FB_HDF5_SONAME
+fb_status fb_hdf5_available(fb_error *error)
+{
+    return FB_FAIL(error, FB_INVALID,
+                   "this build cannot read HDF5 files; install HDF5 (libhdf5-dev) and build again");
+}
+
+fb_status fb_read_hdf5(fb_sheet *sheet, const char *path, fb_error *error)
+{
+    (void)sheet, (void)path;
+    return fb_hdf5_available(error);
+}
+#endif
+
+static bool recognise_matlab(const fb_sheet *sheet, fb_span head)
+{
+    (void)sheet;
+    return fb_span_starts_with(head, "MATLAB 5.0 MAT") ||
+           fb_span_starts_with(head, "MATLAB 7.3 MAT");
+}
+
+static fb_status read_matlab(fb_sheet *sheet, fb_error *error)
+{
+    return read_alone(sheet, fb_read_matlab, error);
+}
+
+static bool recognise_hdf5(const fb_sheet *sheet, fb_span head)
+{
+    (void)sheet;
+    return fb_span_starts_with(head, "\x89HDF\r\n\x1a\n");
+}
+
+static fb_status read_hdf5(fb_sheet *sheet, fb_error *error)
+{
+    return read_alone(sheet, fb_read_hdf5, error);
+}
+
+const fb_format fb_format_matlab = {"matlab", false, recognise_matlab, read_matlab};
+const fb_format fb_format_hdf5 = {"hdf5", false, recognise_hdf5, read_hdf5};

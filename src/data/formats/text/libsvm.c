@@ -1,0 +1,292 @@
+/* LIBSVM text: "label [qid:N] index:value ... [# comment]". The label may be absent from every row.
+ * The width is known only at the end, so the entries are gathered first and then spread out. */
+#include "data/formats/array.h"
+#include "data/formats/text/cells.h"
+
+#include "core/memory.h"
+#include "core/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LINES_TO_JUDGE = 1000 };
+
+typedef struct {
+    uint32_t index;
+    float value;
+} entry;
+
+typedef struct {
+    entry *entries;
+    size_t count, capacity;
+    size_t *row_ends;
+    size_t rows, row_capacity;
+    uint32_t highest;
+    size_t highest_line, zero_line; /* where the highest index and index 0 first occur */
+    bool labelled;
+    fb_span qid; /* of the row being read, if it has one */
+} sparse_rows;
+
+static fb_span without_comment(fb_span line)
+{
+    const char *hash = memchr(line.begin, '#', fb_span_length(line));
+    return (fb_span){line.begin, hash ? hash : line.end};
+}
+
+static bool is_pair(fb_span token)
+{
+    const char *at = token.begin + (*token.begin == '-');
+    while (at < token.end && fb_is_digit(*at))
+        at++;
+    return (at > token.begin && at < token.end && *at == ':') || fb_span_starts_with(token, "qid:");
+}
+
+static bool recognise(const fb_sheet *sheet, fb_span head)
+{
+    (void)sheet;
+    fb_span line, first, second;
+    for (int i = 0; i < LINES_TO_JUDGE && fb_head_next_line(&head, '#', &line); i++) {
+        line = without_comment(line);
+        fb_span_next_token(&line, &first);
+        const bool alone = !fb_span_next_token(&line, &second);
+        const fb_span judged = alone ? first : second;
+        const size_t length = fb_span_length(judged);
+        if (memchr(judged.begin, ';', length) || (alone && memchr(judged.begin, ',', length)))
+            return false;
+        if (!alone || is_pair(judged))
+            return is_pair(judged);
+    }
+    return false;
+}
+
+static fb_status read_label(fb_sheet *sheet, sparse_rows *rows, fb_span *line, fb_error *error)
+{
+    fb_span rest = *line, token;
+    fb_span_next_token(&rest, &token);
+    const bool labelled = !memchr(token.begin, ':', fb_span_length(token));
+    if (rows->rows > 0 && labelled != rows->labelled)
+        return FB_FAIL(error, FB_INVALID, "the row has %s label, unlike the rows before it",
+                       labelled ? "a" : "no");
+    rows->labelled = labelled;
+    if (!labelled)
+        return FB_OK;
+    if (memchr(token.begin, ',', fb_span_length(token)))
+        return FB_FAIL(error, FB_INVALID, "'%.*s' is several labels, but a row can have only one",
+                       FB_SPAN_SHOWN(token));
+    *line = rest;
+    return fb_sheet_add_label(sheet, fb_cell_is_missing(token) ? (fb_span){0} : token, error);
+}
+
+/* Whatever is not plainly index:value. Gives entry->index = UINT32_MAX for a qid. */
+static fb_status read_unusual(sparse_rows *rows, fb_span token, entry *found, fb_error *error)
+{
+    const char *colon = memchr(token.begin, ':', fb_span_length(token));
+    if (!is_pair(token) || *token.begin == '-' || !colon)
+        return FB_FAIL(error, FB_INVALID, "expected index:value, not '%.*s'", FB_SPAN_SHOWN(token));
+    if (*token.begin == 'q') {
+        rows->qid = (fb_span){colon + 1, token.end};
+        found->index = UINT32_MAX;
+        return FB_OK;
+    }
+    if (strtoull(token.begin, NULL, 10) > FB_MOST_FEATURES)
+        return FB_FAIL(error, FB_INVALID,
+                       "the index of '%.*s' passes the limit of %d features; rows are held dense",
+                       FB_SPAN_SHOWN(token), FB_MOST_FEATURES);
+    const fb_span value = {colon + 1, token.end};
+    if (value.begin == value.end || !fb_cell_is_missing(value))
+        return FB_FAIL(error, FB_INVALID, "the value of '%.*s' is not a finite number%s",
+                       FB_SPAN_SHOWN(token),
+                       value.begin == value.end ? "; is the file truncated?" : "");
+    *found = (entry){(uint32_t)strtoul(token.begin, NULL, 10), NAN};
+    return FB_OK;
+}
+
+/* Returns the end of a plain index:value, or NULL. */
+static const char *scan_pair(const char *at, const char *end, entry *found)
+{
+    const char *begin = at;
+    uint32_t index = 0;
+    for (; fb_is_digit(*at) && index <= FB_MOST_FEATURES; at++)
+        index = index * 10 + (uint32_t)(*at - '0');
+    if (at == begin || *at != ':' || index > FB_MOST_FEATURES)
+        return NULL;
+    found->index = index;
+    at = fb_scan_float(at + 1, '.', &found->value);
+    return at && (*at == ' ' || at == end || *at == '\t') ? at : NULL;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    const entry *x = a, *y = b;
+    return (x->index > y->index) - (x->index < y->index);
+}
+
+static fb_status sort_entries(entry *entries, size_t count, fb_error *error)
+{
+    qsort(entries, count, sizeof *entries, compare_entries);
+    for (size_t i = 1; i < count; i++) {
+        if (entries[i].index == entries[i - 1].index)
+            return FB_FAIL(error, FB_INVALID,
+                           "index %u is repeated within the row, so its value is ambiguous; give "
+                           "each index once",
+                           entries[i].index);
+    }
+    return FB_OK;
+}
+
+/* `entries` has room for all that the line can hold. Leaves them in ascending order. */
+static fb_status read_entries(sparse_rows *rows, fb_span line, entry *entries, size_t *count,
+                              fb_error *error)
+{
+    size_t found = 0;
+    int64_t previous = -1;
+    bool ascending = true;
+    while (line.begin < line.end) {
+        const char *after = scan_pair(line.begin + (*line.begin == ' '), line.end, &entries[found]);
+        fb_span token;
+        if (after) {
+            line.begin = after;
+        } else if (!fb_span_next_token(&line, &token)) {
+            break;
+        } else if (!scan_pair(token.begin, token.end, &entries[found])) {
+            FB_TRY(read_unusual(rows, token, &entries[found], error));
+            if (entries[found].index == UINT32_MAX)
+                continue;
+        }
+        ascending &= entries[found].index > previous;
+        previous = entries[found++].index;
+    }
+    *count = found;
+    return ascending ? FB_OK : sort_entries(entries, found, error);
+}
+
+/* The list begins with the first row that has a qid. */
+static fb_status keep_qid(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
+{
+    const fb_span qid = rows->qid;
+    if (!qid.begin && !sheet->queries)
+        return FB_OK;
+    const size_t first = sheet->queries ? rows->rows : 0;
+    if (!fb_reserve(&sheet->queries, &sheet->query_capacity, rows->rows + 1, sizeof(int32_t)))
+        return FB_OUT_OF_MEMORY(error);
+    for (size_t row = first; row <= rows->rows; row++)
+        sheet->queries[row] = -1;
+    rows->qid = (fb_span){0};
+    if (!qid.begin || qid.begin == qid.end)
+        return FB_OK;
+    sheet->queries[rows->rows] =
+        fb_dictionary_add(&sheet->query_names, qid.begin, strnlen(qid.begin, fb_span_length(qid)));
+    return sheet->queries[rows->rows] < 0 ? FB_OUT_OF_MEMORY(error) : FB_OK;
+}
+
+static fb_status read_row(fb_sheet *sheet, sparse_rows *rows, fb_span line, fb_error *error)
+{
+    FB_TRY(read_label(sheet, rows, &line, error));
+    const size_t most = fb_span_length(line) / 3 + 2;
+    if (!fb_reserve(&rows->entries, &rows->capacity, rows->count + most, sizeof(entry)) ||
+        !fb_reserve(&rows->row_ends, &rows->row_capacity, rows->rows + 1, sizeof(size_t)))
+        return FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
+    entry *entries = rows->entries + rows->count;
+    size_t count;
+    FB_TRY(read_entries(rows, line, entries, &count, error));
+    FB_TRY(keep_qid(sheet, rows, error));
+    if (count > 0 && entries[0].index == 0 && !rows->zero_line)
+        rows->zero_line = sheet->line;
+    if (count > 0 && entries[count - 1].index > rows->highest) {
+        rows->highest = entries[count - 1].index;
+        rows->highest_line = sheet->line;
+    }
+    rows->count += count;
+    rows->row_ends[rows->rows++] = rows->count;
+    return fb_sheet_check_size(sheet, rows->rows, fb_max_size(rows->highest, 1), error);
+}
+
+static fb_status choose_base(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
+{
+    sheet->index_base = sheet->options->index_base;
+    if (sheet->index_base == FB_BASE_AUTO && sheet->model)
+        sheet->index_base = sheet->model->index_base;
+    if (sheet->index_base == FB_BASE_AUTO)
+        sheet->index_base = rows->zero_line ? FB_BASE_ZERO : FB_BASE_ONE;
+    if (sheet->index_base == FB_BASE_ZERO || !rows->zero_line)
+        return FB_OK;
+    sheet->line = rows->zero_line;
+    return FB_FAIL(error, FB_INVALID,
+                   "there is an index 0, but %s counts from 1; set index_base = 0 if this file "
+                   "counts from 0",
+                   sheet->options->index_base ? "index_base" : "the training file");
+}
+
+/* A sparse training file's dropped columns keep their indices; a table's do not. */
+static size_t model_width(const fb_encoding *model)
+{
+    size_t width = 0;
+    for (size_t k = 0; k < model->column_count; k++) {
+        const fb_column_role role = model->columns[k].role;
+        width += role != FB_COLUMN_LABEL &&
+                 (role != FB_COLUMN_DROPPED || model->index_base != FB_BASE_AUTO);
+    }
+    return width;
+}
+
+static fb_status choose_width(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
+{
+    const size_t needed = rows->highest + (sheet->index_base == FB_BASE_ZERO);
+    const size_t fixed = sheet->model ? model_width(sheet->model) : sheet->options->features;
+    if (fixed && needed > fixed) {
+        sheet->line = rows->highest_line;
+        return FB_FAIL(error, FB_INVALID,
+                       "index %u is beyond the %zu features %s; train with features = %zu if these "
+                       "rows belong together",
+                       rows->highest, fixed, sheet->model ? "of the training rows" : "that are set",
+                       needed);
+    }
+    FB_TRY(fb_sheet_set_width(sheet, fixed ? fixed : needed, error));
+    return fb_sheet_check_size(sheet, rows->rows, sheet->width, error);
+}
+
+static fb_status spread_rows(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
+{
+    const uint32_t base = sheet->index_base == FB_BASE_ONE;
+    sheet->values = fb_alloc(rows->rows, sheet->width * sizeof(float));
+    if (!sheet->values)
+        return FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
+    sheet->rows = rows->rows;
+    for (size_t i = 0, next = 0; i < rows->rows; i++) {
+        float *row = memset(sheet->values + i * sheet->width, 0, sheet->width * sizeof(float));
+        for (; next < rows->row_ends[i]; next++)
+            row[rows->entries[next].index - base] = rows->entries[next].value;
+    }
+    return FB_OK;
+}
+
+static fb_status read_rows(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
+{
+    for (;;) {
+        fb_span line;
+        FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
+        if (!line.begin)
+            break;
+        FB_TRY(read_row(sheet, rows, without_comment(line), error));
+    }
+    if (rows->rows == 0)
+        return FB_OK;
+    FB_TRY(choose_base(sheet, rows, error));
+    FB_TRY(choose_width(sheet, rows, error));
+    FB_TRY(spread_rows(sheet, rows, error));
+    if (sheet->queries)
+        sheet->format = "libsvm-qid";
+    fb_sheet_note(sheet, "index_base", "%d", sheet->index_base == FB_BASE_ONE);
+    return fb_assign_feature_roles(sheet, rows->labelled, error);
+}
+
+static fb_status read_libsvm(fb_sheet *sheet, fb_error *error)
+{
+    sparse_rows rows = {0};
+    const fb_status status = read_rows(sheet, &rows, error);
+    free(rows.entries);
+    free(rows.row_ends);
+    return status;
+}
+
+const fb_format fb_format_libsvm = {"libsvm", true, recognise, read_libsvm};

@@ -1,0 +1,241 @@
+#include "data/sources/fetch.h"
+
+#include "core/file.h"
+#include "data/io/tar.h"
+#include "data/locate.h"
+#include "data/sources/load.h"
+#include "data/sources/verify.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_ATTEMPTS = 5, CURL_WRITE_FAILED = 23, CURL_NO_RANGES = 33, CURL_BAD_RESUME = 36 };
+
+typedef struct {
+    const fb_fetch_options *options;
+    const fb_ini *catalogue;
+    const fb_ini_section *set, *file;
+    const char *name;
+    char path[FB_DATA_PATH_SIZE];
+    char partial[FB_DATA_PATH_SIZE + 16], extracted[FB_DATA_PATH_SIZE + 16];
+} download;
+
+static off_t size_of(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 ? info.st_size : 0;
+}
+
+/* No shell is involved, and an address is never taken as an option. The server's last status code
+ * goes to the file `reply`. Returns 0 or an errno. */
+static int start_curl(const download *d, const char *url, int reply, pid_t *child)
+{
+    /* clang-format off */
+    const char *const arguments[] = {
+        "curl", "--fail", "--location", "--globoff", "--proto", "=http,https,ftp",
+        "--connect-timeout", "30", "--speed-limit", "1", "--speed-time", "60",
+        d->options->progress_bar ? "--progress-bar" : "--silent", "--show-error",
+        "--write-out", "%{http_code}", "--continue-at", "-", "--output", d->partial,
+        "--url", url, NULL};
+    /* clang-format on */
+    posix_spawn_file_actions_t actions;
+    int cause = posix_spawn_file_actions_init(&actions);
+    if (cause)
+        return cause;
+    cause = posix_spawn_file_actions_adddup2(&actions, reply, STDOUT_FILENO);
+    if (!cause)
+        cause = posix_spawnp(child, "curl", &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+/* Gives curl's exit status. */
+static fb_status run_curl(const download *d, const char *url, int *exit_status, fb_error *error)
+{
+    const int reply = memfd_create("curl", MFD_CLOEXEC);
+    if (reply < 0)
+        return FB_FAIL(error, FB_IO, "cannot run curl: %s", strerror(errno));
+    pid_t child;
+    int status = 0;
+    char code[4] = "";
+    const int cause = start_curl(d, url, reply, &child);
+    while (!cause && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    const bool past_the_end = pread(reply, code, 3, 0) == 3 && strcmp(code, "416") == 0;
+    close(reply);
+    if (cause)
+        return FB_FAIL(error, FB_UNAVAILABLE,
+                       "cannot run curl (%s); install it, or download %s yourself as %s",
+                       strerror(cause), url, d->path);
+    *exit_status = past_the_end ? CURL_BAD_RESUME : WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    if (*exit_status == CURL_WRITE_FAILED)
+        return FB_FAIL(error, FB_IO, "cannot write %s; is the disk full?", d->partial);
+    return FB_OK;
+}
+
+/* Goes on for as long as each attempt brings more of the file. */
+static fb_status transfer(const download *d, const char *url, fb_error *error)
+{
+    int exit_status = 0;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        const off_t held = size_of(d->partial);
+        if (held > 0)
+            d->options->tell("resuming %s after %lld bytes", url, (long long)held);
+        else
+            d->options->tell("downloading %s", url);
+        FB_TRY(run_curl(d, url, &exit_status, error));
+        if (exit_status == 0)
+            return FB_OK;
+        if (exit_status == CURL_NO_RANGES || exit_status == CURL_BAD_RESUME)
+            unlink(d->partial);
+        else if (size_of(d->partial) == held)
+            break;
+    }
+    return FB_FAIL(error, FB_FAILED, "curl failed with status %d", exit_status);
+}
+
+static bool has_checksum(const fb_ini_section *file)
+{
+    return *fb_catalogue_value(file, "sha256") || *fb_catalogue_value(file, "md5") ||
+           *fb_catalogue_value(file, "git_sha1") || *fb_catalogue_value(file, "content_sha256");
+}
+
+/* With no checksum, only loading tells the rows from an error page or a copy cut short. The fault
+ * may also be this machine's, such as too little memory, so the download is not thrown away. */
+static fb_status verify_shape(const download *d, const char *path, fb_error *error)
+{
+    if (has_checksum(d->file) || strcmp(d->name, fb_catalogue_value(d->set, "path")) != 0)
+        return FB_OK;
+    fb_data_options options = fb_data_options_default();
+    fb_dataset dataset;
+    FB_TRY(fb_data_set(&options, "path", path, error));
+    FB_TRY(fb_catalogue_apply(d->catalogue, d->set, NULL, &options, error));
+    const fb_status status = fb_data_load(&options, &dataset, error);
+    fb_dataset_free(&dataset);
+    char rejected[sizeof d->partial];
+    snprintf(rejected, sizeof rejected, "%s.rejected", d->path);
+    if (status != FB_OK && rename(path, rejected) == 0)
+        d->options->tell("the download does not load, and is kept as %s", rejected);
+    return status;
+}
+
+static fb_status verify_and_install(const download *d, fb_error *error)
+{
+    const char *member = fb_catalogue_value(d->file, "member");
+    const char *finished = *member ? d->extracted : d->partial;
+    FB_TRY(fb_verify_download(d->file, d->partial, error));
+    if (*member)
+        FB_TRY(fb_tar_extract(d->partial, member, d->extracted, error));
+    FB_TRY(fb_verify_content(d->file, finished, error));
+    FB_TRY(verify_shape(d, finished, error));
+    if (rename(finished, d->path) != 0)
+        return FB_FAIL(error, FB_IO, "cannot write %s: %s", d->path, strerror(errno));
+    return FB_OK;
+}
+
+/* FB_FAILED and FB_INVALID are the mirror's fault; anything else is this machine's. */
+static fb_status try_mirror(const download *d, const char *url, fb_error *error)
+{
+    const bool resumed = size_of(d->partial) > 0;
+    FB_TRY(transfer(d, url, error));
+    fb_status status = verify_and_install(d, error);
+    if (status == FB_INVALID && resumed) {
+        /* The bytes from an earlier run or another mirror may be the bad ones. */
+        unlink(d->partial);
+        FB_TRY(transfer(d, url, error));
+        status = verify_and_install(d, error);
+    }
+    unlink(d->extracted);
+    if (status == FB_OK || status == FB_INVALID)
+        unlink(d->partial);
+    return status;
+}
+
+static fb_status try_mirrors(const download *d, char **urls, size_t count, fb_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const fb_status status = try_mirror(d, urls[i], error);
+        if (status != FB_FAILED && status != FB_INVALID)
+            return status;
+        d->options->tell("%s: %s", urls[i], error->message);
+    }
+    return FB_FAIL(error, FB_FAILED,
+                   "no mirror gave a good copy of %s; try again later%s, or put a copy in "
+                   "FORESTBENCH_DATA",
+                   d->file->label, size_of(d->partial) > 0 ? " (the download will resume)" : "");
+}
+
+static fb_status download_file(download *d, const char *folder, fb_error *error)
+{
+    if (strchr(d->name, '/') ||
+        snprintf(d->path, sizeof d->path, "%s/%s", folder, d->name) >= FB_DATA_PATH_SIZE)
+        return FB_FAIL(error, FB_INVALID, "'%s' cannot be the name of a file in the cache",
+                       d->name);
+    snprintf(d->partial, sizeof d->partial, "%s.part", d->path);
+    snprintf(d->extracted, sizeof d->extracted, "%s.member", d->path);
+    fb_arena arena = {0};
+    size_t count;
+    char **urls = fb_ini_split_list(fb_catalogue_value(d->file, "urls"), &arena, &count);
+    const fb_status status = urls ? try_mirrors(d, urls, count, error) : FB_OUT_OF_MEMORY(error);
+    fb_arena_free(&arena);
+    return status;
+}
+
+static fb_status fetch_file(download *d, const char *folder, fb_error *error)
+{
+    char found[FB_DATA_PATH_SIZE];
+    d->file = fb_catalogue_file(d->catalogue, d->set, d->name);
+    if (!d->options->again && fb_catalogue_locate(d->set, d->name, NULL, found)) {
+        if (fb_verify_content(d->file, found, error) == FB_OK) {
+            d->options->tell("%s is already here", found);
+            return FB_OK;
+        }
+        if (strncmp(found, folder, strlen(folder)) != 0 || found[strlen(folder)] != '/') {
+            fb_error_prefix(error, "%s is not the catalogue's file, so move it away", found);
+            return FB_INVALID;
+        }
+        d->options->tell("%s is damaged: %s", found, error->message);
+    }
+    if (!d->file)
+        return FB_FAIL(error, FB_INVALID,
+                       "%s has no address to fetch from; put %s in FORESTBENCH_DATA (%s)",
+                       d->set->label, d->name, fb_catalogue_value(d->set, "title"));
+    return download_file(d, folder, error);
+}
+
+fb_status fb_fetch(const fb_ini *catalogue, const fb_ini_section *set,
+                   const fb_fetch_options *options, fb_error *error)
+{
+    char cache[FB_DATA_PATH_SIZE], folder[FB_DATA_PATH_SIZE];
+    if (!fb_cache_directory(cache))
+        return FB_FAIL(error, FB_INVALID, "there is no cache folder; set FORESTBENCH_CACHE");
+    if (strchr(set->label, '/') || *set->label == '.' ||
+        snprintf(folder, sizeof folder, "%s/%s", cache, set->label) >= FB_DATA_PATH_SIZE)
+        return FB_FAIL(error, FB_INVALID, "'%s' cannot be the name of a folder in the cache",
+                       set->label);
+    FB_TRY(fb_make_directories(folder, error));
+    /* Jobs that start together would append to one partial file. Without locks, checksums still
+     * hold. */
+    const int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    fb_status status = FB_OK;
+    for (const char *const *key = fb_catalogue_file_keys; *key && status == FB_OK; key++) {
+        download d = {.options = options,
+                      .catalogue = catalogue,
+                      .set = set,
+                      .name = fb_catalogue_value(set, *key)};
+        if (*d.name)
+            status = fetch_file(&d, folder, error);
+    }
+    if (lock >= 0)
+        close(lock);
+    return status;
+}

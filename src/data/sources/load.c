@@ -1,0 +1,253 @@
+#include "data/sources/load.h"
+
+#include "core/memory.h"
+#include "data/encode/warnings.h"
+#include "data/formats/formats.h"
+#include "data/generate.h"
+#include "data/split.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void name_place(const fb_sheet *sheet, fb_error *error)
+{
+    if (sheet->line)
+        fb_error_prefix(error, "%s: line %zu", sheet->path, sheet->line);
+    else
+        fb_error_prefix(error, "%s", sheet->path);
+}
+
+/* A binary labels file is a vector, or the ground-truth map of a scene. */
+static fb_status move_labels(fb_sheet *source, fb_sheet *sheet, fb_error *error)
+{
+    const size_t values = source->rows * source->width;
+    const bool is_vector = source->rows == 1 || source->width == 1;
+    const size_t count = values ? values : source->label_count;
+    if (count != sheet->rows || (values && !is_vector))
+        return FB_FAIL(error, FB_INVALID, "it holds %zu labels%s, but %s has %zu rows", count,
+                       values && !is_vector ? " in several columns" : "", sheet->path, sheet->rows);
+    if (sheet->image_height && source->image_height && sheet->image_height != source->image_height)
+        return FB_FAIL(error, FB_INVALID,
+                       "the ground truth is %zu pixels high, but the scene is %zu",
+                       source->image_height, sheet->image_height);
+    for (size_t i = source->label_count; i < values; i++)
+        FB_TRY(fb_sheet_add_numeric_label(source, source->values[i], error));
+    free(sheet->labels);
+    fb_dictionary_free(&sheet->label_words);
+    sheet->labels = source->labels;
+    sheet->label_count = source->label_count;
+    sheet->label_words = source->label_words;
+    source->labels = NULL;
+    source->label_words = (fb_dictionary){0};
+    return FB_OK;
+}
+
+static fb_status read_labels_file(fb_sheet *sheet, const char *path, fb_error *error)
+{
+    const fb_data_options defaults = fb_data_options_default();
+    fb_sheet source = {.path = path,
+                       .options = &defaults,
+                       .labels_wanted = sheet->rows,
+                       .memory_limit = sheet->memory_limit};
+    fb_status status = fb_sheet_read(&source, error);
+    if (status == FB_OK)
+        status = move_labels(&source, sheet, error);
+    if (status != FB_OK)
+        name_place(&source, error);
+    fb_sheet_free(&source);
+    return status;
+}
+
+static const char *labels_path(const fb_sheet *sheet)
+{
+    if (*sheet->options->labels)
+        return sheet->options->labels;
+    return *sheet->labels_beside && !*sheet->options->label ? sheet->labels_beside : NULL;
+}
+
+static void note_columns(fb_sheet *sheet, const char *key, fb_column_role role)
+{
+    enum { MOST_LISTED = 20 };
+    fb_text list = {0};
+    size_t count = 0;
+    for (size_t j = 0; j < sheet->width; j++) {
+        if (sheet->columns[j].role != role || count++ >= MOST_LISTED)
+            continue;
+        fb_text_printf(&list, "%s%s", count > 1 ? ", " : "",
+                       fb_sheet_title(sheet, j).text + strlen("column "));
+    }
+    if (count > MOST_LISTED)
+        fb_text_printf(&list, " and %zu more", count - MOST_LISTED);
+    if (count > 0)
+        fb_sheet_note(sheet, key, "%s", fb_text_string(&list));
+    fb_text_free(&list);
+}
+
+static fb_status keep_notes(fb_sheet *sheet, fb_dataset *dataset, fb_error *error)
+{
+    if (labels_path(sheet))
+        fb_sheet_note(sheet, "labels_file", "%s", labels_path(sheet));
+    note_columns(sheet, "label_column", FB_COLUMN_LABEL);
+    note_columns(sheet, "dropped_columns", FB_COLUMN_DROPPED);
+    note_columns(sheet, "categorical_columns", FB_COLUMN_CATEGORY);
+    if (!sheet->model)
+        fb_note_doubts(sheet, dataset);
+    if (asprintf(&dataset->notes, "format: %s\n%s", sheet->format, fb_text_string(&sheet->notes)) >=
+        0)
+        return FB_OK;
+    dataset->notes = NULL;
+    return FB_OUT_OF_MEMORY(error);
+}
+
+static fb_status read_sheet(fb_sheet *sheet, fb_dataset *dataset, fb_error *error)
+{
+    fb_status status = fb_sheet_read(sheet, error);
+    if (status == FB_OK && labels_path(sheet))
+        FB_TRY(read_labels_file(sheet, labels_path(sheet), error));
+    if (status == FB_OK)
+        status = fb_sheet_encode(sheet, dataset, error);
+    if (status == FB_OK)
+        return keep_notes(sheet, dataset, error);
+    name_place(sheet, error);
+    return status;
+}
+
+static fb_status read_file(const fb_data_options *options, const fb_encoding *model,
+                           fb_dataset *dataset, fb_error *error)
+{
+    if (!*options->path)
+        return FB_FAIL(error, FB_INVALID, "no data file is named; set path");
+    fb_sheet sheet = {.path = options->path,
+                      .options = options,
+                      .model = model,
+                      .memory_limit = fb_data_memory_limit(options)};
+    const fb_status status = read_sheet(&sheet, dataset, error);
+    fb_sheet_free(&sheet);
+    return status;
+}
+
+static fb_status apply_stride(fb_dataset *dataset, size_t stride, fb_error *error)
+{
+    const size_t count = fb_divide_up(dataset->rows, stride);
+    uint32_t *rows = fb_alloc(count, sizeof *rows);
+    if (!rows)
+        return FB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (uint32_t)(i * stride);
+    fb_dataset_keep(dataset, rows, count);
+    free(rows);
+    return FB_OK;
+}
+
+static fb_status apply_sample(fb_dataset *dataset, const fb_data_options *options, fb_error *error)
+{
+    fb_split sample;
+    const fb_status status = fb_split_sample(dataset, options->seed, options->rows, &sample, error);
+    if (status != FB_OK) {
+        fb_error_prefix(error, "%s", options->path);
+        return status;
+    }
+    fb_dataset_keep(dataset, sample.train, sample.train_rows);
+    fb_split_free(&sample);
+    return FB_OK;
+}
+
+static void divide_values(fb_dataset *dataset, double divisor)
+{
+    const size_t count = divisor == 1 ? 0 : dataset->rows * dataset->features;
+    for (size_t i = 0; i < count; i++)
+        dataset->values[i] = (float)(dataset->values[i] / divisor);
+}
+
+static fb_status check_finite(const fb_dataset *dataset, fb_error *error)
+{
+    for (size_t i = 0; i < dataset->rows * dataset->features; i++) {
+        if (!isfinite(dataset->values[i]))
+            return FB_FAIL(
+                error, FB_INVALID,
+                "row %zu, feature %zu: dividing, scaling or noise takes the value beyond "
+                "float32",
+                i / dataset->features + 1, i % dataset->features + 1);
+    }
+    return FB_OK;
+}
+
+static fb_status check_expected_shape(const fb_data_options *options, const fb_dataset *dataset,
+                                      fb_error *error)
+{
+    if (!options->expected_rows || (dataset->rows == options->expected_rows &&
+                                    dataset->features == options->expected_features))
+        return FB_OK;
+    return FB_FAIL(error, FB_INVALID,
+                   "%s has %zu rows of %zu features, but the catalogue's %s has %zu of %zu; remove "
+                   "the file and fetch it again, or name it with path",
+                   options->path, dataset->rows, dataset->features, options->catalogue,
+                   (size_t)options->expected_rows, (size_t)options->expected_features);
+}
+
+static fb_status load(const fb_data_options *options, fb_dataset *dataset, fb_error *error)
+{
+    if (options->generate)
+        FB_TRY(fb_generate(options, dataset, error));
+    else
+        FB_TRY(read_file(options, NULL, dataset, error));
+    FB_TRY(check_expected_shape(options, dataset, error));
+    if (options->stride > 1)
+        FB_TRY(apply_stride(dataset, options->stride, error));
+    if (options->rows && !options->generate)
+        FB_TRY(apply_sample(dataset, options, error));
+    dataset->encoding->divide = options->divide;
+    divide_values(dataset, options->divide);
+    if (options->noise > 0)
+        fb_add_noise(dataset, options->noise, options->seed);
+    return options->divide < 1 || options->noise > 0 ? check_finite(dataset, error) : FB_OK;
+}
+
+fb_status fb_data_load(const fb_data_options *options, fb_dataset *dataset, fb_error *error)
+{
+    *dataset = (fb_dataset){0};
+    const fb_status status = load(options, dataset, error);
+    if (status != FB_OK)
+        fb_dataset_free(dataset);
+    return status;
+}
+
+fb_status fb_data_load_queries(const fb_data_options *options, const fb_encoding *encoding,
+                               fb_dataset *queries, fb_error *error)
+{
+    *queries = (fb_dataset){0};
+    const double divisor = fb_data_given(options, "divide") ? options->divide : encoding->divide;
+    fb_status status = read_file(options, encoding, queries, error);
+    if (status == FB_OK) {
+        divide_values(queries, divisor);
+        fb_scaler_apply(&encoding->scaler, queries->values, queries->rows);
+        if (divisor < 1 || encoding->scaler.features)
+            status = check_finite(queries, error);
+    }
+    if (status != FB_OK)
+        fb_dataset_free(queries);
+    return status;
+}
+
+fb_status fb_data_load_test(const fb_data_options *options, const fb_dataset *training,
+                            fb_dataset *test, fb_error *error)
+{
+    fb_data_options own = *options;
+    memcpy(own.path, options->test, sizeof own.path);
+    memcpy(own.labels, options->test_labels, sizeof own.labels);
+    FB_TRY(fb_data_load_queries(&own, training->encoding, test, error));
+    if (options->noise > 0)
+        fb_add_noise(test, options->noise, options->seed + 1);
+    return FB_OK;
+}
+
+fb_status fb_data_load_path(const char *path, fb_dataset *dataset, fb_error *error)
+{
+    fb_data_options options = fb_data_options_default();
+    *dataset = (fb_dataset){0};
+    FB_TRY(fb_data_set(&options, "path", path, error));
+    return fb_data_load(&options, dataset, error);
+}

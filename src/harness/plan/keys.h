@@ -1,0 +1,40 @@
+/* The keys of [experiment] that every study has, beside its own. */
+#ifndef FB_HARNESS_PLAN_KEYS_H
+#define FB_HARNESS_PLAN_KEYS_H
+
+#include "studies/study.h"
+
+enum {
+    FB_KEY_STUDY,
+    FB_KEY_SEED,
+    FB_KEY_DATASETS,
+    FB_KEY_BASELINE,
+    /* A data set may override the keys from here on. */
+    FB_KEY_METHODS,
+    FB_KEY_ROUNDS,
+    FB_KEY_TIMEOUT,
+    FB_KEY_WARMUP,
+    FB_KEY_REPEATS,
+    FB_KEY_REPEAT_BUDGET,
+    FB_KEY_TITLE,
+    FB_KEY_FIGURE,
+    FB_COMMON_KEY_COUNT
+};
+
+enum { FB_MOST_REPEATS = 10000 };
+
+extern const fb_key fb_common_keys[FB_COMMON_KEY_COUNT];
+
+/* The common keys and then the study's; NULL past the last. */
+const fb_key *fb_experiment_key(const fb_study *study, size_t index);
+
+/* Refuses an unknown key, with the nearest valid spelling, and a number out of range. */
+fb_status fb_experiment_check(const fb_study *study, const fb_section *experiment, fb_error *error);
+
+/* Whether a key of [dataset.NAME] overrides the experiment's. */
+bool fb_key_overrides(const fb_study *study, const char *name);
+
+/* The names of all such keys, ending in NULL. NULL if memory is short. */
+const char **fb_overriding_keys(const fb_study *study, fb_arena *arena);
+
+#endif

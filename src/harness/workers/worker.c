@@ -1,0 +1,225 @@
+#include "harness/workers/worker.h"
+
+#include "backends/mpi/group.h"
+#include "core/clock.h"
+#include "core/sort.h"
+#include "core/threads.h"
+#include "harness/plan/keys.h"
+#include "harness/workers/channel.h"
+#include "harness/workers/machine.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Warming up gains a longer run nothing, so it counts as measured. */
+static const double longest_warmup_s = 1;
+
+typedef struct {
+    int channel;
+    fb_team *team;
+
+    /* For the current data set. */
+    const fb_study *study;
+    size_t input;
+    fb_bundle_view data;
+    void *state;
+    bool warm[FB_LIST_LIMIT]; /* by variant */
+    double warm_size[FB_LIST_LIMIT];
+    size_t point, round; /* of the trial that is prepared; round 0 is none */
+
+    double samples[FB_STUDY_COLUMNS][FB_MOST_REPEATS];
+} worker;
+
+static void leave_input(worker *self)
+{
+    if (self->state && self->study->release)
+        self->study->release(self->state);
+    free(self->state);
+    self->state = NULL;
+    fb_bundle_unmap(&self->data);
+    memset(self->warm, 0, sizeof self->warm);
+    memset(self->warm_size, 0, sizeof self->warm_size);
+    self->round = 0;
+}
+
+static fb_status enter_input(worker *self, const fb_order *order, int file, fb_error *error)
+{
+    if (self->state && self->input == order->input)
+        return FB_OK;
+    leave_input(self);
+    self->input = order->input;
+    FB_TRY(fb_study_find(order->study, &self->study, error));
+    FB_TRY(fb_bundle_map(&self->data, file, &order->layout, error));
+    self->state = fb_alloc_zero(1, self->study->state_size);
+    return self->state ? FB_OK : FB_OUT_OF_MEMORY(error);
+}
+
+static void announce(const worker *self, fb_stage stage)
+{
+    const fb_reply reply = {.stage = stage};
+    fb_channel_send(self->channel, &reply, sizeof reply, FB_NO_FILE);
+}
+
+static void discard(const worker *self)
+{
+    if (self->state && self->study->discard)
+        self->study->discard(self->state);
+}
+
+static fb_status run_once(worker *self, const fb_cell *cell, fb_outcome *outcome, double *seconds,
+                          fb_error *error)
+{
+    discard(self);
+    *outcome = (fb_outcome){0};
+    for (size_t i = 0; i < FB_STUDY_COLUMNS; i++)
+        outcome->values[i] = NAN;
+    announce(self, FB_STAGE_MEASURING);
+    FB_TRY(fb_team_start(self->team, cell->variant.gpu, error));
+    if (cell->variant.threaded && !self->team)
+        fb_threads_settle(cell->variant.values.threads);
+    const double start = fb_now();
+    const fb_status status = self->study->measure(self->state, cell, outcome, error);
+    *seconds = fb_now() - start;
+    return status;
+}
+
+static double standard_deviation(const double *samples, size_t count)
+{
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += samples[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (samples[i] - mean) * (samples[i] - mean);
+    return count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
+}
+
+static void take_medians(worker *self, fb_measurement *result)
+{
+    const size_t count = result->repeats;
+    for (size_t i = 0; i < self->study->column_count; i++) {
+        double *samples = self->samples[i];
+        result->deviations[i] = standard_deviation(samples, count);
+        if (self->study->columns[i].kind == FB_COLUMN_VALUE || isnan(samples[0]))
+            continue;
+        fb_sort_numbers(samples, count);
+        result->outcome.values[i] = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    }
+}
+
+/* A GPU is also cold for a larger cell than it has seen, because its buffers have to grow. */
+static bool is_warm(const worker *self, const fb_order *order)
+{
+    return self->warm[order->variant] &&
+           (!order->cell.variant.gpu || order->cell.point.size <= self->warm_size[order->variant]);
+}
+
+static fb_status measure(worker *self, const fb_order *order, fb_measurement *result,
+                         fb_error *error)
+{
+    const fb_timing *timing = &order->timing;
+    const double budget = fmin(timing->repeat_budget, timing->timeout ? timing->timeout : INFINITY);
+    size_t warmups = is_warm(self, order) ? 0 : timing->warmup;
+    double spent = 0, seconds;
+    while (result->repeats == 0 || (result->repeats < timing->repeats && spent < budget)) {
+        FB_TRY(run_once(self, &order->cell, &result->outcome, &seconds, error));
+        if (warmups > 0 && seconds < longest_warmup_s) {
+            warmups--;
+            continue;
+        }
+        warmups = 0;
+        spent += seconds;
+        for (size_t i = 0; i < self->study->column_count; i++)
+            self->samples[i][result->repeats] = result->outcome.values[i];
+        result->repeats++;
+    }
+    self->warm[order->variant] = true;
+    self->warm_size[order->variant] = fmax(self->warm_size[order->variant], order->cell.point.size);
+    take_medians(self, result);
+    return FB_OK;
+}
+
+static fb_status prepare(worker *self, fb_order *order, fb_error *error)
+{
+    fb_cell *cell = &order->cell;
+    memcpy(cell->parts, self->data.parts, sizeof cell->parts);
+    cell->team = self->team;
+    cell->same_trial = self->point == order->point && self->round == cell->round;
+    self->round = 0;
+    FB_TRY(self->study->prepare(self->state, cell, error));
+    self->point = order->point;
+    self->round = cell->round;
+    return FB_OK;
+}
+
+/* Returns the time since `*since`, which becomes now. */
+static double lap(double *since)
+{
+    const double start = *since;
+    *since = fb_now();
+    return *since - start;
+}
+
+static fb_status run_cell(worker *self, fb_order *order, int file, fb_measurement *result,
+                          fb_error *error)
+{
+    double time = fb_now();
+    FB_TRY(enter_input(self, order, file, error));
+    if (self->study->start)
+        FB_TRY(self->study->start(&order->cell.variant, error));
+    FB_TRY(fb_team_start(self->team, order->cell.variant.gpu, error));
+    result->startup_s = lap(&time);
+
+    FB_TRY(prepare(self, order, error));
+    result->prepare_s = lap(&time);
+
+    fb_peak_memory_reset();
+    FB_TRY(measure(self, order, result, error));
+    /* The mapped data set is the driver's. */
+    const size_t peak = fb_peak_memory();
+    result->host_bytes = peak - fb_min_size(peak, self->data.size);
+
+    announce(self, FB_STAGE_CHECKING);
+    time = fb_now();
+    FB_TRY(self->study->check(self->state, &order->cell, &result->outcome, error));
+    result->check_s = lap(&time);
+    return FB_OK;
+}
+
+static void serve(worker *self)
+{
+    fb_order order;
+    int file;
+    while (fb_channel_receive(self->channel, &order, sizeof order, &file)) {
+        fb_reply reply = {.stage = FB_STAGE_DONE};
+        reply.error.status = order.kind == FB_ORDER_RUN
+                                 ? run_cell(self, &order, file, &reply.measurement, &reply.error)
+                                 : fb_gpu_describe(&reply.gpu, &reply.error);
+        discard(self);
+        if (file != FB_NO_FILE)
+            close(file);
+        fb_channel_send(self->channel, &reply, sizeof reply, FB_NO_FILE);
+    }
+}
+
+fb_status fb_worker_serve(const char *channel_name, fb_team *team, fb_error *error)
+{
+    /* The parent is the driver, or an mpirun that dies with it. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "forestbench");
+    fb_volunteer_for_oom_killer();
+    worker *self = calloc(1, sizeof *self);
+    if (!self)
+        return FB_OUT_OF_MEMORY(error);
+    self->team = team;
+    const fb_status status = fb_channel_connect(channel_name, &self->channel, error);
+    if (status == FB_OK) {
+        serve(self);
+        leave_input(self);
+        close(self->channel);
+    }
+    free(self);
+    return status;
+}

@@ -1,0 +1,12 @@
+/* The worker process, in which cells run. */
+#ifndef FB_HARNESS_WORKERS_WORKER_H
+#define FB_HARNESS_WORKERS_WORKER_H
+
+#include "core/error.h"
+
+struct fb_team;
+
+/* Carries out the orders of the driver that listens on `channel_name`, until it hangs up. */
+fb_status fb_worker_serve(const char *channel_name, struct fb_team *team, fb_error *error);
+
+#endif

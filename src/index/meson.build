@@ -1,0 +1,5 @@
+engine_sources += files(
+  'check.c',
+  'index.c',
+  'plain.c',
+)

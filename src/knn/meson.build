@@ -1,1 +1,0 @@
-engine_sources += files('loop.c', 'methods.c')

@@ -1,0 +1,16 @@
+engine_sources += files(
+  'neighbors/loop.c',
+  'neighbors/methods.c',
+  'neighbors/rsfk_methods.c',
+  'opf/cuda.c',
+  'opf/cuda_fast.c',
+  'opf/fast.c',
+  'opf/forest.c',
+  'opf/margins.c',
+  'opf/mst.c',
+  'opf/on_scan.c',
+  'opf/predecessors.c',
+  'opf/published.c',
+  'opf/traditional.c',
+  'registry.c',
+)

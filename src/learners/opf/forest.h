@@ -1,0 +1,32 @@
+/* A trained Optimum-Path Forest (Papa, Falcao and Suzuki, 2009). */
+#ifndef FB_LEARNERS_OPF_FOREST_H
+#define FB_LEARNERS_OPF_FOREST_H
+
+#include "index/distance.h"
+
+/* Prototypes are both ends of each edge of the minimum spanning tree that joins two classes. A
+ * row's cost is the least, over all prototypes, of the heaviest edge on the path to it. With one
+ * class there are no prototypes, and every cost is 0. */
+typedef struct {
+    size_t rows;
+    fb_edge *edges; /* the rows - 1 edges of the tree, in no set order */
+    uint8_t *prototypes;
+    float *costs;
+    int32_t *labels; /* the class that a row gives to the queries it wins */
+} fb_forest;
+
+/* Allocates the arrays, uninitialised. */
+fb_status fb_forest_init(fb_forest *forest, size_t rows, fb_error *error);
+void fb_forest_free(fb_forest *forest);
+
+/* From the edges: marks the prototypes, copies the labels, and returns the number of prototypes. */
+size_t fb_forest_mark(fb_forest *forest, const int32_t *labels);
+
+/* From the edges: marks the prototypes, and spreads costs along the tree from all of them at once.
+ */
+fb_status fb_forest_propagate(fb_forest *forest, const int32_t *labels, fb_error *error);
+
+/* Sorts the edges by (distance, lower row, higher row), so that equal forests have equal bytes. */
+void fb_forest_sort(fb_forest *forest);
+
+#endif

@@ -1,0 +1,237 @@
+#include "report/compare/comparison.h"
+
+#include "report/stats/shown_measure.h"
+
+#include <math.h>
+#include <string.h>
+
+/* With `up` at 0 the last part of a path, at 1 its parent's, and so on. */
+static const char *path_part(fb_arena *arena, const char *path, size_t up)
+{
+    const fb_strings parts = fb_strings_split(arena, path, "/");
+    return up < parts.count ? parts.items[parts.count - 1 - up] : path;
+}
+
+/* The last part that tells the paths apart, as MACHINE does in MACHINE/CONFIG, or else all. */
+static void name_folders(fb_comparison *comparison)
+{
+    static const size_t levels[] = {0, 1, 2, SIZE_MAX};
+    fb_arena *arena = comparison->arena;
+    fb_strings distinct = {0};
+    for (size_t level = 0; level < FB_COUNT(levels) && distinct.count < comparison->folder_count;
+         level++) {
+        comparison->names = distinct = (fb_strings){0};
+        for (size_t i = 0; i < comparison->folder_count; i++) {
+            const char *name =
+                path_part(arena, comparison->matchings[i].subject->store.folder, levels[level]);
+            fb_strings_add(arena, &comparison->names, name);
+            fb_strings_include(arena, &distinct, name);
+        }
+    }
+}
+
+static void add_contrast(fb_comparison *comparison, size_t folder, size_t first, size_t end,
+                         const fb_group *place, double *scratch)
+{
+    const fb_matching *matching = &comparison->matchings[folder];
+    const fb_pair *pair = &matching->pairs[first];
+    fb_contrast contrast = {folder, pair->dataset, pair->variant, place,
+                            .device = pair->group->device};
+    for (size_t i = 0; i < matching->subject->measure_count; i++) {
+        const fb_measure *measure = &matching->subject->view->measures[i];
+        const size_t count = measure->quantity == FB_SECONDS
+                                 ? fb_time_ratios(matching, first, end, measure->column, scratch)
+                                 : 0;
+        contrast.ratios[i] = fb_estimate_ratio(scratch, count);
+    }
+    fb_strings_include(comparison->arena, &comparison->datasets, pair->dataset);
+    if (fb_arena_reserve(comparison->arena, &comparison->contrasts, &comparison->capacity,
+                         comparison->count + 1, sizeof contrast))
+        comparison->contrasts[comparison->count++] = contrast;
+}
+
+/* The points are chosen, not drawn, so how a speed-up differs between them is no uncertainty. The
+ * interval over all of them takes only the scatter among each one's rounds. */
+static void pool_interval(fb_contrast *pooled, const fb_contrast *end, size_t measure)
+{
+    double squares = 0;
+    size_t freedom = 0;
+    for (const fb_contrast *point = pooled + 1; point < end; point++) {
+        const fb_estimate *own = &point->ratios[measure];
+        if (own->count > 1) {
+            squares += pow(log(own->sd), 2) * (double)(own->count - 1);
+            freedom += own->count - 1;
+        }
+    }
+    fb_estimate *ratio = &pooled->ratios[measure];
+    const double error = freedom ? sqrt(squares / (double)freedom / (double)ratio->count) : NAN;
+    const double reach = exp(fb_student_quantile(0.025, freedom) * error);
+    ratio->low = ratio->mean / reach;
+    ratio->high = ratio->mean * reach;
+}
+
+static void estimate_folder(fb_comparison *comparison, size_t folder)
+{
+    const fb_matching *matching = &comparison->matchings[folder];
+    const fb_pair *pairs = matching->pairs;
+    double *scratch = fb_arena_alloc(comparison->arena, matching->pair_count, sizeof *scratch);
+    for (size_t first = 0, end; scratch && first < matching->pair_count; first = end) {
+        end = fb_end_of_method(matching, first);
+        const size_t pooled = comparison->count;
+        add_contrast(comparison, folder, first, end, NULL, scratch);
+        if (matching->subject->axis_count == 0)
+            continue;
+        for (size_t from = first, to = first; from < end; from = to) {
+            while (to < end && pairs[to].group == pairs[from].group)
+                to++;
+            add_contrast(comparison, folder, from, to, pairs[from].group, scratch);
+        }
+        for (size_t i = 0; pooled < comparison->count && i < matching->subject->measure_count; i++)
+            pool_interval(comparison->contrasts + pooled, comparison->contrasts + comparison->count,
+                          i);
+    }
+}
+
+void fb_comparison_estimate(fb_comparison *comparison)
+{
+    name_folders(comparison);
+    for (size_t folder = 0; folder < comparison->folder_count; folder++)
+        estimate_folder(comparison, folder);
+}
+
+static void add_numbers_row(const fb_comparison *comparison, const fb_contrast *contrast,
+                            size_t measure, fb_listing *listing)
+{
+    const fb_matching *matching = &comparison->matchings[contrast->folder];
+    const fb_results *subject = matching->subject;
+    const fb_estimate *ratio = &contrast->ratios[measure];
+    fb_listing_add(listing, subject->store.folder);
+    fb_listing_add(listing, contrast->device);
+    fb_listing_add(listing, contrast->dataset);
+    fb_listing_add(listing, contrast->variant);
+    for (size_t axis = 0; axis < subject->axis_count; axis++)
+        fb_listing_add(listing, contrast->group ? contrast->group->axes[axis] : "all");
+    fb_listing_add(listing, subject->view->measures[measure].column);
+    fb_listing_add_value(listing, ratio->mean);
+    fb_listing_add_value(listing, ratio->low);
+    fb_listing_add_value(listing, ratio->high);
+    fb_listing_add_value(listing, (double)ratio->count);
+    fb_listing_add(listing, comparison->reference);
+    fb_listing_add(listing, fb_results_machine(matching->reference));
+}
+
+fb_listing fb_comparison_numbers(const fb_comparison *comparison)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_listing listing = {.arena = comparison->arena, .name = "comparison"};
+    fb_listing_add_named_columns(&listing, "", "folder device dataset method");
+    for (size_t axis = 0; axis < study->axis_count; axis++)
+        fb_listing_add_named_columns(&listing, "", study->view->axes[axis].column);
+    fb_listing_add_named_columns(
+        &listing, "",
+        "time speedup speedup_ci_low speedup_ci_high pairs reference reference_machine");
+    for (size_t i = 0; i < comparison->count; i++) {
+        for (size_t measure = 0; measure < study->measure_count; measure++) {
+            if (comparison->contrasts[i].ratios[measure].count)
+                add_numbers_row(comparison, &comparison->contrasts[i], measure, &listing);
+        }
+    }
+    return listing;
+}
+
+static bool same_row(const fb_contrast *a, const fb_contrast *b)
+{
+    if (strcmp(a->variant, b->variant) != 0 || strcmp(a->dataset, b->dataset) != 0)
+        return false;
+    return a->group && b->group ? fb_compare_places(a->group, b->group) == 0 : a->group == b->group;
+}
+
+/* The contrast of `folder` for the same row of a table; with SIZE_MAX, that of the first folder
+ * that has one. */
+static const fb_contrast *in_folder(const fb_comparison *comparison, const fb_contrast *row,
+                                    size_t folder)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        const fb_contrast *contrast = &comparison->contrasts[i];
+        if ((folder == SIZE_MAX || contrast->folder == folder) && same_row(contrast, row))
+            return contrast;
+    }
+    return NULL;
+}
+
+static bool is_timed(const fb_comparison *comparison, size_t measure)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        if (comparison->contrasts[i].ratios[measure].count)
+            return true;
+    }
+    return false;
+}
+
+static void add_table_row(const fb_comparison *comparison, const fb_contrast *row,
+                          const bool *shown, fb_listing *listing)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    if (!row->group)
+        fb_listing_add(listing, row->dataset);
+    fb_listing_add(listing, row->variant);
+    for (size_t axis = 0; row->group && axis < study->axis_count; axis++)
+        fb_listing_add(listing, row->group->axes[axis]);
+    for (size_t measure = 0; measure < study->measure_count; measure++) {
+        for (size_t folder = 0; shown[measure] && folder < comparison->folder_count; folder++) {
+            const fb_contrast *contrast = in_folder(comparison, row, folder);
+            const bool known = contrast && contrast->ratios[measure].count;
+            fb_listing_add(listing,
+                           known ? fb_ratio_text(listing->arena, &contrast->ratios[measure]) : "–");
+        }
+    }
+}
+
+static fb_listing start_table(const fb_comparison *comparison, const char *dataset)
+{
+    fb_arena *arena = comparison->arena;
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_listing listing = {.arena = arena,
+                          .name = "speedups",
+                          .title = fb_words(arena, "Speed-up over %s", comparison->reference)};
+    if (dataset) {
+        listing.name = fb_words(arena, "speedups-%s", fb_words_file_name(arena, dataset));
+        listing.title = fb_words(arena, "%s: %s", dataset, listing.title);
+    } else {
+        fb_listing_add_column(&listing, "Data set", FB_LISTING_NAME);
+    }
+    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
+    for (size_t axis = 0; dataset && axis < study->axis_count; axis++)
+        fb_listing_add_column(&listing, fb_axis_heading(study, axis), FB_LISTING_NUMBER);
+    listing.key_columns = listing.column_count;
+    fb_listing_note(&listing,
+                    "Above 1 is faster: the geometric mean over the matched cells, and its "
+                    "95% interval.");
+    for (size_t i = 0; i < comparison->notes.count; i++)
+        fb_listing_note(&listing, comparison->notes.items[i]);
+    return listing;
+}
+
+fb_listing fb_comparison_listing(const fb_comparison *comparison, const char *dataset)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_listing listing = start_table(comparison, dataset);
+    bool shown[FB_MAX_MEASURES] = {0};
+    for (size_t measure = 0; measure < study->measure_count; measure++) {
+        const fb_measure *spec = &study->view->measures[measure];
+        shown[measure] = (spec->gated || dataset) && is_timed(comparison, measure);
+        for (size_t folder = 0; shown[measure] && folder < comparison->names.count; folder++)
+            fb_listing_add_column(
+                &listing,
+                fb_words(listing.arena, "%s, %s", spec->label, comparison->names.items[folder]),
+                FB_LISTING_NUMBER);
+    }
+    for (size_t i = 0; i < comparison->count; i++) {
+        const fb_contrast *row = &comparison->contrasts[i];
+        const bool wanted =
+            dataset ? row->group && strcmp(row->dataset, dataset) == 0 : !row->group;
+        if (wanted && in_folder(comparison, row, SIZE_MAX) == row)
+            add_table_row(comparison, row, shown, &listing);
+    }
+    return listing;
+}

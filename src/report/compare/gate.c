@@ -1,0 +1,169 @@
+#include "report/compare/gate.h"
+
+#include <math.h>
+
+/* The chance of a false alarm that a whole comparison may have, shared among its tests. */
+static const double FALSE_ALARMS = 0.01;
+
+/* A few cells can agree by luck, so their scatter is blended with this one, which counts for as
+ * many degrees of freedom as PRIOR_WEIGHT. It also gives a single cell a noise. It never lowers
+ * the scatter, which would make a noisy machine look quiet. */
+static const double PRIOR_SCATTER = 0.05;
+enum { PRIOR_WEIGHT = 8 };
+
+/* All the cells of a run share a process and a minute, and so an error that more of them do not
+ * average out. It is taken to have this share of their variance. */
+static const double SHARED_VARIANCE = 0.25;
+
+/* What a clock, a wake-up or a cold cache can add to any time. */
+static const double JITTER_SECONDS = 20e-6;
+
+fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double margin,
+                          size_t tests)
+{
+    for (size_t i = 0; i < count; i++)
+        speedups[i] = -log(speedups[i]);
+    /* Yuen's method: a cell that the system interrupted neither raises the alarm nor hides it. */
+    const fb_trimmed logs = fb_estimate_trimmed(speedups, count);
+    const size_t freedom = logs.kept - 1 + PRIOR_WEIGHT;
+    const double blended = (logs.squares + PRIOR_WEIGHT * pow(PRIOR_SCATTER, 2)) / (double)freedom;
+    const double variance = fmax(blended, logs.squares / fmax((double)logs.kept - 1, 1));
+    const double error = sqrt(variance * (1 / (double)logs.kept + SHARED_VARIANCE));
+    const double reach = fb_student_quantile(FALSE_ALARMS / (double)tests, freedom) * error;
+    fb_verdict verdict = {.slowdown = exp(logs.mean),
+                          .noise = exp(reach) + JITTER_SECONDS / seconds};
+    verdict.slower = verdict.slowdown > 1 + margin && verdict.slowdown > verdict.noise;
+    return verdict;
+}
+
+typedef struct {
+    double margin;
+    size_t tests;
+    fb_listing *listing;
+    fb_strings *failures;
+} tribunal;
+
+static size_t count_tests(const fb_matching *matching)
+{
+    size_t tests = 0;
+    for (size_t first = 0; first < matching->pair_count;
+         first = fb_end_of_method(matching, first)) {
+        for (size_t i = 0; i < matching->subject->measure_count; i++)
+            tests += matching->subject->view->measures[i].gated;
+    }
+    return tests;
+}
+
+static double typical_time(const fb_matching *matching, size_t first, size_t end,
+                           const char *column, double *scratch)
+{
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        scratch[count] =
+            fb_results_number(matching->reference, matching->pairs[i].reference_row, column);
+        count += scratch[count] > 0;
+    }
+    return fb_estimate_mean(scratch, count).median;
+}
+
+/* The new time over the old in each point's quickest rounds, as a geometric mean. A neighbour on
+ * the machine slows some rounds; slower code slows the quickest too. */
+static double slowdown_at_best(const fb_matching *matching, size_t first, size_t end,
+                               const char *column)
+{
+    double logs = 0, points = 0, ours = INFINITY, theirs = INFINITY;
+    for (size_t i = first; i < end; i++) {
+        const fb_pair *pair = &matching->pairs[i];
+        const double now = fb_results_number(matching->subject, pair->row, column);
+        const double before = fb_results_number(matching->reference, pair->reference_row, column);
+        if (now > 0 && before > 0) {
+            ours = fmin(ours, now);
+            theirs = fmin(theirs, before);
+        }
+        if (isfinite(ours) && (i + 1 == end || pair[1].group != pair->group)) {
+            logs += log(ours / theirs);
+            points++;
+            ours = theirs = INFINITY;
+        }
+    }
+    return exp(logs / points);
+}
+
+static void judge_measure(const tribunal *court, const fb_matching *matching, size_t first,
+                          const fb_measure *measure, double *scratch)
+{
+    fb_listing *listing = court->listing;
+    const size_t end = fb_end_of_method(matching, first);
+    const double seconds = typical_time(matching, first, end, measure->column, scratch);
+    const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
+    if (count == 0)
+        return;
+    fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
+    verdict.slower &= slowdown_at_best(matching, first, end, measure->column) > 1 + court->margin;
+    const fb_group *group = matching->pairs[first].group;
+    const char *change = fb_words(listing->arena, "%.1f", 100 * (verdict.slowdown - 1));
+    const char *noise = fb_words(listing->arena, "%.1f", 100 * (verdict.noise - 1));
+    const char *passed = verdict.slowdown > 1 + court->margin ? "within the noise" : "passed";
+    fb_listing_add(listing, group->dataset);
+    fb_listing_add(listing, group->variant);
+    fb_listing_add(listing, measure->column);
+    fb_listing_add(listing, matching->subject->store.folder);
+    fb_listing_add_value(listing, (double)count);
+    fb_listing_add(listing, change);
+    fb_listing_add(listing, noise);
+    fb_listing_add(listing, verdict.slower ? "slower" : passed);
+    if (verdict.slower)
+        fb_strings_add(listing->arena, court->failures,
+                       fb_words(listing->arena,
+                                "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
+                                matching->subject->store.folder, group->variant, group->dataset,
+                                measure->column, change, noise));
+}
+
+static void judge_folder(const tribunal *court, const fb_matching *matching)
+{
+    const fb_results *subject = matching->subject;
+    fb_arena *arena = subject->arena;
+    if (matching->pair_count == 0)
+        fb_strings_add(arena, court->failures,
+                       fb_words(arena, "%s: nothing matched %s", subject->store.folder,
+                                matching->reference->store.folder));
+    for (size_t i = 0; i < matching->leftover_count; i++) {
+        const fb_leftover *left = &matching->leftovers[i];
+        if (left->regression)
+            fb_strings_add(arena, court->failures,
+                           fb_words(arena, "%s: %s on %s, %s: %s", subject->store.folder,
+                                    left->variant, left->dataset,
+                                    fb_words_count(arena, left->cells, "cell"), left->reason));
+    }
+    double *scratch = fb_arena_alloc(arena, matching->pair_count, sizeof *scratch);
+    for (size_t first = 0; scratch && first < matching->pair_count;
+         first = fb_end_of_method(matching, first)) {
+        for (size_t i = 0; i < subject->measure_count; i++) {
+            if (subject->view->measures[i].gated)
+                judge_measure(court, matching, first, &subject->view->measures[i], scratch);
+        }
+    }
+}
+
+void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_listing *listing,
+             fb_strings *failures)
+{
+    static const fb_listing_column columns[] = {
+        {"Data set", FB_LISTING_NAME},    {"Method", FB_LISTING_NAME},
+        {"Time", FB_LISTING_NAME},        {"Folder", FB_LISTING_NAME},
+        {"Cells", FB_LISTING_NUMBER},     {"Change (%)", FB_LISTING_NUMBER},
+        {"Noise (%)", FB_LISTING_NUMBER}, {"Verdict", FB_LISTING_NAME},
+    };
+    fb_listing_add_columns(listing, columns, FB_COUNT(columns));
+    listing->key_columns = 3;
+    fb_listing_note(listing, fb_words(listing->arena,
+                                      "A time is slower if its change is above both %g%% and the "
+                                      "noise, and its quickest rounds passed that margin too.",
+                                      100 * margin));
+    tribunal court = {margin, 0, listing, failures};
+    for (size_t i = 0; i < count; i++)
+        court.tests += count_tests(&matchings[i]);
+    for (size_t i = 0; i < count; i++)
+        judge_folder(&court, &matchings[i]);
+}

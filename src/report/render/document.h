@@ -1,0 +1,48 @@
+/* Headings, tables and figures in order, written as tables/, plots/ and one page of HTML. */
+#ifndef FB_REPORT_RENDER_DOCUMENT_H
+#define FB_REPORT_RENDER_DOCUMENT_H
+
+#include "report/render/chart.h"
+#include "report/render/text_table.h"
+
+/* One of the three is set. */
+typedef struct {
+    const char *heading;
+    fb_listing *listing;
+    fb_chart *chart;
+} fb_item;
+
+/* Starts with its arena, title and subtitle. */
+typedef struct {
+    fb_arena *arena;
+    const char *title, *subtitle;
+    fb_item *items;
+    size_t count, capacity;
+    size_t figures_drawn;
+} fb_document;
+
+void fb_document_add_heading(fb_document *document, const char *heading);
+
+/* These keep a copy. A listing with no rows or a chart with no panels is not shown, and the files
+ * that an earlier report made for it are removed. */
+void fb_document_add_listing(fb_document *document, const fb_listing *listing);
+void fb_document_add_chart(fb_document *document, const fb_chart *chart);
+
+/* The listing, under a heading if it has rows. */
+void fb_document_add_part(fb_document *document, const char *heading, const fb_listing *listing);
+
+/* Why figures could not be drawn goes into `notes`. */
+fb_status fb_document_write(fb_document *document, const char *folder, bool draw, fb_text *notes,
+                            fb_error *error);
+
+/* Says where the files are. `numbers` is the CSV file that goes with them. */
+void fb_document_list_files(const fb_document *document, const char *folder, const char *numbers,
+                            fb_text *out);
+
+/* The page, with the figures that are in `plots` inside it. */
+void fb_document_html(const fb_document *document, const char *plots, fb_text *out);
+
+/* Writes FOLDER/NAME.csv. */
+fb_status fb_listing_save_csv(const fb_listing *listing, const char *folder, fb_error *error);
+
+#endif

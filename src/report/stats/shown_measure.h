@@ -1,0 +1,36 @@
+/* A measure or a speed-up, in the unit in which people read it. */
+#ifndef FB_REPORT_STATS_SHOWN_MEASURE_H
+#define FB_REPORT_STATS_SHOWN_MEASURE_H
+
+#include "report/stats/results.h"
+
+typedef struct {
+    const char *column; /* NULL if the study has none of the name asked for */
+    const char *label;
+    const char *heading; /* the label and the unit */
+    const char *unit;
+    double factor;             /* from the unit of runs.csv */
+    size_t index;              /* in the presentation's list */
+    const fb_speedup *speedup; /* NULL for a measure */
+    bool fraction;
+} fb_metric;
+
+fb_metric fb_metric_find(const fb_results *results, const char *column);
+
+/* In the unit of runs.csv. */
+const fb_estimate *fb_metric_estimate(const fb_metric *metric, const fb_group *group);
+
+/* "1.23 ± 0.04" for a measure, and "1.23 (1.19–1.27)" for a speed-up; "" if there is no value. */
+const char *fb_metric_text(fb_arena *arena, const fb_metric *metric, const fb_group *group);
+const char *fb_ratio_text(fb_arena *arena, const fb_estimate *ratio);
+
+/* Whether the speed-up's caveat applies to the group's value. */
+bool fb_metric_misleads(const fb_results *results, const fb_metric *metric, const fb_group *group);
+
+/* What a speed-up is over: "opf-traditional", or "ranks=1". */
+const char *fb_metric_reference(const fb_results *results, const fb_metric *metric);
+
+/* The baseline's footnote, if the metric is a speed-up over it; otherwise "". */
+const char *fb_metric_footnote(const fb_results *results, const fb_metric *metric);
+
+#endif

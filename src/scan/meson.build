@@ -1,1 +1,0 @@
-engine_sources += files('check.c', 'plain.c', 'scan.c')

@@ -1,0 +1,29 @@
+/* Checks of a method's results against plain, unfiltered distances. A failed check goes into the
+ * outcome; the status only says whether checking was possible. `seed` picks the sampled rows. */
+#ifndef FB_STUDIES_CHECKS_CHECKS_H
+#define FB_STUDIES_CHECKS_CHECKS_H
+
+#include "methods/method.h"
+#include "studies/study.h"
+
+typedef struct {
+    double mst_weight, cost_sum;
+    size_t prototypes;
+} fb_forest_facts;
+
+/* Checks a forest and the winners that it found for `queries`, and states their digests. */
+fb_status fb_check_forest(const fb_trained *trained, fb_matrix queries, const fb_neighbor *winners,
+                          uint64_t seed, fb_forest_facts *facts, fb_outcome *outcome,
+                          fb_error *error);
+
+/* Checks lists of k neighbours among `rows`; with NULL queries, the kNN graph. All lists must be
+ * in order, of distinct rows, and sampled ones must hold true distances. If `exact`, sampled lists
+ * must be the nearest, and the digest is stated. */
+fb_status fb_check_neighbors(fb_matrix rows, const fb_matrix *queries, size_t k,
+                             const fb_neighbor *lists, bool exact, uint64_t seed,
+                             fb_outcome *outcome, fb_error *error);
+
+/* Whether the method is a plain loop, for fb_outcome_reference. */
+bool fb_method_is_reference(const fb_method *method);
+
+#endif

@@ -1,0 +1,48 @@
+#include "studies/checks/probes.h"
+
+#include "core/memory.h"
+#include "core/threads.h"
+
+#include <stdlib.h>
+
+/* Each sum is a chain of dependent additions, so several rows go through the loop together. */
+enum { BLOCK = 4, SAMPLE_OPERATIONS = 1 << 19, THREADED_FROM = 1 << 20 };
+
+static void probe_block(fb_matrix rows, size_t first, const fb_probe_distances *columns,
+                        fb_probe_distances *distances)
+{
+    const float *block[BLOCK];
+    fb_probe_distances sums[BLOCK] = {0};
+    for (size_t i = 0; i < BLOCK; i++)
+        block[i] = fb_row(rows, fb_min_size(first + i, rows.rows - 1));
+    for (size_t f = 0; f < rows.features; f++) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            const fb_probe_distances difference = columns[f] - block[i][f];
+            sums[i] += difference * difference;
+        }
+    }
+    memcpy(distances + first, sums, sizeof sums);
+}
+
+fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES])
+{
+    fb_probe_distances *columns = fb_alloc(rows.features, sizeof *columns);
+    fb_probe_distances *distances = columns ? fb_alloc(rows.rows + BLOCK, sizeof *distances) : NULL;
+    if (distances) {
+        for (size_t f = 0; f < rows.features; f++)
+            columns[f] =
+                (fb_probe_distances){probes[0][f], probes[1][f], probes[2][f], probes[3][f]};
+#pragma omp parallel for num_threads(fb_thread_count(0)) if (rows.rows * rows.features >           \
+                                                             THREADED_FROM)
+        for (size_t first = 0; first < rows.rows; first += BLOCK)
+            probe_block(rows, first, columns, distances);
+    }
+    free(columns);
+    return distances;
+}
+
+size_t fb_sample_step(size_t count, size_t cost)
+{
+    const size_t affordable = fb_max_size(SAMPLE_OPERATIONS / fb_max_size(cost, 1), 16);
+    return fb_max_size(fb_divide_up(count, affordable), 1);
+}

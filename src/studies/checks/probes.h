@@ -1,0 +1,28 @@
+/* Unfiltered distances from a few sampled rows to all rows, for spot checks. */
+#ifndef FB_STUDIES_CHECKS_PROBES_H
+#define FB_STUDIES_CHECKS_PROBES_H
+
+#include "index/distance.h"
+
+#include <math.h>
+
+/* One pass over the rows serves this many probes. */
+enum { FB_PROBES = 4 };
+
+typedef float fb_probe_distances __attribute__((vector_size(FB_PROBES * sizeof(float))));
+
+/* Element [row][p] is fb_distance(probes[p], row), bit for bit. NULL if memory is short; release
+ * with free(). */
+fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES]);
+
+/* The step at which to sample `count` items of `cost` operations each, so that the check stays
+ * near a millisecond: 1 for a small result. */
+size_t fb_sample_step(size_t count, size_t cost);
+
+/* Whether a reported distance is the true one: exactly, or allowing for another order of sums. */
+static inline bool fb_distance_matches(float reported, float distance, bool exactly)
+{
+    return reported == distance || (!exactly && fabsf(reported - distance) <= 1e-3F * distance);
+}
+
+#endif

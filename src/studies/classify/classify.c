@@ -1,0 +1,261 @@
+#include "studies/classify/classify.h"
+
+#include "core/clock.h"
+#include "core/random.h"
+#include "core/threads.h"
+#include "data/scale.h"
+#include "data/write/write.h"
+#include "methods/trained.h"
+#include "studies/checks/checks.h"
+#include "studies/classify/scores.h"
+#include "studies/common/inputs.h"
+#include "studies/external/external.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    TRAIN_ROWS,
+    TEST_ROWS,
+    TRAIN_S,
+    PREDICT_S,
+    ACCURACY,
+    BALANCED_ACCURACY,
+    OPF_ACCURACY,
+    ERRORS,
+    TRAIN_KERNEL_S,
+    PREDICT_KERNEL_S,
+    MST_WEIGHT,
+    PROTOTYPES,
+    COST_SUM
+};
+
+const fb_column fb_classify_columns[FB_CLASSIFY_COLUMNS] = {
+    [TRAIN_ROWS] = {"train_rows", FB_COLUMN_VALUE},
+    [TEST_ROWS] = {"test_rows", FB_COLUMN_VALUE},
+    [TRAIN_S] = {"train_s", FB_COLUMN_TIME},
+    [PREDICT_S] = {"predict_s", FB_COLUMN_TIME},
+    [ACCURACY] = {"accuracy", FB_COLUMN_VALUE},
+    [BALANCED_ACCURACY] = {"balanced_accuracy", FB_COLUMN_VALUE},
+    [OPF_ACCURACY] = {"opf_accuracy", FB_COLUMN_VALUE},
+    [ERRORS] = {"errors", FB_COLUMN_VALUE},
+    [TRAIN_KERNEL_S] = {"train_kernel_s", FB_COLUMN_MEDIAN},
+    [PREDICT_KERNEL_S] = {"predict_kernel_s", FB_COLUMN_MEDIAN},
+    [MST_WEIGHT] = {"mst_weight", FB_COLUMN_VALUE},
+    [PROTOTYPES] = {"prototypes", FB_COLUMN_VALUE},
+    [COST_SUM] = {"cost_sum", FB_COLUMN_VALUE},
+};
+
+static fb_status check_values(const fb_dataset *train, const fb_dataset *test, fb_error *error)
+{
+    const fb_matrix queries = fb_dataset_matrix(test);
+    return fb_check_rows(fb_dataset_matrix(train), test->rows ? &queries : NULL, error);
+}
+
+fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test, fb_scale scale,
+                              fb_error *error)
+{
+    if (!dataset->labels || (test->rows && !test->labels))
+        return FB_FAIL(error, FB_INVALID,
+                       "the %s have no labels; name their column with `label`, or their file "
+                       "with `%s`",
+                       dataset->labels ? "test rows" : "rows",
+                       dataset->labels ? "test_labels" : "labels");
+    /* Scaled rows are checked split by split. */
+    return scale == FB_SCALE_NONE ? check_values(dataset, test, error) : FB_OK;
+}
+
+/* All splits of a data set have the same size in all, so the buffers are made once. */
+static fb_status make_room(fb_classifying *state, size_t rows, size_t features, fb_error *error)
+{
+    if (rows == state->train.rows + state->test.rows && features == state->train.features)
+        return FB_OK;
+    fb_classify_release(state);
+    state->values = fb_alloc(rows, features * sizeof *state->values);
+    state->labels = fb_alloc(rows, sizeof *state->labels);
+    return state->values && state->labels ? FB_OK : FB_OUT_OF_MEMORY(error);
+}
+
+static fb_dataset copy_rows(fb_selection from, size_t features, float *values, int32_t *labels)
+{
+    const bool large = from.count * features > 1 << 18;
+#pragma omp parallel for num_threads(fb_thread_count(0)) if (large)
+    for (size_t i = 0; i < from.count; i++) {
+        const size_t row = from.numbers ? from.numbers[i] : i;
+        memcpy(values + i * features, from.dataset->values + row * features,
+               features * sizeof *values);
+        labels[i] = from.dataset->labels ? from.dataset->labels[row] : 0;
+    }
+    return (fb_dataset){.rows = from.count,
+                        .features = features,
+                        .values = values,
+                        .labels = labels,
+                        .classes = from.dataset->classes};
+}
+
+fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selection test,
+                             fb_scale scale, fb_error *error)
+{
+    const size_t features = train.dataset->features;
+    FB_TRY(make_room(state, train.count + test.count, features, error));
+    state->train = copy_rows(train, features, state->values, state->labels);
+    state->test = copy_rows(test, features, state->values + train.count * features,
+                            state->labels + train.count);
+    if (scale == FB_SCALE_NONE)
+        return FB_OK;
+    FB_TRY(fb_dataset_scale(scale, &state->train, &state->test, error));
+    return check_values(&state->train, &state->test, error);
+}
+
+static fb_status train(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
+                       fb_error *error)
+{
+    const fb_method *method;
+    FB_TRY(fb_method_find(cell->variant.algorithm, &method, error));
+    fb_context context = {.team = cell->team};
+    const double start = fb_now();
+    FB_TRY(fb_trained_fit(&state->trained, method, &cell->variant.values,
+                          fb_dataset_matrix(&state->train), state->train.labels, &context, error));
+    outcome->values[TRAIN_S] = fb_now() - start;
+    if (method->gpu)
+        outcome->values[TRAIN_KERNEL_S] = context.trace.kernel_s;
+    fb_outcome_trace(outcome, "train", &context.trace);
+    return FB_OK;
+}
+
+static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
+                         fb_error *error)
+{
+    const fb_matrix queries = fb_dataset_matrix(&state->test);
+    fb_context context = {.team = cell->team};
+    const double start = fb_now();
+    state->found = fb_alloc(queries.rows, fb_trained_width(&state->trained) * sizeof *state->found);
+    state->predicted = fb_alloc(queries.rows, sizeof *state->predicted);
+    if (!state->found || !state->predicted)
+        return FB_OUT_OF_MEMORY(error);
+    FB_TRY(fb_trained_predict(&state->trained, queries, state->found, state->predicted, &context,
+                              error));
+    outcome->values[PREDICT_S] = fb_now() - start;
+    if (cell->variant.gpu)
+        outcome->values[PREDICT_KERNEL_S] = context.trace.kernel_s;
+    fb_outcome_trace(outcome, "predict", &context.trace);
+    return FB_OK;
+}
+
+static fb_status run_command(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
+                             fb_error *error)
+{
+    state->predicted = fb_alloc_zero(state->test.rows, sizeof *state->predicted);
+    if (!state->predicted)
+        return FB_OUT_OF_MEMORY(error);
+    fb_external_times times;
+    FB_TRY(fb_external_classify(cell, fb_dataset_matrix(&state->train), state->train.labels,
+                                fb_dataset_matrix(&state->test), state->predicted, &times, outcome,
+                                error));
+    outcome->values[TRAIN_S] = times.train_s;
+    if (state->test.rows)
+        outcome->values[PREDICT_S] = times.predict_s;
+    return FB_OK;
+}
+
+fb_status fb_classify_measure(void *opaque, const fb_cell *cell, fb_outcome *outcome,
+                              fb_error *error)
+{
+    fb_classifying *state = opaque;
+    outcome->values[TRAIN_ROWS] = (double)state->train.rows;
+    outcome->values[TEST_ROWS] = (double)state->test.rows;
+    if (fb_variant_is_external(&cell->variant))
+        return run_command(state, cell, outcome, error);
+    FB_TRY(train(state, cell, outcome, error));
+    return state->test.rows ? predict(state, cell, outcome, error) : FB_OK;
+}
+
+static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *outcome,
+                        fb_error *error)
+{
+    const fb_trained *trained = &state->trained;
+    const fb_matrix queries = fb_dataset_matrix(&state->test);
+    if (fb_method_is_reference(trained->method))
+        fb_outcome_reference(outcome);
+    if (trained->method->family == FB_FAMILY_NEIGHBORS)
+        return fb_check_neighbors(trained->rows, &queries, trained->params.k, state->found,
+                                  trained->method->agreement != FB_APPROXIMATE, seed, outcome,
+                                  error);
+    fb_forest_facts facts;
+    FB_TRY(fb_check_forest(trained, queries, state->found, seed, &facts, outcome, error));
+    outcome->values[MST_WEIGHT] = facts.mst_weight;
+    outcome->values[PROTOTYPES] = (double)facts.prototypes;
+    outcome->values[COST_SUM] = facts.cost_sum;
+    return FB_OK;
+}
+
+fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
+{
+    const fb_classifying *state = opaque;
+    const uint64_t seed = fb_seed_for(fb_seed_for(cell->seed, cell->round), state->train.rows);
+    if (!fb_variant_is_external(&cell->variant))
+        FB_TRY(verify(state, seed, outcome, error));
+    const size_t classes = fb_max_size(state->train.classes, state->test.classes);
+    for (size_t q = 0; q < state->test.rows; q++) {
+        if ((size_t)state->predicted[q] >= classes)
+            fb_outcome_wrong(outcome, "query %zu got a class that does not exist", q);
+    }
+    if (state->test.rows == 0 || *outcome->wrong)
+        return FB_OK;
+    fb_scores scores;
+    FB_TRY(
+        fb_score(state->test.labels, state->predicted, state->test.rows, classes, &scores, error));
+    outcome->values[ACCURACY] = scores.accuracy;
+    outcome->values[BALANCED_ACCURACY] = scores.balanced_accuracy;
+    outcome->values[OPF_ACCURACY] = scores.opf_accuracy;
+    outcome->values[ERRORS] = (double)scores.errors;
+    return FB_OK;
+}
+
+void fb_classify_discard(void *opaque)
+{
+    fb_classifying *state = opaque;
+    fb_trained_free(&state->trained);
+    free(state->found);
+    free(state->predicted);
+    state->found = NULL;
+    state->predicted = NULL;
+}
+
+void fb_classify_release(void *opaque)
+{
+    fb_classifying *state = opaque;
+    fb_classify_discard(state);
+    free(state->values);
+    free(state->labels);
+    *state = (fb_classifying){0};
+}
+
+static fb_status export_part(fb_dataset part, const char *name, const char *folder,
+                             const char *format, fb_error *error)
+{
+    if (part.rows == 0)
+        return FB_OK;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s.%s", folder, name, format);
+    FB_TRY(fb_dataset_write(&part, path, format, error));
+    if (!strstr(format, "vecs"))
+        return FB_OK;
+    snprintf(path, sizeof path, "%s/%s-labels.txt", folder, name);
+    return fb_labels_write(&part, path, error);
+}
+
+fb_status fb_classify_export(const fb_classifying *state, const fb_part *dataset,
+                             const char *folder, const char *format, fb_error *error)
+{
+    fb_arena arena = {0};
+    fb_dataset training = state->train, test = state->test;
+    training.class_names = test.class_names = fb_parts_class_names(dataset, &arena);
+    fb_status status = arena.failed ? FB_OUT_OF_MEMORY(error)
+                                    : export_part(training, "train", folder, format, error);
+    if (status == FB_OK)
+        status = export_part(test, "test", folder, format, error);
+    fb_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,191 @@
+/* The study of Iwashita's thesis (2013): accuracy and time against the share of the rows that is
+ * used for training, over rounds of stratified random splits. */
+#include "data/split.h"
+#include "studies/classify/classify.h"
+#include "studies/common/inputs.h"
+#include "studies/common/variants.h"
+
+#include <math.h>
+
+enum { TRAIN_PERCENT, FOLDS, TEST_EVERY };
+
+static const fb_key keys[] = {
+    [TRAIN_PERCENT] = {"train_percent", FB_KEY_PERCENT, true, 0.0001, 100, "10..90 step 10",
+                       "shares of the rows to train on; 100 leaves none to test"},
+    [FOLDS] = {"folds", FB_KEY_INTEGER, false, 2, 1000, "",
+               "stratified k-fold cross-validation, in place of the shares"},
+    [TEST_EVERY] = {"test_every", FB_KEY_INTEGER, false, 2, 1000000, "",
+                    "test on every Nth row, in place of the shares"},
+};
+
+/* The first part of the bundle. At most one of the first three is set. */
+typedef struct {
+    uint64_t folds, test_every, test_file;
+    uint64_t scale;
+} split_rule;
+
+enum { RULE_PART, DATA_PART, TEST_PART = DATA_PART + FB_DATASET_PARTS };
+
+static fb_status read_rule(const fb_source *source, fb_data_options *options, split_rule *rule,
+                           fb_error *error)
+{
+    double folds, test_every;
+    FB_TRY(fb_source_options(source, options, error));
+    FB_TRY(fb_key_number(&keys[FOLDS], &source->experiment, &folds, error));
+    FB_TRY(fb_key_number(&keys[TEST_EVERY], &source->experiment, &test_every, error));
+    *rule =
+        (split_rule){(uint64_t)folds, (uint64_t)test_every, *options->test != '\0', options->scale};
+    if ((rule->folds > 0) + (rule->test_every > 0) + rule->test_file > 1)
+        return FB_FAIL(error, FB_INVALID,
+                       "%s: folds, test_every and test each say how to split; keep one of them",
+                       source->section.origin);
+    return FB_OK;
+}
+
+static fb_status add_share(fb_points *points, double percent, fb_error *error)
+{
+    const double rounded = round(percent * 1e4) / 1e4;
+    return fb_points_add(points, (fb_point){.axes = {rounded}, .size = rounded}, error);
+}
+
+static fb_status list_points(const fb_source *source, fb_points *points, fb_error *error)
+{
+    fb_data_options options;
+    split_rule rule;
+    FB_TRY(read_rule(source, &options, &rule, error));
+    points->folds = rule.folds;
+    if (rule.test_file)
+        return add_share(points, 100, error);
+    if (rule.folds || rule.test_every)
+        return add_share(points, 100 - 100 / (double)(rule.folds + rule.test_every), error);
+    fb_numbers shares;
+    FB_TRY(fb_key_numbers(&keys[TRAIN_PERCENT], &source->experiment, &shares, error));
+    for (size_t i = 0; i < shares.count; i++)
+        FB_TRY(add_share(points, shares.values[i], error));
+    return FB_OK;
+}
+
+/* With no rows in either part, the data set is not split. */
+static fb_status make_split(const split_rule *rule, const fb_dataset *data, uint64_t seed,
+                            double percent, uint64_t round, fb_split *split, fb_error *error)
+{
+    *split = (fb_split){0};
+    if (rule->folds)
+        return fb_split_fold(data, seed, rule->folds, (round - 1) % rule->folds,
+                             (round - 1) / rule->folds + 1, split, error);
+    if (rule->test_every)
+        return fb_split_every(data, rule->test_every, split, error);
+    return percent < 100 ? fb_split_percent(data, seed, percent, round, split, error) : FB_OK;
+}
+
+/* Whatever stops a split should stop the run before it starts. */
+static fb_status try_split(const fb_source *source, const split_rule *rule, const fb_dataset *data,
+                           fb_error *error)
+{
+    fb_numbers shares;
+    fb_split split;
+    FB_TRY(fb_key_numbers(&keys[TRAIN_PERCENT], &source->experiment, &shares, error));
+    const double percent = rule->test_file ? 100 : shares.values[0];
+    FB_TRY(make_split(rule, data, source->seed, percent, 1, &split, error));
+    fb_split_free(&split);
+    return FB_OK;
+}
+
+static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset *test,
+                           fb_bundle *bundle, fb_error *error)
+{
+    fb_data_options options;
+    split_rule rule;
+    FB_TRY(read_rule(source, &options, &rule, error));
+    FB_TRY(fb_source_resolve(source, &options, error));
+    FB_TRY(fb_data_load(&options, data, error));
+    if (rule.test_file)
+        FB_TRY(fb_data_load_test(&options, data, test, error));
+    FB_TRY(fb_classify_accepts(data, test, options.scale, error));
+    FB_TRY(try_split(source, &rule, data, error));
+    fb_bundle_note_dataset(bundle, &options, data);
+    FB_TRY(fb_bundle_add(bundle, &rule, sizeof rule, error));
+    FB_TRY(fb_bundle_add_dataset(bundle, data, error));
+    return fb_bundle_add_dataset(bundle, test, error);
+}
+
+static fb_status load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+{
+    fb_dataset data = {0}, test = {0};
+    const fb_status status = load_into(source, &data, &test, bundle, error);
+    fb_dataset_free(&data);
+    fb_dataset_free(&test);
+    return status;
+}
+
+static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
+{
+    if (cell->same_trial)
+        return FB_OK;
+    const split_rule *rule = cell->parts[RULE_PART].bytes;
+    const fb_dataset data = fb_parts_dataset(cell->parts + DATA_PART);
+    const fb_dataset test_file = fb_parts_dataset(cell->parts + TEST_PART);
+    fb_split split;
+    FB_TRY(make_split(rule, &data, cell->seed, cell->point.axes[0], cell->round, &split, error));
+    fb_selection train = {&data, NULL, data.rows}, test = {&test_file, NULL, test_file.rows};
+    if (split.train_rows > 0) {
+        train = (fb_selection){&data, split.train, split.train_rows};
+        test = (fb_selection){&data, split.test, split.test_rows};
+    }
+    const fb_status status = fb_classify_gather(state, train, test, (fb_scale)rule->scale, error);
+    fb_split_free(&split);
+    return status;
+}
+
+static fb_status export(void *state, const fb_cell *cell, const char *folder, const char *format,
+                        fb_error *error)
+{
+    FB_TRY(prepare(state, cell, error));
+    /* A test file has the training file's classes, and may add some. */
+    const split_rule *rule = cell->parts[RULE_PART].bytes;
+    return fb_classify_export(state, cell->parts + (rule->test_file ? TEST_PART : DATA_PART),
+                              folder, format, error);
+}
+
+static const fb_presentation presentation = {
+    .axes = {{"train_percent", "Training share", "%"}},
+    .measures = {{"accuracy", "Accuracy", FB_FRACTION, .tested = true},
+                 {"train_s", "Training time", FB_SECONDS, .gated = true},
+                 {"predict_s", "Prediction time", FB_SECONDS, .gated = true},
+                 {"balanced_accuracy", "Balanced accuracy", FB_FRACTION, .minor = true},
+                 {"opf_accuracy", "OPF accuracy", FB_FRACTION, .minor = true},
+                 {"train_rows", "Training rows", FB_NUMBER, .minor = true},
+                 {"train_kernel_s", "Kernel time in training", FB_SECONDS, .minor = true},
+                 {"predict_kernel_s", "Kernel time in prediction", FB_SECONDS, .minor = true},
+                 {"peak_host_bytes", "Peak host memory", FB_BYTES, .minor = true},
+                 {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}},
+    .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT},
+                 {"predict_speedup", "Prediction speed-up", .measure = "predict_s"}},
+    .figures = {{"splits", .panels = {{.x = "train_percent", .y = "accuracy"},
+                                      {.x = "train_percent", .y = "train_s"},
+                                      {.x = "train_percent", .y = "train_speedup"}}}},
+    .baselines = {{"opf-traditional", FB_TRADITIONAL_FOOTNOTE}, {.method = "opf-mst"}},
+};
+
+const fb_study fb_study_splits = {
+    .name = "splits",
+    .summary = "accuracy and time against the training share",
+    .keys = keys,
+    .key_count = FB_COUNT(keys),
+    .axes = {"train_percent"},
+    .columns = fb_classify_columns,
+    .column_count = FB_CLASSIFY_COLUMNS,
+    .presentation = &presentation,
+    .variants = fb_method_variants,
+    .points = list_points,
+    .locate = fb_source_locate,
+    .load = load,
+    .state_size = sizeof(fb_classifying),
+    .start = fb_method_variant_start,
+    .prepare = prepare,
+    .measure = fb_classify_measure,
+    .check = fb_classify_check,
+    .discard = fb_classify_discard,
+    .release = fb_classify_release,
+    .export = export,
+};

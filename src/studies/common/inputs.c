@@ -1,0 +1,108 @@
+#include "studies/common/inputs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SHAPE, VALUES, LABELS, CLASS_NAMES };
+
+typedef struct {
+    uint64_t rows, features, classes;
+} dataset_shape;
+
+/* The key that was meant may be one of the experiment's. */
+static fb_status refuse_key(const fb_source *source, const fb_setting *setting, fb_error *error)
+{
+    fb_speller speller = {.typed = setting->key};
+    for (size_t i = 0; i < fb_data_setting_count; i++)
+        fb_speller_offer(&speller, fb_data_settings[i].name);
+    return fb_setting_refuse_key(setting, speller, source->shared_keys, error);
+}
+
+fb_status fb_source_options(const fb_source *source, fb_data_options *options, fb_error *error)
+{
+    *options = fb_data_options_default();
+    for (size_t i = 0; i < source->section.count; i++) {
+        const fb_setting *setting = &source->section.settings[i];
+        if (!fb_data_setting_find(setting->key))
+            return refuse_key(source, setting, error);
+        if (fb_data_set(options, setting->key, setting->value, error) != FB_OK)
+            return fb_setting_refuse(setting, error);
+    }
+    return FB_OK;
+}
+
+fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, fb_error *error)
+{
+    const fb_status status = fb_data_resolve(options, source->section.name, source->folder, error);
+    if (status != FB_OK) {
+        const fb_setting *path = fb_section_find(&source->section, "path");
+        fb_error_prefix(error, "%s", path ? path->origin : source->section.origin);
+    }
+    return status;
+}
+
+fb_status fb_source_locate(const fb_source *source, fb_error *error)
+{
+    fb_data_options options;
+    FB_TRY(fb_source_options(source, &options, error));
+    return fb_source_resolve(source, &options, error);
+}
+
+void fb_bundle_note_dataset(fb_bundle *bundle, const fb_data_options *options,
+                            const fb_dataset *dataset)
+{
+    char checksum[FB_CHECKSUM_SIZE];
+    fb_dataset_checksum(dataset, checksum);
+    fb_bundle_note(bundle, "sha256", "%s", checksum);
+    fb_bundle_note(bundle, "rows", "%zu", dataset->rows);
+    fb_bundle_note(bundle, "features", "%zu", dataset->features);
+    fb_bundle_note(bundle, "classes", "%zu", dataset->classes);
+    /* Result folders get published, and a path would give away the user's folders. */
+    const char *slash = strrchr(options->path, '/');
+    if (*options->path)
+        fb_bundle_note(bundle, "file", "%s", slash ? slash + 1 : options->path);
+    char text[FB_WARNING_SIZE], name[32];
+    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
+        snprintf(name, sizeof name, "warning_%zu", i + 1);
+        fb_bundle_note(bundle, name, "%s", text);
+    }
+}
+
+fb_status fb_bundle_add_dataset(fb_bundle *bundle, const fb_dataset *dataset, fb_error *error)
+{
+    const dataset_shape shape = {dataset->rows, dataset->features, dataset->classes};
+    const size_t values = dataset->rows * dataset->features;
+    const size_t labels = dataset->labels ? dataset->rows : 0;
+    FB_TRY(fb_bundle_add(bundle, &shape, sizeof shape, error));
+    FB_TRY(fb_bundle_add(bundle, dataset->values, values * sizeof(float), error));
+    FB_TRY(fb_bundle_add(bundle, dataset->labels, labels * sizeof(int32_t), error));
+    fb_text names = {0};
+    for (size_t i = 0; i < dataset->classes; i++)
+        fb_text_append(&names, dataset->class_names[i], strlen(dataset->class_names[i]) + 1);
+    const fb_status status = names.failed ? FB_OUT_OF_MEMORY(error)
+                                          : fb_bundle_add(bundle, names.data, names.length, error);
+    fb_text_free(&names);
+    return status;
+}
+
+fb_dataset fb_parts_dataset(const fb_part *parts)
+{
+    const dataset_shape *shape = parts[SHAPE].bytes;
+    return (fb_dataset){.rows = shape->rows,
+                        .features = shape->features,
+                        .classes = shape->classes,
+                        .values = (float *)parts[VALUES].bytes,
+                        .labels = (int32_t *)parts[LABELS].bytes};
+}
+
+char **fb_parts_class_names(const fb_part *parts, fb_arena *arena)
+{
+    const size_t classes = fb_parts_dataset(parts).classes;
+    char **names = fb_arena_alloc(arena, classes, sizeof *names);
+    char *name = (char *)parts[CLASS_NAMES].bytes;
+    for (size_t i = 0; names && i < classes; i++) {
+        names[i] = name;
+        name += strlen(name) + 1;
+    }
+    return names;
+}

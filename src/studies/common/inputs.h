@@ -1,0 +1,32 @@
+/* Data sets for the studies whose input is an fb_dataset. */
+#ifndef FB_STUDIES_COMMON_INPUTS_H
+#define FB_STUDIES_COMMON_INPUTS_H
+
+#include "data/sources/load.h"
+#include "studies/study.h"
+
+/* The section's keys as data settings; it touches no file. */
+fb_status fb_source_options(const fb_source *source, fb_data_options *options, fb_error *error);
+
+/* Finds the files that `options` name. */
+fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, fb_error *error);
+
+/* An fb_study's `locate`: the two above. */
+fb_status fb_source_locate(const fb_source *source, fb_error *error);
+
+/* Notes the shape, the file and the content's SHA-256 for the manifest. */
+void fb_bundle_note_dataset(fb_bundle *bundle, const fb_data_options *options,
+                            const fb_dataset *dataset);
+
+/* A data set, which may be {0}, takes this many parts of a bundle. */
+enum { FB_DATASET_PARTS = 4 };
+
+fb_status fb_bundle_add_dataset(fb_bundle *bundle, const fb_dataset *dataset, fb_error *error);
+
+/* A read-only view of the data set that starts at `parts`, without class names. Do not free it. */
+fb_dataset fb_parts_dataset(const fb_part *parts);
+
+/* Its class names, in `arena`; NULL if memory is short. */
+char **fb_parts_class_names(const fb_part *parts, fb_arena *arena);
+
+#endif

@@ -1,0 +1,82 @@
+#include "studies/neighbors/recall_truth.h"
+
+#include "backends/gpu/gpu.h"
+#include "core/memory.h"
+#include "core/random.h"
+#include "index/index.h"
+
+#include <stdlib.h>
+
+/* Knuth's selection sampling: each query is taken with the chance that is still needed. */
+static void draw_sample(fb_truth *truth, uint64_t seed, float *copies)
+{
+    const fb_matrix queries = truth->queries;
+    fb_random random = {seed};
+    for (size_t q = 0, taken = 0; taken < truth->count; q++) {
+        if (fb_random_below(&random, queries.rows - q) >= truth->count - taken)
+            continue;
+        memcpy(copies + taken * queries.features, fb_row(queries, q),
+               queries.features * sizeof *copies);
+        truth->sample[taken++] = (uint32_t)q;
+    }
+}
+
+static fb_status find_limits(fb_truth *truth, const fb_scan_backend *backend, fb_matrix sampled,
+                             size_t length, fb_neighbor *lists, fb_error *error)
+{
+    fb_trace trace = {0};
+    fb_scan *scan;
+    FB_TRY(fb_scan_open(backend, truth->rows, &(fb_scan_options){0}, &scan, &trace, error));
+    const fb_status status = scan->backend->nearest(scan, sampled, length, lists, &trace, error);
+    fb_scan_close(scan);
+    for (size_t i = 0; status == FB_OK && i < truth->count; i++)
+        truth->limits[i] = lists[(i + 1) * length - 1].distance;
+    return status;
+}
+
+fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *queries, size_t k,
+                        size_t wanted, uint64_t seed, bool on_gpu, fb_error *error)
+{
+    *truth = (fb_truth){.rows = rows, .queries = queries ? *queries : rows, .k = k};
+    truth->count = wanted ? fb_min_size(wanted, truth->queries.rows) : truth->queries.rows;
+    truth->sample = fb_alloc(truth->count, sizeof *truth->sample);
+    truth->limits = fb_alloc(truth->count, sizeof *truth->limits);
+    /* Asked as a query, a row of the graph finds itself as well. */
+    const size_t length = queries ? k : k + 1;
+    float *copies = fb_alloc(truth->count, rows.features * sizeof *copies);
+    fb_neighbor *lists = fb_alloc(truth->count, length * sizeof *lists);
+    fb_status status;
+    if (truth->sample && truth->limits && copies && lists) {
+        draw_sample(truth, seed, copies);
+        const fb_matrix sampled = {copies, truth->count, rows.features};
+        status = on_gpu ? find_limits(truth, fb_gpu()->scan, sampled, length, lists, error)
+                        : FB_NO_MEMORY;
+        if (status == FB_NO_MEMORY)
+            status = find_limits(truth, &fb_scan_cpu, sampled, length, lists, error);
+    } else {
+        status = FB_OUT_OF_MEMORY(error);
+    }
+    free(copies);
+    free(lists);
+    return status;
+}
+
+double fb_truth_recall(const fb_truth *truth, const fb_neighbor *lists)
+{
+    size_t right = 0;
+    for (size_t i = 0; i < truth->count; i++) {
+        const float *query = fb_row(truth->queries, truth->sample[i]);
+        const fb_neighbor *list = lists + truth->sample[i] * truth->k;
+        for (size_t j = 0; j < truth->k && list[j].row != FB_NO_ROW; j++)
+            right += fb_distance(query, fb_row(truth->rows, list[j].row), truth->rows.features) <=
+                     truth->limits[i];
+    }
+    return (double)right / (double)(truth->count * truth->k);
+}
+
+void fb_truth_free(fb_truth *truth)
+{
+    free(truth->sample);
+    free(truth->limits);
+    *truth = (fb_truth){0};
+}

@@ -1,0 +1,3 @@
+test_index = executable('test-index', 'test_index.c', dependencies: test_deps)
+test('index', test_index, suite: 'unit', timeout: 600)
+test('index-gpu', test_index, args: 'gpu', suite: 'unit', timeout: 600)

@@ -1,0 +1,280 @@
+/* Every tuned code path against the plain reference, on every kind of query. */
+#include "support/support.h"
+
+#include "core/memory.h"
+#include "core/random.h"
+#include "index/heap.h"
+#include "support/awkward.h"
+#include "support/paths.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static fb_trace trace;
+
+static fb_scan *open_path(code_path path, fb_matrix rows)
+{
+    const fb_scan_options options = {.threads = path.threads, .kernel = path.kernel};
+    fb_scan *scan;
+    assert_ok(fb_scan_open(path.backend, rows, &options, &scan, &trace, &test_error));
+    return scan;
+}
+
+static const code_path plain = {&fb_scan_plain, NULL, 1};
+
+/* The reference's lists may be longer than k. */
+static void assert_lists(const char *input, code_path path, const fb_neighbor *lists, size_t count,
+                         size_t k, const fb_neighbor *expected, size_t expected_k)
+{
+    for (size_t i = 0; i < count * k; i++) {
+        const fb_neighbor want = expected[i / k * expected_k + i % k];
+        if (fb_neighbor_key(lists[i]) != fb_neighbor_key(want))
+            fail_msg("%s, %s, k = %zu: entry %zu of list %zu is row %u at %.9g, not %u at %.9g",
+                     input, path.kernel, k, i % k, i / k, lists[i].row, lists[i].distance, want.row,
+                     want.distance);
+    }
+}
+
+/* `ks` ends in 0. */
+static void check_nearest(const char *name, fb_matrix rows, fb_matrix queries, const size_t *ks)
+{
+    size_t most = 0;
+    for (const size_t *k = ks; *k; k++)
+        most = fb_max_size(most, *k);
+    fb_neighbor *expected = must_alloc(queries.rows * most, sizeof *expected);
+    fb_neighbor *lists = must_alloc(queries.rows * most, sizeof *lists);
+    for (size_t q = 0; q < queries.rows; q++)
+        fb_plain_nearest(rows, fb_row(queries, q), FB_NO_ROW, most, expected + q * most);
+    for (size_t p = 0; p < code_path_count; p++) {
+        fb_scan *scan = open_path(code_paths[p], rows);
+        for (const size_t *k = ks; *k; k++) {
+            memset(lists, 0xee, queries.rows * most * sizeof *lists);
+            assert_ok(scan->backend->nearest(scan, queries, *k, lists, &trace, &test_error));
+            assert_lists(name, code_paths[p], lists, queries.rows, *k, expected, most);
+        }
+        fb_scan_close(scan);
+    }
+    free(expected);
+    free(lists);
+}
+
+static void nearest_rows(void **state)
+{
+    (void)state;
+    for (size_t which = 0; which < awkward_count; which++) {
+        awkward_input input = awkward_make(which);
+        assert_ok(fb_check_rows(input.rows, &input.queries, &test_error));
+        check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 5, 70, 0});
+        awkward_free(&input);
+    }
+}
+
+static void long_lists_and_many_queries(void **state)
+{
+    (void)state;
+    awkward_input input = awkward_make(0);
+    input.queries.rows = 7;
+    check_nearest("long lists", input.rows, input.queries, (size_t[]){200, 2049, 5000, 0});
+    const fb_matrix few = {input.rows.values, 300, 2}, many = {input.rows.values, 65537, 2};
+    check_nearest("many queries", few, many, (size_t[]){3, 0});
+    awkward_free(&input);
+}
+
+static void merge_share(fb_neighbor *heap, const fb_neighbor *list, size_t k)
+{
+    for (size_t i = 0; i < k; i++) {
+        bool repeated = false;
+        for (size_t j = 0; j < k; j++)
+            repeated |= heap[j].row == list[i].row;
+        if (!repeated)
+            fb_heap_offer(heap, k, list[i]);
+    }
+}
+
+static void graph_in_shares(fb_scan *scan, size_t k, size_t shares, fb_neighbor *merged)
+{
+    const size_t rows = scan->rows.rows;
+    fb_neighbor *lists = must_alloc(rows * k, sizeof *lists);
+    fb_heap_clear(merged, rows * k);
+    for (size_t share = 0; share < shares; share++) {
+        assert_ok(
+            scan->backend->graph(scan, k, (fb_share){share, shares}, lists, &trace, &test_error));
+        for (size_t row = 0; row < rows; row++)
+            merge_share(merged + row * k, lists + row * k, k);
+    }
+    for (size_t row = 0; row < rows; row++)
+        fb_heap_sort(merged + row * k, k);
+    free(lists);
+}
+
+static void check_graph(awkward_input input)
+{
+    enum { K = 33, SHORT = 4 };
+    const size_t rows = input.rows.rows;
+    fb_neighbor *expected = must_alloc(rows * K, sizeof *expected);
+    fb_neighbor *lists = must_alloc(rows * K, sizeof *lists);
+    for (uint32_t row = 0; row < rows; row++)
+        fb_plain_nearest(input.rows, fb_row(input.rows, row), row, K, expected + (size_t)row * K);
+    for (size_t p = 0; p < code_path_count; p++) {
+        fb_scan *scan = open_path(code_paths[p], input.rows);
+        assert_ok(scan->backend->graph(scan, K, (fb_share){0, 1}, lists, &trace, &test_error));
+        assert_lists(input.name, code_paths[p], lists, rows, K, expected, K);
+        graph_in_shares(scan, SHORT, 3, lists);
+        assert_lists(input.name, code_paths[p], lists, rows, SHORT, expected, K);
+        fb_scan_close(scan);
+    }
+    free(expected);
+    free(lists);
+}
+
+static void neighbour_graph(void **state)
+{
+    (void)state;
+    for (size_t which = 0; which < awkward_count; which++) {
+        awkward_input input = awkward_make(which);
+        check_graph(input);
+        awkward_free(&input);
+    }
+}
+
+/* An answer is either right, or a true floor from a row that holds no lightest edge. */
+static void assert_outside(const char *input, code_path path, const fb_outside_query *query,
+                           const fb_neighbor *found, const fb_neighbor *expected)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        const uint32_t component = query->components[query->rows[i]];
+        float lightest = query->bounds[component];
+        for (size_t j = 0; j < query->count; j++) {
+            if (query->components[query->rows[j]] == component)
+                lightest = fminf(lightest, expected[j].distance);
+        }
+        const bool excused = found[i].row == FB_NO_ROW &&
+                             (expected[i].distance > lightest || expected[i].row == FB_NO_ROW) &&
+                             found[i].distance <= expected[i].distance;
+        if (!excused)
+            assert_lists(input, path, &found[i], 1, 1, &expected[i], 1);
+    }
+}
+
+static void check_outside(awkward_input input, uint32_t component_count, size_t most_asked)
+{
+    const size_t rows = input.rows.rows;
+    fb_arena arena = {0};
+    uint32_t *components = fb_arena_zero(&arena, rows, sizeof *components);
+    uint32_t *asked = fb_arena_zero(&arena, rows, sizeof *asked);
+    float *bounds = fb_arena_zero(&arena, rows, sizeof *bounds);
+    fb_neighbor *expected = fb_arena_zero(&arena, rows, sizeof *expected);
+    fb_neighbor *found = fb_arena_zero(&arena, rows, sizeof *found);
+    for (uint32_t row = 0; row < rows; row++) {
+        components[row] = row % component_count;
+        bounds[row] = INFINITY;
+        asked[row] = (uint32_t)rows - 1 - row;
+    }
+    const fb_outside_query query = {components, bounds, asked, fb_min_size(rows, most_asked)};
+    fb_scan *scan = open_path(plain, input.rows);
+    assert_ok(scan->backend->outside(scan, &query, expected, &trace, &test_error));
+    fb_scan_close(scan);
+    bounds[components[asked[0]]] = expected[0].distance;
+    for (size_t p = 0; p < code_path_count; p++) {
+        scan = open_path(code_paths[p], input.rows);
+        assert_ok(scan->backend->outside(scan, &query, found, &trace, &test_error));
+        assert_outside(input.name, code_paths[p], &query, found, expected);
+        fb_scan_close(scan);
+    }
+    fb_arena_free(&arena);
+}
+
+static void nearest_outside_a_component(void **state)
+{
+    (void)state;
+    for (size_t which = 0; which < awkward_count; which++) {
+        awkward_input input = awkward_make(which);
+        check_outside(input, 10, 300);
+        awkward_free(&input);
+    }
+}
+
+static void check_cheapest(awkward_input input)
+{
+    const fb_matrix rows = input.rows, queries = input.queries;
+    float *costs = must_alloc(rows.rows, sizeof *costs);
+    fb_neighbor *expected = must_alloc(2 * queries.rows, sizeof *expected);
+    fb_neighbor *found = expected + queries.rows;
+
+    /* A few cost levels, on the scale of the nearest distances, so that they tie and matter. */
+    fb_neighbor levels[30];
+    fb_random random = {rows.rows};
+    fb_plain_nearest(rows, fb_row(rows, rows.rows / 2), FB_NO_ROW, FB_COUNT(levels), levels);
+    for (size_t row = 0; row < rows.rows; row++)
+        costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
+    for (size_t q = 0; q < queries.rows; q++)
+        expected[q] = fb_plain_cheapest(rows, costs, fb_row(queries, q));
+    for (size_t p = 0; p < code_path_count; p++) {
+        fb_scan *scan = open_path(code_paths[p], rows);
+        assert_ok(scan->backend->set_costs(scan, costs, &trace, &test_error));
+        assert_ok(scan->backend->cheapest(scan, queries, found, &trace, &test_error));
+        assert_lists(input.name, code_paths[p], found, queries.rows, 1, expected, 1);
+        fb_scan_close(scan);
+    }
+    free(costs);
+    free(expected);
+}
+
+static void cheapest_row(void **state)
+{
+    (void)state;
+    for (size_t which = 0; which < awkward_count; which++) {
+        awkward_input input = awkward_make(which);
+        check_cheapest(input);
+        awkward_free(&input);
+    }
+}
+
+/* The GPU boxes its tiles, and tries its routes on a few rows first, only for this many. */
+static void many_rows_that_no_filter_separates(void **state)
+{
+    (void)state;
+    enum { CLUSTERS = 7 };
+    const size_t rows = on_gpu ? 16000 : 3000;
+    awkward_input input = awkward_sized("remote clusters", rows, rows * 9 / 16);
+    check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 40, 0});
+    check_graph(input);
+    check_outside(input, CLUSTERS, input.queries.rows);
+    check_outside(input, CLUSTERS + 1, input.queries.rows);
+    check_cheapest(input);
+    awkward_free(&input);
+}
+
+static void impossible_input_is_refused(void **state)
+{
+    (void)state;
+    float values[] = {0, 1, 2, 3};
+    const fb_matrix rows = {values, 2, 2}, first = {values, 1, 2}, second = {values + 2, 1, 2};
+    assert_refused(fb_check_rows(rows, &(fb_matrix){values, 1, 3}, &test_error), "3 features");
+    assert_refused(fb_check_rows((fb_matrix){values, 0, 2}, NULL, &test_error), "no rows");
+    values[3] = NAN;
+    assert_refused(fb_check_rows(rows, NULL, &test_error), "row 2, feature 2 is NaN");
+    values[3] = -INFINITY;
+    assert_refused(fb_check_rows(first, &second, &test_error), "query 1, feature 2 is infinite");
+    values[3] = 1e20F;
+    assert_refused(fb_check_rows(rows, NULL, &test_error), "overflow float32");
+    assert_refused(fb_check_rows(first, &second, &test_error), "overflow float32");
+    values[1] = 1e20F;
+    assert_ok(fb_check_rows(rows, NULL, &test_error));
+}
+
+int main(int argc, char **argv)
+{
+    if (!find_code_paths(argc, argv))
+        return EXIT_SKIPPED;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nearest_rows),
+        cmocka_unit_test(long_lists_and_many_queries),
+        cmocka_unit_test(neighbour_graph),
+        cmocka_unit_test(nearest_outside_a_component),
+        cmocka_unit_test(cheapest_row),
+        cmocka_unit_test(many_rows_that_no_filter_separates),
+        cmocka_unit_test(impossible_input_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
