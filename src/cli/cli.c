@@ -69,7 +69,7 @@ static int run_command(fb_call call, char **words, size_t count)
     return status == FB_INVALID ? FB_EXIT_USAGE : FB_EXIT_FAILED;
 }
 
-static int dispatch(int argc, char **argv, fb_team *team)
+static int dispatch(int argc, char **argv, fb_mpi_group *group)
 {
     char **words = argv + 1;
     size_t count = argc > 1 ? (size_t)argc - 1 : 0;
@@ -97,13 +97,13 @@ static int dispatch(int argc, char **argv, fb_team *team)
         fb_help_command(stdout, command);
         return FB_EXIT_DONE;
     }
-    const fb_call call = {.command = command, .argc = argc, .argv = argv, .team = team};
+    const fb_call call = {.command = command, .argc = argc, .argv = argv, .group = group};
     return run_command(call, words + name_words, count - name_words);
 }
 
-int fb_cli_main(int argc, char **argv, fb_team *team)
+int fb_cli_main(int argc, char **argv, fb_mpi_group *group)
 {
-    const int exit_status = dispatch(argc, argv, team);
+    const int exit_status = dispatch(argc, argv, group);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return exit_status;
     fb_cli_note("cannot write to standard output: %s", strerror(errno));

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-typedef struct fb_team fb_team;
+typedef struct fb_mpi_group fb_mpi_group;
 typedef struct fb_command fb_command;
 
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     size_t given_count;
     int argc; /* the whole line, for a command that runs itself again under mpirun */
     char **argv;
-    fb_team *team; /* NULL unless this is rank 0 of forestbench-mpi */
+    fb_mpi_group *group; /* NULL unless this is rank 0 of forestbench-mpi */
 } fb_call;
 
 enum { FB_COMMAND_GROUPS = 3 };

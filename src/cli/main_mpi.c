@@ -9,10 +9,10 @@
 #include <stdio.h>
 
 /* Ranks exchange plain structures, so nodes with a stale copy of the program must not take part. */
-static fb_status check_version(fb_team *team, fb_error *error)
+static fb_status check_version(fb_mpi_group *group, fb_error *error)
 {
     char leaders[32] = FB_VERSION;
-    fb_team_broadcast(team, leaders, sizeof leaders);
+    fb_mpi_broadcast(group, leaders, sizeof leaders);
     if (strcmp(leaders, FB_VERSION) == 0)
         return FB_OK;
     return FB_FAIL(error, FB_FAILED,
@@ -21,37 +21,37 @@ static fb_status check_version(fb_team *team, fb_error *error)
                    leaders);
 }
 
-static void serve(fb_team *team)
+static void serve(fb_mpi_group *group)
 {
     const fb_scan_backend *const backends[] = {
         &fb_knn_loop, &fb_scan_plain, &fb_scan_cpu, fb_gpu() ? fb_gpu()->scan : NULL, NULL,
     };
-    fb_team_serve(team, backends);
+    fb_mpi_group_serve(group, backends);
 }
 
-static int lead(int argc, char **argv, fb_team *team)
+static int lead(int argc, char **argv, fb_mpi_group *group)
 {
     if (fb_launch_misplaced())
         return FB_LAUNCH_MISPLACED;
-    const int status = fb_cli_main(argc, argv, team);
+    const int status = fb_cli_main(argc, argv, group);
     return fb_launch_report(status) ? FB_EXIT_DONE : status;
 }
 
 int main(int argc, char **argv)
 {
-    fb_team *team = fb_world_join();
+    fb_mpi_group *group = fb_world_join();
     fb_error error = {0};
     int status = FB_EXIT_DONE;
-    if (fb_team_agree(team, check_version(team, &error), &error) != FB_OK) {
-        if (team->rank == 0) {
+    if (fb_mpi_agree(group, check_version(group, &error), &error) != FB_OK) {
+        if (group->rank == 0) {
             fprintf(stderr, "forestbench: %s\n", error.message);
             status = FB_EXIT_FAILED;
         }
-    } else if (team->rank == 0) {
-        status = lead(argc, argv, team);
-        fb_team_dismiss(team);
+    } else if (group->rank == 0) {
+        status = lead(argc, argv, group);
+        fb_mpi_group_dismiss(group);
     } else {
-        serve(team);
+        serve(group);
     }
     fb_world_leave();
     return status;

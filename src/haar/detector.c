@@ -9,10 +9,10 @@ extern const fb_haar_method fb_haar_plain, fb_haar_phase, fb_haar_fast;
 extern const fb_haar_method fb_haar_cl_weak, fb_haar_cl_stage, fb_haar_cl_cascade, fb_haar_cl_all,
     fb_haar_cl_fast;
 
-const fb_card *const fb_haar_methods[] = {
-    &fb_haar_plain.card,   &fb_haar_phase.card,    &fb_haar_fast.card,
-    &fb_haar_cl_weak.card, &fb_haar_cl_stage.card, &fb_haar_cl_cascade.card,
-    &fb_haar_cl_all.card,  &fb_haar_cl_fast.card,  NULL,
+const fb_method_info *const fb_haar_methods[] = {
+    &fb_haar_plain.info,   &fb_haar_phase.info,    &fb_haar_fast.info,
+    &fb_haar_cl_weak.info, &fb_haar_cl_stage.info, &fb_haar_cl_cascade.info,
+    &fb_haar_cl_all.info,  &fb_haar_cl_fast.info,  NULL,
 };
 
 fb_status fb_detector_open(fb_detector *detector, fb_error *error)

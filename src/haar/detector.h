@@ -26,7 +26,7 @@ typedef struct {
 } fb_haar_job;
 
 typedef struct {
-    fb_card card;
+    fb_method_info info;
     /* The plan has a level. `close` is called on a state that is not NULL, even after a failure. */
     fb_status (*open)(const fb_haar_job *job, void **state, fb_error *error);
     /* Adds the accepted windows, in any order. */
@@ -38,7 +38,7 @@ typedef struct {
 } fb_haar_method;
 
 /* The cards of the methods, ending in NULL. The first is the plain reference. */
-extern const fb_card *const fb_haar_methods[];
+extern const fb_method_info *const fb_haar_methods[];
 
 /* Fill in `method` and `job`, and open it where it will stay. Close it even after a failure; that
  * frees the plan. */

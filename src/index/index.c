@@ -9,8 +9,8 @@ fb_status fb_scan_open(const fb_scan_backend *backend, fb_matrix rows,
                        fb_error *error)
 {
     *scan = NULL;
-    if (options->team)
-        return fb_team_scan_open(backend, rows, options, scan, trace, error);
+    if (options->group)
+        return fb_mpi_group_scan_open(backend, rows, options, scan, trace, error);
     return backend->open(rows, options, scan, trace, error);
 }
 

@@ -8,15 +8,15 @@
 #include "core/trace.h"
 #include "index/distance.h"
 
-typedef struct fb_team fb_team;
+typedef struct fb_mpi_group fb_mpi_group;
 typedef struct fb_scan_backend fb_scan_backend;
 
 typedef struct {
-    size_t threads;     /* 0: all */
-    const char *kernel; /* a code path to force; NULL or "": the best one for this machine */
-    bool distinct;      /* the back end may leave out rows that repeat an earlier one */
-    fb_team *team;      /* further ranks to share the work with, or NULL */
-    bool shard;         /* with a team: divide the rows among the ranks in place of copying them */
+    size_t threads;      /* 0: all */
+    const char *kernel;  /* a code path to force; NULL or "": the best one for this machine */
+    bool distinct;       /* the back end may leave out rows that repeat an earlier one */
+    fb_mpi_group *group; /* further ranks to share the work with, or NULL */
+    bool shard; /* with a group: divide the rows among the ranks in place of copying them */
 } fb_scan_options;
 
 /* The head of each back end's index. The rows are borrowed. */

@@ -19,9 +19,9 @@ typedef enum {
     FB_APPROXIMATE
 } fb_agreement;
 
-/* Where a call runs, and its record. Starts as {0}, or with a team. */
+/* Where a call runs, and its record. Starts as {0}, or with a group. */
 typedef struct {
-    fb_team *team; /* NULL on a single rank */
+    fb_mpi_group *group; /* NULL on a single rank */
     fb_trace trace;
 } fb_context;
 

@@ -13,6 +13,6 @@ typedef struct {
     bool gpu;
     /* Optional. FB_UNAVAILABLE, with the reason, if this machine cannot run it. */
     fb_status (*available)(fb_error *error);
-} fb_card;
+} fb_method_info;
 
 #endif

@@ -63,12 +63,12 @@ static inline bool fb_rank_finished(const fb_rank_run *run)
 }
 
 typedef struct {
-    fb_card card;
+    fb_method_info info;
     fb_status (*evolve)(const fb_rank_run *run, fb_error *error);
 } fb_rank_method;
 
 /* The cards of the methods, ending in NULL. The first is the plain reference. */
-extern const fb_card *const fb_rank_methods[];
+extern const fb_method_info *const fb_rank_methods[];
 
 /* Refuses labels that the fitness cannot take, and factors whose scores could overflow. */
 fb_status fb_rank_check_queries(const fb_queries *queries, const fb_rank_settings *settings,

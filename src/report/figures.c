@@ -127,18 +127,18 @@ fb_mark fb_ratio_mark(const fb_estimate *ratio)
 
 /* A bar is one standard deviation each way, but stops at 100%, and short of the zero that a
  * logarithmic axis cannot reach. */
-static fb_mark mark_of(const fb_metric *metric, const fb_estimate *estimate)
+static fb_mark mark_of(const fb_shown_measure *shown, const fb_estimate *estimate)
 {
-    if (metric->speedup)
+    if (shown->speedup)
         return fb_ratio_mark(estimate);
     double low = estimate->mean, high = estimate->mean;
     if (estimate->count > 1) {
         low = fmax(low - estimate->sd, fmin(estimate->least, low / 2));
-        high = fmin(high + estimate->sd, metric->fraction ? 1 : INFINITY);
+        high = fmin(high + estimate->sd, shown->fraction ? 1 : INFINITY);
     }
-    return (fb_mark){.y = estimate->mean * metric->factor,
-                     .low = low * metric->factor,
-                     .high = high * metric->factor};
+    return (fb_mark){.y = estimate->mean * shown->factor,
+                     .low = low * shown->factor,
+                     .high = high * shown->factor};
 }
 
 /* Fixes the panel's pinned axes, and returns them in words. */
@@ -160,12 +160,12 @@ static const char *apply_pins(drawing *work, const fb_panel *spec)
     return words;
 }
 
-static void add_points(drawing *work, const fb_panel *spec, const fb_metric *y,
+static void add_points(drawing *work, const fb_panel *spec, const fb_shown_measure *y,
                        fb_chart_panel *panel)
 {
     const fb_results *results = work->results;
     const size_t axis = fb_find_axis(results, spec->x);
-    const fb_metric x = fb_metric_find(results, spec->x);
+    const fb_shown_measure x = fb_shown_measure_find(results, spec->x);
     panel->x.settings = axis < results->axis_count;
     panel->x.label = panel->x.settings ? fb_axis_heading(results, axis) : x.heading;
     panel->x.fraction = x.fraction;
@@ -173,15 +173,15 @@ static void add_points(drawing *work, const fb_panel *spec, const fb_metric *y,
         const fb_group *group = &results->groups[i];
         if (!is_shown(work, group))
             continue;
-        if (y->speedup && fb_metric_misleads(results, y, group)) {
+        if (y->speedup && fb_shown_measure_misleads(results, y, group)) {
             fb_strings_include(results->arena, &work->chart.notes,
                                fb_words(results->arena, "%s is drawn only for the family of %s. %s",
                                         y->label, results->baseline, y->speedup->caveat));
             continue;
         }
-        fb_mark mark = mark_of(y, fb_metric_estimate(y, group));
+        fb_mark mark = mark_of(y, fb_shown_measure_estimate(y, group));
         mark.x = panel->x.settings ? strtod(group->axes[axis], NULL)
-                                   : fb_metric_estimate(&x, group)->mean * x.factor;
+                                   : fb_shown_measure_estimate(&x, group)->mean * x.factor;
         if (!isfinite(mark.x) || !isfinite(mark.y) || !isfinite(mark.high))
             continue;
         mark.series = series_of(work, group, axis);
@@ -219,7 +219,7 @@ static bool says_something(const fb_chart_panel *panel)
 static void add_panel(drawing *work, const fb_panel *spec)
 {
     const fb_results *results = work->results;
-    const fb_metric y = fb_metric_find(results, spec->y);
+    const fb_shown_measure y = fb_shown_measure_find(results, spec->y);
     if (!y.column || cuts_across_the_sweep(work, spec))
         return;
     const char *unpinned[FB_MAX_AXES];
@@ -230,14 +230,16 @@ static void add_panel(drawing *work, const fb_panel *spec)
                             .y = {y.heading, spec->y_scale, .fraction = y.fraction},
                             .ratio = y.speedup != NULL};
     if (y.speedup && !y.speedup->efficiency)
-        panel.y.label = fb_words(results->arena, "Over %s (×)", fb_metric_reference(results, &y));
+        panel.y.label =
+            fb_words(results->arena, "Over %s (×)", fb_shown_measure_reference(results, &y));
     add_points(work, spec, &y, &panel);
     memcpy(work->fixed, unpinned, sizeof unpinned);
     if (!says_something(&panel))
         return;
     work->chart.panels[work->chart.panel_count++] = panel;
-    if (*fb_metric_footnote(results, &y))
-        fb_strings_include(results->arena, &work->chart.notes, fb_metric_footnote(results, &y));
+    if (*fb_shown_measure_footnote(results, &y))
+        fb_strings_include(results->arena, &work->chart.notes,
+                           fb_shown_measure_footnote(results, &y));
 }
 
 static void note_missing_cells(drawing *work)

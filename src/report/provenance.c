@@ -16,7 +16,7 @@ static bool same_trouble(const fb_results *results, size_t a, size_t b)
 
 /* Adds the row, and marks it and the later ones with the same trouble as `listed`. */
 static void add_trouble_row(const fb_results *results, size_t row, bool *listed,
-                            fb_listing *listing)
+                            fb_text_table *table)
 {
     size_t count = 0;
     for (size_t other = row; other < results->store.runs.rows; other++) {
@@ -26,48 +26,47 @@ static void add_trouble_row(const fb_results *results, size_t row, bool *listed,
         }
     }
     const fb_group *group = fb_results_group(results, row);
-    const char *round =
-        fb_words(listing->arena, "round=%s", fb_results_text(results, row, "round"));
-    fb_listing_add(listing, group->dataset);
-    fb_listing_add(listing, group->variant);
-    fb_listing_add(listing, fb_results_text(results, row, "status"));
-    fb_listing_add_value(listing, (double)count);
-    fb_listing_add(listing,
-                   fb_words_join(listing->arena, fb_group_place(results, group), " ", round));
-    fb_listing_add(listing, fb_results_text(results, row, "reason"));
+    const char *round = fb_words(table->arena, "round=%s", fb_results_text(results, row, "round"));
+    fb_text_table_add(table, group->dataset);
+    fb_text_table_add(table, group->variant);
+    fb_text_table_add(table, fb_results_text(results, row, "status"));
+    fb_text_table_add_value(table, (double)count);
+    fb_text_table_add(table,
+                      fb_words_join(table->arena, fb_group_place(results, group), " ", round));
+    fb_text_table_add(table, fb_results_text(results, row, "reason"));
 }
 
-fb_listing fb_trouble_listing(const fb_results *results)
+fb_text_table fb_trouble_table(const fb_results *results)
 {
-    fb_listing listing = {results->arena, "failures", "Cells that are left out of every number",
-                          .key_columns = 2};
-    fb_listing_add_column(&listing, "Data set", FB_LISTING_NAME);
-    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
-    fb_listing_add_column(&listing, "Status", FB_LISTING_NAME);
-    fb_listing_add_column(&listing, "Cells", FB_LISTING_NUMBER);
-    fb_listing_add_column(&listing, "First at", FB_LISTING_PROSE);
-    fb_listing_add_column(&listing, "Reason", FB_LISTING_PROSE);
+    fb_text_table table = {results->arena, "failures", "Cells that are left out of every number",
+                           .key_columns = 2};
+    fb_text_table_add_column(&table, "Data set", FB_TEXT_TABLE_NAME);
+    fb_text_table_add_column(&table, "Method", FB_TEXT_TABLE_NAME);
+    fb_text_table_add_column(&table, "Status", FB_TEXT_TABLE_NAME);
+    fb_text_table_add_column(&table, "Cells", FB_TEXT_TABLE_NUMBER);
+    fb_text_table_add_column(&table, "First at", FB_TEXT_TABLE_PROSE);
+    fb_text_table_add_column(&table, "Reason", FB_TEXT_TABLE_PROSE);
     const size_t rows = results->store.runs.rows;
     bool *listed = fb_arena_zero(results->arena, rows, sizeof *listed);
     for (size_t status = FB_STATUS_COUNT - 1; listed && status > 0; status--) {
         for (size_t row = 0; row < rows && !results->arena->failed; row++) {
             if (!listed[row] &&
                 strcmp(fb_results_text(results, row, "status"), fb_status_names[status]) == 0)
-                add_trouble_row(results, row, listed, &listing);
+                add_trouble_row(results, row, listed, &table);
         }
     }
-    return listing;
+    return table;
 }
 
-fb_listing fb_provenance_listing(const fb_results *results)
+fb_text_table fb_provenance_table(const fb_results *results)
 {
-    fb_listing listing = {results->arena, "provenance", "The manifest", .key_columns = 1};
-    fb_listing_add_column(&listing, "Key", FB_LISTING_NAME);
-    fb_listing_add_column(&listing, "Value", FB_LISTING_PROSE);
+    fb_text_table table = {results->arena, "provenance", "The manifest", .key_columns = 1};
+    fb_text_table_add_column(&table, "Key", FB_TEXT_TABLE_NAME);
+    fb_text_table_add_column(&table, "Value", FB_TEXT_TABLE_PROSE);
     const fb_table *manifest = &results->store.manifest;
     for (size_t row = 0; row < manifest->rows; row++) {
-        fb_listing_add(&listing, fb_table_text(manifest, row, "key"));
-        fb_listing_add(&listing, fb_table_text(manifest, row, "value"));
+        fb_text_table_add(&table, fb_table_text(manifest, row, "key"));
+        fb_text_table_add(&table, fb_table_text(manifest, row, "value"));
     }
-    return listing;
+    return table;
 }

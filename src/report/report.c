@@ -24,27 +24,27 @@ static const char *describe_run(const fb_results *results)
     return fb_words_keep(arena, &text);
 }
 
-static fb_status compose(const fb_results *results, const fb_listing *overview,
+static fb_status compose(const fb_results *results, const fb_text_table *overview,
                          fb_document *document, fb_error *error)
 {
     const char *title = fb_results_fact(results, "experiment.title");
     *document = (fb_document){.arena = results->arena,
                               .title = *title ? title : "forestbench report",
                               .subtitle = describe_run(results)};
-    fb_listing claims;
-    FB_TRY(fb_claims_listing(results, &claims, error));
+    fb_text_table claims;
+    FB_TRY(fb_claims_table(results, &claims, error));
     fb_document_add_part(document, "Published claims", &claims);
     fb_document_add_part(document, "Overview", overview);
-    const fb_listing trouble = fb_trouble_listing(results);
+    const fb_text_table trouble = fb_trouble_table(results);
     fb_document_add_part(document, "Failures and skipped cells", &trouble);
     fb_palette palette = fb_palette_make(results->arena, &results->methods);
     for (size_t i = 0; i < results->datasets.count; i++) {
         const char *dataset = results->datasets.items[i];
         fb_document_add_heading(document, fb_dataset_title(results, dataset));
         fb_add_dataset_figures(results, dataset, &palette, document);
-        fb_add_dataset_listings(results, dataset, document);
+        fb_add_dataset_tables(results, dataset, document);
     }
-    const fb_listing provenance = fb_provenance_listing(results);
+    const fb_text_table provenance = fb_provenance_table(results);
     fb_document_add_part(document, "Provenance", &provenance);
     return FB_OK;
 }
@@ -57,11 +57,11 @@ static fb_status write_report(fb_results *results, const char *folder,
     if (!*results->baseline && results->speedup_count)
         fb_text_add(&text->notes, "the baseline method has no ok cell, so there are no speed-ups "
                                   "over it; `forestbench report --baseline` chooses another\n");
-    fb_listing summary = {.arena = results->arena, .name = "summary"};
-    fb_summary_listing(results, &summary);
-    FB_TRY(fb_listing_save_csv(&summary, folder, error));
+    fb_text_table summary = {.arena = results->arena, .name = "summary"};
+    fb_summary_table(results, &summary);
+    FB_TRY(fb_text_table_save_csv(&summary, folder, error));
 
-    const fb_listing overview = fb_overview_listing(results);
+    const fb_text_table overview = fb_overview_table(results);
     fb_document document;
     FB_TRY(compose(results, &overview, &document, error));
     const size_t noted = text->notes.length;
@@ -72,7 +72,7 @@ static fb_status write_report(fb_results *results, const char *folder,
                        "later\n",
                        folder);
 
-    fb_listing_terminal(&overview, &text->summary);
+    fb_text_table_terminal(&overview, &text->summary);
     fb_document_list_files(&document, folder, "summary.csv", &text->summary);
     return text->summary.failed || results->arena->failed ? FB_OUT_OF_MEMORY(error) : FB_OK;
 }

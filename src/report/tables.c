@@ -25,34 +25,36 @@ static const char *gravest_status(const fb_group *group)
     return fb_status_names[status];
 }
 
-static void note_metric(const fb_results *results, const fb_metric *metric, fb_listing *listing)
+static void note_metric(const fb_results *results, const fb_shown_measure *shown,
+                        fb_text_table *table)
 {
-    if (!metric->speedup) {
-        fb_listing_note(listing, MEASURE_NOTE);
+    if (!shown->speedup) {
+        fb_text_table_note(table, MEASURE_NOTE);
         return;
     }
-    fb_listing_note(listing,
-                    fb_words(results->arena, SPEEDUP_NOTE, fb_metric_reference(results, metric)));
-    fb_listing_note(listing, fb_metric_footnote(results, metric));
+    fb_text_table_note(
+        table, fb_words(results->arena, SPEEDUP_NOTE, fb_shown_measure_reference(results, shown)));
+    fb_text_table_note(table, fb_shown_measure_footnote(results, shown));
 }
 
 /* The group's value, with a mark and a note if it needs them. */
-static const char *marked_text(const fb_results *results, const fb_metric *metric,
-                               const fb_group *group, fb_listing *listing)
+static const char *marked_text(const fb_results *results, const fb_shown_measure *shown,
+                               const fb_group *group, fb_text_table *table)
 {
-    const char *text = fb_metric_text(results->arena, metric, group);
-    if (!fb_metric_misleads(results, metric, group))
+    const char *text = fb_shown_measure_text(results->arena, shown, group);
+    if (!fb_shown_measure_misleads(results, shown, group))
         return text;
-    fb_listing_note(listing, fb_words(results->arena, "† %s", metric->speedup->caveat));
+    fb_text_table_note(table, fb_words(results->arena, "† %s", shown->speedup->caveat));
     return fb_words(results->arena, "%s †", text);
 }
 
-static bool has_values(const fb_results *results, const fb_metric *metric, const char *dataset)
+static bool has_values(const fb_results *results, const fb_shown_measure *shown,
+                       const char *dataset)
 {
     for (size_t i = 0; i < results->group_count; i++) {
         const fb_group *group = &results->groups[i];
         if ((!dataset || strcmp(group->dataset, dataset) == 0) &&
-            fb_metric_estimate(metric, group)->count)
+            fb_shown_measure_estimate(shown, group)->count)
             return true;
     }
     return false;
@@ -72,7 +74,7 @@ static size_t end_of_variant(const fb_results *results, size_t first)
 /* ---- The overview ---- */
 
 typedef struct {
-    fb_metric items[FB_MAX_MEASURES + FB_MAX_SPEEDUPS];
+    fb_shown_measure items[FB_MAX_MEASURES + FB_MAX_SPEEDUPS];
     size_t count;
 } metric_list;
 
@@ -92,9 +94,9 @@ static bool is_drawn(const fb_presentation *view, const char *column)
 static void offer_metric(const fb_results *results, const char *column, bool only_if_drawn,
                          metric_list *list)
 {
-    const fb_metric metric = fb_metric_find(results, column);
-    if ((!only_if_drawn || is_drawn(results->view, column)) && has_values(results, &metric, NULL))
-        list->items[list->count++] = metric;
+    const fb_shown_measure shown = fb_shown_measure_find(results, column);
+    if ((!only_if_drawn || is_drawn(results->view, column)) && has_values(results, &shown, NULL))
+        list->items[list->count++] = shown;
 }
 
 /* The metrics that have values and are not minor; for `headlines`, only those that the study draws
@@ -113,7 +115,7 @@ static metric_list list_metrics(const fb_results *results, bool headlines)
 }
 
 static void add_overview_row(const fb_results *results, size_t first, size_t end,
-                             const metric_list *metrics, fb_listing *listing)
+                             const metric_list *shown_measures, fb_text_table *table)
 {
     const fb_group *shown = &results->groups[first];
     size_t cells[FB_STATUS_COUNT] = {0};
@@ -123,42 +125,42 @@ static void add_overview_row(const fb_results *results, size_t first, size_t end
         if (group->row_count)
             shown = group;
     }
-    fb_listing_add(listing, shown->dataset);
-    fb_listing_add(listing, shown->variant);
+    fb_text_table_add(table, shown->dataset);
+    fb_text_table_add(table, shown->variant);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_listing_add(listing, cells[0] ? shown->axes[axis] : "");
-    for (size_t i = 0; i < metrics->count; i++)
-        fb_listing_add(listing, marked_text(results, &metrics->items[i], shown, listing));
+        fb_text_table_add(table, cells[0] ? shown->axes[axis] : "");
+    for (size_t i = 0; i < shown_measures->count; i++)
+        fb_text_table_add(table, marked_text(results, &shown_measures->items[i], shown, table));
     const char *fine = cells[0] ? fb_words(results->arena, "%zu ok", cells[0]) : "";
-    fb_listing_add(listing, fb_words_join(results->arena, fine, ", ",
-                                          fb_describe_trouble(results->arena, cells)));
+    fb_text_table_add(table, fb_words_join(results->arena, fine, ", ",
+                                           fb_describe_trouble(results->arena, cells)));
 }
 
-fb_listing fb_overview_listing(const fb_results *results)
+fb_text_table fb_overview_table(const fb_results *results)
 {
-    fb_listing listing = {results->arena, "overview",
-                          results->axis_count ? "Each method at the largest point where it ran"
-                                              : "Each method",
-                          .key_columns = 2};
-    const metric_list metrics = list_metrics(results, true);
-    fb_listing_add_column(&listing, "Data set", FB_LISTING_NAME);
-    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
+    fb_text_table table = {results->arena, "overview",
+                           results->axis_count ? "Each method at the largest point where it ran"
+                                               : "Each method",
+                           .key_columns = 2};
+    const metric_list shown_measures = list_metrics(results, true);
+    fb_text_table_add_column(&table, "Data set", FB_TEXT_TABLE_NAME);
+    fb_text_table_add_column(&table, "Method", FB_TEXT_TABLE_NAME);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_listing_add_column(&listing, fb_axis_heading(results, axis), FB_LISTING_NUMBER);
-    for (size_t i = 0; i < metrics.count; i++) {
-        fb_listing_add_column(&listing, metrics.items[i].heading, FB_LISTING_NUMBER);
-        note_metric(results, &metrics.items[i], &listing);
+        fb_text_table_add_column(&table, fb_axis_heading(results, axis), FB_TEXT_TABLE_NUMBER);
+    for (size_t i = 0; i < shown_measures.count; i++) {
+        fb_text_table_add_column(&table, shown_measures.items[i].heading, FB_TEXT_TABLE_NUMBER);
+        note_metric(results, &shown_measures.items[i], &table);
     }
-    fb_listing_add_column(&listing, "Cells", FB_LISTING_NAME);
+    fb_text_table_add_column(&table, "Cells", FB_TEXT_TABLE_NAME);
     for (size_t first = 0, end; first < results->group_count; first = end) {
         end = end_of_variant(results, first);
-        add_overview_row(results, first, end, &metrics, &listing);
+        add_overview_row(results, first, end, &shown_measures, &table);
         const char *dataset = results->groups[first].dataset;
         const char *caveat = fb_results_fact(results, "data.%s.caveat", dataset);
         if (*caveat)
-            fb_listing_note(&listing, fb_words(results->arena, "%s: %s", dataset, caveat));
+            fb_text_table_note(&table, fb_words(results->arena, "%s: %s", dataset, caveat));
     }
-    return listing;
+    return table;
 }
 
 /* ---- A data set's tables: a row for each place on the axes, and a column for each variant ---- */
@@ -217,94 +219,97 @@ static const char *p_value_text(fb_arena *arena, double p)
 }
 
 /* With `tested`, the metric's p-value in place of its own. */
-static void add_grid_cell(const fb_results *results, const fb_group *group, const fb_metric *metric,
-                          bool tested, fb_listing *listing)
+static void add_grid_cell(const fb_results *results, const fb_group *group,
+                          const fb_shown_measure *shown, bool tested, fb_text_table *table)
 {
     if (!group || group->row_count == 0) {
-        fb_listing_add(listing, group ? gravest_status(group) : "not run");
+        fb_text_table_add(table, group ? gravest_status(group) : "not run");
         return;
     }
-    const char *text = tested ? p_value_text(listing->arena, group->p_values[metric->index])
-                              : marked_text(results, metric, group, listing);
+    const char *text = tested ? p_value_text(table->arena, group->p_values[shown->index])
+                              : marked_text(results, shown, group, table);
     if (*text && strcmp(gravest_status(group), "ok") != 0) {
-        text = fb_words(listing->arena, "%s *", text);
-        fb_listing_note(listing, "* Some rounds are left out, because their cells are not ok.");
+        text = fb_words(table->arena, "%s *", text);
+        fb_text_table_note(table, "* Some rounds are left out, because their cells are not ok.");
     }
-    fb_listing_add(listing, *text ? text : "–");
+    fb_text_table_add(table, *text ? text : "–");
 }
 
 /* For a long sweep at a few places, a row for each variant reads better. */
-static void fill_turned_grid(const grid *layout, const fb_metric *metric, bool tested,
-                             fb_listing *listing)
+static void fill_turned_grid(const grid *layout, const fb_shown_measure *shown, bool tested,
+                             fb_text_table *table)
 {
-    listing->key_columns = 1;
-    fb_listing_add_column(listing, "Method", FB_LISTING_NAME);
+    table->key_columns = 1;
+    fb_text_table_add_column(table, "Method", FB_TEXT_TABLE_NAME);
     for (size_t place = 0; place < layout->place_count; place++)
-        fb_listing_add_column(listing, fb_group_place(layout->results, &layout->places[place]),
-                              FB_LISTING_NUMBER);
+        fb_text_table_add_column(table, fb_group_place(layout->results, &layout->places[place]),
+                                 FB_TEXT_TABLE_NUMBER);
     for (size_t variant = 0; variant < layout->variants.count; variant++) {
-        fb_listing_add(listing, layout->variants.items[variant]);
+        fb_text_table_add(table, layout->variants.items[variant]);
         for (size_t place = 0; place < layout->place_count; place++)
-            add_grid_cell(layout->results, grid_group(layout, place, variant), metric, tested,
-                          listing);
+            add_grid_cell(layout->results, grid_group(layout, place, variant), shown, tested,
+                          table);
     }
 }
 
-static void fill_grid(const grid *layout, const fb_metric *metric, bool tested, fb_listing *listing)
+static void fill_grid(const grid *layout, const fb_shown_measure *shown, bool tested,
+                      fb_text_table *table)
 {
     enum { MANY_VARIANTS = 8 };
     if (layout->variants.count >= MANY_VARIANTS &&
         layout->variants.count > 2 * layout->place_count) {
-        fill_turned_grid(layout, metric, tested, listing);
+        fill_turned_grid(layout, shown, tested, table);
         return;
     }
     const fb_results *results = layout->results;
-    listing->key_columns = results->axis_count;
+    table->key_columns = results->axis_count;
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_listing_add_column(listing, fb_axis_heading(results, axis), FB_LISTING_NUMBER);
+        fb_text_table_add_column(table, fb_axis_heading(results, axis), FB_TEXT_TABLE_NUMBER);
     for (size_t variant = 0; variant < layout->variants.count; variant++)
-        fb_listing_add_column(listing, layout->variants.items[variant], FB_LISTING_NUMBER);
+        fb_text_table_add_column(table, layout->variants.items[variant], FB_TEXT_TABLE_NUMBER);
     for (size_t place = 0; place < layout->place_count; place++) {
         for (size_t axis = 0; axis < results->axis_count; axis++)
-            fb_listing_add(listing, layout->places[place].axes[axis]);
+            fb_text_table_add(table, layout->places[place].axes[axis]);
         for (size_t variant = 0; variant < layout->variants.count; variant++)
-            add_grid_cell(layout->results, grid_group(layout, place, variant), metric, tested,
-                          listing);
+            add_grid_cell(layout->results, grid_group(layout, place, variant), shown, tested,
+                          table);
     }
 }
 
-static fb_listing dataset_listing(const grid *layout, const char *name, const char *title)
+static fb_text_table dataset_table(const grid *layout, const char *name, const char *title)
 {
     fb_arena *arena = layout->results->arena;
-    return (fb_listing){
+    return (fb_text_table){
         .arena = arena,
         .name = fb_words(arena, "%s-%s", name, fb_words_file_name(arena, layout->dataset)),
         .title =
             fb_words(arena, "%s: %s", fb_dataset_title(layout->results, layout->dataset), title)};
 }
 
-static void add_metric_listing(const grid *layout, const fb_metric *metric, fb_document *document)
+static void add_metric_table(const grid *layout, const fb_shown_measure *shown,
+                             fb_document *document)
 {
-    fb_listing listing = dataset_listing(layout, metric->column, metric->heading);
-    note_metric(layout->results, metric, &listing);
-    fb_listing_note(&listing, fb_results_fact(layout->results, "data.%s.caveat", layout->dataset));
-    if (has_values(layout->results, metric, layout->dataset))
-        fill_grid(layout, metric, false, &listing);
-    fb_document_add_listing(document, &listing);
+    fb_text_table table = dataset_table(layout, shown->column, shown->heading);
+    note_metric(layout->results, shown, &table);
+    fb_text_table_note(&table, fb_results_fact(layout->results, "data.%s.caveat", layout->dataset));
+    if (has_values(layout->results, shown, layout->dataset))
+        fill_grid(layout, shown, false, &table);
+    fb_document_add_table(document, &table);
 }
 
-static void add_test_listing(const grid *layout, const fb_metric *metric, fb_document *document)
+static void add_test_table(const grid *layout, const fb_shown_measure *shown, fb_document *document)
 {
     const fb_results *results = layout->results;
-    fb_listing listing = dataset_listing(
-        layout, fb_words(results->arena, "%s_wilcoxon", metric->column),
-        fb_words(results->arena, "%s against %s, p-values", metric->label, results->baseline));
-    fb_listing_note(&listing, "Wilcoxon's signed-rank test, two-sided and paired by round, with no "
-                              "correction for the number of tests. It takes six rounds to reach "
-                              "p < 0.05.");
+    fb_text_table table = dataset_table(
+        layout, fb_words(results->arena, "%s_wilcoxon", shown->column),
+        fb_words(results->arena, "%s against %s, p-values", shown->label, results->baseline));
+    fb_text_table_note(&table,
+                       "Wilcoxon's signed-rank test, two-sided and paired by round, with no "
+                       "correction for the number of tests. It takes six rounds to reach "
+                       "p < 0.05.");
     if (*results->baseline && layout->variants.count > 1)
-        fill_grid(layout, metric, true, &listing);
-    fb_document_add_listing(document, &listing);
+        fill_grid(layout, shown, true, &table);
+    fb_document_add_table(document, &table);
 }
 
 /* ---- Where the time and the memory went ---- */
@@ -317,45 +322,45 @@ static const char *peak_memory(const fb_results *results, const fb_group *group,
     return peak > 0 ? fb_words_number(results->arena, peak / (1 << 20)) : "";
 }
 
-static void add_resource_listing(const grid *layout, fb_document *document)
+static void add_resource_table(const grid *layout, fb_document *document)
 {
     const fb_results *results = layout->results;
-    fb_listing listing = dataset_listing(layout, "resources", "Memory, kernels and phases");
-    listing.key_columns = 1;
-    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
-    fb_listing_add_column(&listing, "Ran on", FB_LISTING_PROSE);
-    fb_listing_add_column(&listing, "Host (MiB)", FB_LISTING_NUMBER);
-    fb_listing_add_column(&listing, "GPU (MiB)", FB_LISTING_NUMBER);
-    fb_listing_add_column(&listing, "Kernel path", FB_LISTING_PROSE);
-    fb_listing_add_column(&listing, "Phases (s)", FB_LISTING_PROSE);
-    fb_listing_note(&listing, "At the largest point where each method ran: the peak memory of any "
-                              "round, and the kernels and phases of the first.");
+    fb_text_table table = dataset_table(layout, "resources", "Memory, kernels and phases");
+    table.key_columns = 1;
+    fb_text_table_add_column(&table, "Method", FB_TEXT_TABLE_NAME);
+    fb_text_table_add_column(&table, "Ran on", FB_TEXT_TABLE_PROSE);
+    fb_text_table_add_column(&table, "Host (MiB)", FB_TEXT_TABLE_NUMBER);
+    fb_text_table_add_column(&table, "GPU (MiB)", FB_TEXT_TABLE_NUMBER);
+    fb_text_table_add_column(&table, "Kernel path", FB_TEXT_TABLE_PROSE);
+    fb_text_table_add_column(&table, "Phases (s)", FB_TEXT_TABLE_PROSE);
+    fb_text_table_note(&table, "At the largest point where each method ran: the peak memory of any "
+                               "round, and the kernels and phases of the first.");
     for (size_t variant = 0; variant < layout->variants.count; variant++) {
         const fb_group *group = NULL;
         for (size_t place = layout->place_count; place-- > 0 && !(group && group->row_count);)
             group = grid_group(layout, place, variant);
         if (!group || group->row_count == 0)
             continue;
-        fb_listing_add(&listing, group->variant);
-        fb_listing_add(&listing, group->device);
-        fb_listing_add(&listing, peak_memory(results, group, "peak_host_bytes"));
-        fb_listing_add(&listing, peak_memory(results, group, "peak_gpu_bytes"));
-        fb_listing_add(&listing, fb_results_text(results, group->rows[0], "kernel_path"));
-        fb_listing_add(&listing, fb_results_text(results, group->rows[0], "phases"));
+        fb_text_table_add(&table, group->variant);
+        fb_text_table_add(&table, group->device);
+        fb_text_table_add(&table, peak_memory(results, group, "peak_host_bytes"));
+        fb_text_table_add(&table, peak_memory(results, group, "peak_gpu_bytes"));
+        fb_text_table_add(&table, fb_results_text(results, group->rows[0], "kernel_path"));
+        fb_text_table_add(&table, fb_results_text(results, group->rows[0], "phases"));
     }
-    fb_document_add_listing(document, &listing);
+    fb_document_add_table(document, &table);
 }
 
-void fb_add_dataset_listings(const fb_results *results, const char *dataset, fb_document *document)
+void fb_add_dataset_tables(const fb_results *results, const char *dataset, fb_document *document)
 {
     const grid layout = make_grid(results, dataset);
-    const metric_list metrics = list_metrics(results, false);
+    const metric_list shown_measures = list_metrics(results, false);
     /* With no axis, the overview has already shown every group. */
-    for (size_t i = 0; results->axis_count && i < metrics.count; i++) {
-        const fb_metric *metric = &metrics.items[i];
-        add_metric_listing(&layout, metric, document);
-        if (!metric->speedup && results->view->measures[metric->index].tested)
-            add_test_listing(&layout, metric, document);
+    for (size_t i = 0; results->axis_count && i < shown_measures.count; i++) {
+        const fb_shown_measure *shown = &shown_measures.items[i];
+        add_metric_table(&layout, shown, document);
+        if (!shown->speedup && results->view->measures[shown->index].tested)
+            add_test_table(&layout, shown, document);
     }
-    add_resource_listing(&layout, document);
+    add_resource_table(&layout, document);
 }

@@ -6,16 +6,16 @@
 #include "report/stats/results.h"
 
 /* A row for each data set and variant, at the largest point where it ran. */
-fb_listing fb_overview_listing(const fb_results *results);
+fb_text_table fb_overview_table(const fb_results *results);
 
 /* The cells that are not `ok`, with their reasons. */
-fb_listing fb_trouble_listing(const fb_results *results);
+fb_text_table fb_trouble_table(const fb_results *results);
 
 /* The manifest. */
-fb_listing fb_provenance_listing(const fb_results *results);
+fb_text_table fb_provenance_table(const fb_results *results);
 
 /* A table for each measure, speed-up and test of a data set, and one of where its time went. */
-void fb_add_dataset_listings(const fb_results *results, const char *dataset, fb_document *document);
+void fb_add_dataset_tables(const fb_results *results, const char *dataset, fb_document *document);
 
 /* The data set's `title` in the config, or else its name. */
 const char *fb_dataset_title(const fb_results *results, const char *dataset);

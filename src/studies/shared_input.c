@@ -15,16 +15,18 @@ static fb_status no_room(fb_error *error)
                    strerror(errno));
 }
 
-fb_status fb_bundle_attach(fb_bundle *bundle, const void *bytes, size_t size, fb_error *error)
+fb_status fb_shared_input_attach(fb_shared_input *shared, const void *bytes, size_t size,
+                                 fb_error *error)
 {
-    fb_bundle_layout *layout = &bundle->layout;
-    if (layout->part_count == FB_BUNDLE_PARTS)
-        return FB_FAIL(error, FB_FAILED, "a bundle holds at most %d parts", FB_BUNDLE_PARTS);
+    fb_shared_input_layout *layout = &shared->layout;
+    if (layout->part_count == FB_SHARED_INPUT_PARTS)
+        return FB_FAIL(error, FB_FAILED, "a shared input holds at most %d parts",
+                       FB_SHARED_INPUT_PARTS);
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t offset = fb_divide_up(layout->size, page) * page;
     for (size_t done = 0; done < size;) {
         const ssize_t written =
-            pwrite(bundle->file, (const char *)bytes + done, size - done, (off_t)(offset + done));
+            pwrite(shared->file, (const char *)bytes + done, size - done, (off_t)(offset + done));
         if (written < 0)
             return no_room(error);
         done += (size_t)written;
@@ -36,52 +38,53 @@ fb_status fb_bundle_attach(fb_bundle *bundle, const void *bytes, size_t size, fb
     return FB_OK;
 }
 
-fb_status fb_bundle_add(fb_bundle *bundle, const void *bytes, size_t size, fb_error *error)
+fb_status fb_shared_input_add(fb_shared_input *shared, const void *bytes, size_t size,
+                              fb_error *error)
 {
-    fb_digest_add(&bundle->digest, bytes, size);
-    return fb_bundle_attach(bundle, bytes, size, error);
+    fb_digest_add(&shared->digest, bytes, size);
+    return fb_shared_input_attach(shared, bytes, size, error);
 }
 
-void fb_bundle_note(fb_bundle *bundle, const char *fact, const char *format, ...)
+void fb_shared_input_note(fb_shared_input *shared, const char *fact, const char *format, ...)
 {
-    if (bundle->fact_count == FB_BUNDLE_FACTS)
+    if (shared->fact_count == FB_SHARED_INPUT_FACTS)
         return;
-    const size_t i = bundle->fact_count++;
-    snprintf(bundle->facts[i].name, sizeof bundle->facts[i].name, "%s", fact);
+    const size_t i = shared->fact_count++;
+    snprintf(shared->facts[i].name, sizeof shared->facts[i].name, "%s", fact);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(bundle->facts[i].value, sizeof bundle->facts[i].value, format, arguments);
+    vsnprintf(shared->facts[i].value, sizeof shared->facts[i].value, format, arguments);
     va_end(arguments);
 }
 
-fb_status fb_bundle_load(fb_bundle *bundle, const fb_study *study, const fb_source *source,
-                         fb_error *error)
+fb_status fb_shared_input_load(fb_shared_input *shared, const fb_study *study,
+                               const fb_source *source, fb_error *error)
 {
     const double start = fb_now();
-    *bundle = (fb_bundle){.file = memfd_create("forestbench-data", MFD_CLOEXEC),
-                          .digest = fb_digest_begin()};
-    if (bundle->file < 0)
+    *shared = (fb_shared_input){.file = memfd_create("forestbench-data", MFD_CLOEXEC),
+                                .digest = fb_digest_begin()};
+    if (shared->file < 0)
         return no_room(error);
-    bundle->open = true;
-    const fb_status status = study->load(source, bundle, error);
+    shared->open = true;
+    const fb_status status = study->load(source, shared, error);
     if (status != FB_OK)
-        fb_bundle_close(bundle);
-    fb_digest_end(&bundle->digest, bundle->checksum);
-    bundle->load_s = fb_now() - start;
+        fb_shared_input_close(shared);
+    fb_digest_end(&shared->digest, shared->checksum);
+    shared->load_s = fb_now() - start;
     return status;
 }
 
-void fb_bundle_close(fb_bundle *bundle)
+void fb_shared_input_close(fb_shared_input *shared)
 {
-    if (bundle->open)
-        close(bundle->file);
-    bundle->open = false;
+    if (shared->open)
+        close(shared->file);
+    shared->open = false;
 }
 
-fb_status fb_bundle_map(fb_bundle_view *view, int file, const fb_bundle_layout *layout,
-                        fb_error *error)
+fb_status fb_shared_input_map(fb_shared_input_view *view, int file,
+                              const fb_shared_input_layout *layout, fb_error *error)
 {
-    *view = (fb_bundle_view){0};
+    *view = (fb_shared_input_view){0};
     if (layout->size == 0)
         return FB_OK;
     /* Populated now, so that no timed span pays for the page faults. */
@@ -97,9 +100,9 @@ fb_status fb_bundle_map(fb_bundle_view *view, int file, const fb_bundle_layout *
     return FB_OK;
 }
 
-void fb_bundle_unmap(fb_bundle_view *view)
+void fb_shared_input_unmap(fb_shared_input_view *view)
 {
     if (view->base)
         munmap(view->base, view->size);
-    *view = (fb_bundle_view){0};
+    *view = (fb_shared_input_view){0};
 }

@@ -13,7 +13,7 @@
 #include "studies/presentation.h"
 #include "studies/settings.h"
 
-enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 24, FB_BUNDLE_PARTS = 12 };
+enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 24, FB_SHARED_INPUT_PARTS = 12 };
 
 /* ---- Planning ---- */
 
@@ -69,19 +69,21 @@ typedef struct {
 /* ---- Loading ---- */
 
 /* A loaded data set on its way into the memory that the workers share. */
-typedef struct fb_bundle fb_bundle;
+typedef struct fb_shared_input fb_shared_input;
 
 /* Copies the next part. The parts make up the data's checksum, so they must be the same on every
  * machine (no pointers, paths or padding), and hold every setting that shapes the work other than
  * the point, the round, the seed and the variant. */
-fb_status fb_bundle_add(fb_bundle *bundle, const void *bytes, size_t size, fb_error *error);
+fb_status fb_shared_input_add(fb_shared_input *shared, const void *bytes, size_t size,
+                              fb_error *error);
 
 /* The same, outside the checksum: for what follows from the other parts, or is local. */
-fb_status fb_bundle_attach(fb_bundle *bundle, const void *bytes, size_t size, fb_error *error);
+fb_status fb_shared_input_attach(fb_shared_input *shared, const void *bytes, size_t size,
+                                 fb_error *error);
 
 /* A fact for the manifest, such as "rows". One named "caveat" is a sentence that the report puts
  * under the data set's tables and figures. */
-void fb_bundle_note(fb_bundle *bundle, const char *fact, const char *format, ...)
+void fb_shared_input_note(fb_shared_input *shared, const char *fact, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* ---- Running ---- */
@@ -96,9 +98,9 @@ typedef struct {
     fb_point point;
     uint64_t round; /* from 1 */
     uint64_t seed;
-    fb_part parts[FB_BUNDLE_PARTS]; /* in the order in which they were added */
-    bool same_trial;      /* the last `prepare` in this worker was for this trial, and succeeded */
-    struct fb_team *team; /* NULL on a single rank */
+    fb_part parts[FB_SHARED_INPUT_PARTS]; /* in the order in which they were added */
+    bool same_trial; /* the last `prepare` in this worker was for this trial, and succeeded */
+    struct fb_mpi_group *group; /* NULL on a single rank */
 } fb_cell;
 
 typedef struct {
@@ -162,7 +164,7 @@ typedef struct fb_study {
     /* Optional. Fails, saying how to get it, if a file is missing. */
     fb_status (*locate)(const fb_source *source, fb_error *error);
 
-    fb_status (*load)(const fb_source *source, fb_bundle *bundle, fb_error *error);
+    fb_status (*load)(const fb_source *source, fb_shared_input *shared, fb_error *error);
 
     /* In a worker. FB_UNAVAILABLE makes the cell `skipped`, and any other failure `failed`.
      * `state` is state_size bytes that start as zeros and last until the worker gets another

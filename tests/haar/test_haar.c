@@ -68,14 +68,14 @@ static fb_cascade random_stumps(uint64_t seed, uint32_t width, uint32_t height, 
 }
 
 /* False if this machine cannot run it. */
-static bool detect(const fb_card *card, fb_haar_job job, const fb_cascade *cascade,
+static bool detect(const fb_method_info *info, fb_haar_job job, const fb_cascade *cascade,
                    fb_haar_search search, fb_frames frames, fb_boxes *boxes)
 {
-    fb_detector detector = {(const fb_haar_method *)card, .job = job};
+    fb_detector detector = {(const fb_haar_method *)info, .job = job};
     assert_ok(fb_haar_plan_make(&detector.job.plan, cascade, search, frames.width, frames.height,
                                 &test_error));
     const fb_status status = fb_detector_open(&detector, &test_error);
-    if (status != FB_UNAVAILABLE || card->gpu) {
+    if (status != FB_UNAVAILABLE || info->gpu) {
         assert_ok(status);
         assert_ok(fb_detector_run(&detector, frames, boxes, &(fb_trace){0}, &test_error));
     }
@@ -106,15 +106,15 @@ static size_t compare_methods(const fb_cascade *cascade, fb_haar_search search, 
     fb_boxes expected = {0}, found = {0};
     detect(fb_haar_methods[0], simple_job, cascade, search, frames, &expected);
     calls++;
-    for (const fb_card *const *card = fb_haar_methods; *card; card++) {
-        const size_t jobs = (*card)->gpu != on_opencl ? 0 : (*card)->options && !on_opencl ? 6 : 1;
+    for (const fb_method_info *const *info = fb_haar_methods; *info; info++) {
+        const size_t jobs = (*info)->gpu != on_opencl ? 0 : (*info)->options && !on_opencl ? 6 : 1;
         for (size_t i = 0; i < jobs; i++) {
-            if (!detect(*card, job_number(calls + i), cascade, search, frames, &found))
+            if (!detect(*info, job_number(calls + i), cascade, search, frames, &found))
                 continue;
             if (found.count != expected.count ||
                 (found.count &&
                  memcmp(found.items, expected.items, found.count * sizeof(fb_box)) != 0))
-                fail_msg("%s, job %zu, step %u: %zu boxes differ from the plain %zu", (*card)->name,
+                fail_msg("%s, job %zu, step %u: %zu boxes differ from the plain %zu", (*info)->name,
                          calls + i, search.step, found.count, expected.count);
         }
     }
@@ -224,8 +224,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_phase_layout_makes_a_grid_dense),
     };
     on_opencl = argc > 1 && strcmp(argv[1], "opencl") == 0;
-    for (const fb_card *const *card = fb_haar_methods; on_opencl && *card; card++) {
-        if ((*card)->available && (*card)->available(&test_error) != FB_OK) {
+    for (const fb_method_info *const *info = fb_haar_methods; on_opencl && *info; info++) {
+        if ((*info)->available && (*info)->available(&test_error) != FB_OK) {
             printf("%s\n", test_error.message);
             return getenv("FORESTBENCH_REQUIRE_GPU") ? EXIT_FAILURE : EXIT_SKIPPED;
         }

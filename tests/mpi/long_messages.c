@@ -29,22 +29,22 @@ static fb_status expect_bytes(const uint8_t *bytes, fb_slice slice, const char *
     return FB_OK;
 }
 
-static fb_status exchange(fb_team *team, uint8_t *bytes, size_t total, fb_error *error)
+static fb_status exchange(fb_mpi_group *group, uint8_t *bytes, size_t total, fb_error *error)
 {
     const fb_slice whole = {0, total};
-    const fb_slice own = fb_team_slice(team, team->rank, total);
-    for (size_t i = 0; team->rank == 0 && i < total; i++)
+    const fb_slice own = fb_mpi_slice(group, group->rank, total);
+    for (size_t i = 0; group->rank == 0 && i < total; i++)
         bytes[i] = byte_at(i);
-    fb_team_broadcast(team, bytes, total);
-    FB_TRY(fb_team_agree(team, expect_bytes(bytes, whole, "broadcast", error), error));
+    fb_mpi_broadcast(group, bytes, total);
+    FB_TRY(fb_mpi_agree(group, expect_bytes(bytes, whole, "broadcast", error), error));
 
-    fb_team_scatter(team, bytes, total, 1);
-    FB_TRY(fb_team_agree(team, expect_bytes(bytes, own, "scatter", error), error));
+    fb_mpi_scatter(group, bytes, total, 1);
+    FB_TRY(fb_mpi_agree(group, expect_bytes(bytes, own, "scatter", error), error));
 
     memset(bytes + own.count, 0, total - own.count);
-    fb_team_gather(team, bytes, total, 1);
-    return fb_team_agree(team, expect_bytes(bytes, team->rank == 0 ? whole : own, "gather", error),
-                         error);
+    fb_mpi_gather(group, bytes, total, 1);
+    return fb_mpi_agree(group, expect_bytes(bytes, group->rank == 0 ? whole : own, "gather", error),
+                        error);
 }
 
 int main(int argc, char **argv)
@@ -53,16 +53,16 @@ int main(int argc, char **argv)
     if (argc < 2 || !fb_parse_unsigned(argv[1], &each) ||
         (argc > 2 && !fb_parse_unsigned(argv[2], &piece)))
         return 2;
-    fb_team *team = fb_world_join();
+    fb_mpi_group *group = fb_world_join();
     if (piece > 0)
-        team->piece_bytes = piece;
-    const size_t total = each * team->size + 1;
+        group->piece_bytes = piece;
+    const size_t total = each * group->size + 1;
     uint8_t *bytes = calloc(total, 1);
     if (!bytes)
         return 1;
     fb_error error = {0};
-    const fb_status status = exchange(team, bytes, total, &error);
-    if (team->rank == 0)
+    const fb_status status = exchange(group, bytes, total, &error);
+    if (group->rank == 0)
         printf("%zu bytes: %s\n", total, status == FB_OK ? "all arrived" : error.message);
     free(bytes);
     fb_world_leave();

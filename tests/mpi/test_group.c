@@ -3,14 +3,14 @@
 #include "core/random.h"
 #include "learners/neighbors/loop.h"
 #include "support/support.h"
-#include "threads_team.h"
+#include "threads_group.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { FEATURES = 3, ODD_PIECE = 61, WHOLE_PIECE = 1 << 30 };
 
-static const size_t team_sizes[] = {1, 2, 3, 5};
+static const size_t group_sizes[] = {1, 2, 3, 5};
 
 /* The plain back end, but for what `fault` makes it do on rank 2. */
 static fb_scan_backend faulty;
@@ -28,9 +28,10 @@ static fb_matrix lattice(size_t rows, uint64_t seed)
     return (fb_matrix){values, rows, FEATURES};
 }
 
-static fb_scan *open_on(fb_team *team, const fb_scan_backend *backend, fb_matrix rows, bool shard)
+static fb_scan *open_on(fb_mpi_group *group, const fb_scan_backend *backend, fb_matrix rows,
+                        bool shard)
 {
-    const fb_scan_options options = {.threads = 1, .team = team, .shard = shard};
+    const fb_scan_options options = {.threads = 1, .group = group, .shard = shard};
     fb_scan *scan;
     assert_ok(fb_scan_open(backend, rows, &options, &scan, &(fb_trace){0}, &test_error));
     return scan;
@@ -55,7 +56,7 @@ static void expect_neighbors(fb_scan *scan, const fb_matrix *queries, size_t k)
     free(expected);
 }
 
-static void expect_all_neighbors(fb_team *team, const fb_scan_backend *backend, bool shard)
+static void expect_all_neighbors(fb_mpi_group *group, const fb_scan_backend *backend, bool shard)
 {
     static const struct {
         size_t rows, queries, k;
@@ -63,7 +64,7 @@ static void expect_all_neighbors(fb_team *team, const fb_scan_backend *backend, 
     for (size_t i = 0; i < FB_COUNT(shapes); i++) {
         const fb_matrix rows = lattice(shapes[i].rows, i);
         const fb_matrix queries = lattice(shapes[i].queries, 100 + i);
-        fb_scan *scan = open_on(team, backend, rows, shard);
+        fb_scan *scan = open_on(group, backend, rows, shard);
         expect_neighbors(scan, &queries, shapes[i].k);
         if (rows.rows > 1)
             expect_neighbors(scan, NULL, fb_min_size(shapes[i].k, rows.rows - 1));
@@ -77,13 +78,13 @@ static void neighbors_with_uneven_and_empty_shares(void **state)
 {
     (void)state;
     expect_all_neighbors(NULL, &fb_knn_loop, false);
-    for (size_t i = 0; i < FB_COUNT(team_sizes); i++) {
-        fb_team *team = threads_team_start(team_sizes[i], ODD_PIECE, backends);
+    for (size_t i = 0; i < FB_COUNT(group_sizes); i++) {
+        fb_mpi_group *group = threads_group_start(group_sizes[i], ODD_PIECE, backends);
         for (const fb_scan_backend *const *backend = backends; *backend != &faulty; backend++) {
-            expect_all_neighbors(team, *backend, false);
-            expect_all_neighbors(team, *backend, true);
+            expect_all_neighbors(group, *backend, false);
+            expect_all_neighbors(group, *backend, true);
         }
-        threads_team_stop();
+        threads_group_stop();
     }
 }
 
@@ -92,11 +93,12 @@ static void shards_answer_in_batches(void **state)
 {
     (void)state;
     const fb_matrix rows = lattice(1500, 1);
-    fb_scan *scan = open_on(threads_team_start(2, WHOLE_PIECE, backends), &fb_knn_loop, rows, true);
+    fb_scan *scan =
+        open_on(threads_group_start(2, WHOLE_PIECE, backends), &fb_knn_loop, rows, true);
     expect_neighbors(scan, &rows, rows.rows);
     expect_neighbors(scan, NULL, rows.rows - 1);
     fb_scan_close(scan);
-    threads_team_stop();
+    threads_group_stop();
     free((void *)rows.values);
 }
 
@@ -106,7 +108,7 @@ typedef struct {
     fb_neighbor outside[OPF_ASKED], cheapest[OPF_ROWS];
 } opf_answers;
 
-static opf_answers ask_opf_queries(fb_team *team, fb_matrix rows)
+static opf_answers ask_opf_queries(fb_mpi_group *group, fb_matrix rows)
 {
     uint32_t components[OPF_ROWS];
     float bounds[OPF_ROWS], costs[OPF_ROWS];
@@ -120,7 +122,7 @@ static opf_answers ask_opf_queries(fb_team *team, fb_matrix rows)
         .components = components, .bounds = bounds, .rows = asked, .count = OPF_ASKED};
     opf_answers answers;
     fb_trace trace = {0};
-    fb_scan *scan = open_on(team, &fb_scan_plain, rows, false);
+    fb_scan *scan = open_on(group, &fb_scan_plain, rows, false);
     assert_ok(scan->backend->outside(scan, &query, answers.outside, &trace, &test_error));
     assert_ok(scan->backend->set_costs(scan, costs, &trace, &test_error));
     assert_ok(scan->backend->cheapest(scan, rows, answers.cheapest, &trace, &test_error));
@@ -133,10 +135,10 @@ static void opf_queries_are_dealt_out(void **state)
     (void)state;
     const fb_matrix rows = lattice(OPF_ROWS, 5);
     const opf_answers expected = ask_opf_queries(NULL, rows);
-    for (size_t i = 0; i < FB_COUNT(team_sizes); i++) {
+    for (size_t i = 0; i < FB_COUNT(group_sizes); i++) {
         const opf_answers found =
-            ask_opf_queries(threads_team_start(team_sizes[i], ODD_PIECE, backends), rows);
-        threads_team_stop();
+            ask_opf_queries(threads_group_start(group_sizes[i], ODD_PIECE, backends), rows);
+        threads_group_stop();
         assert_memory_equal(&found, &expected, sizeof found);
     }
     free((void *)rows.values);
@@ -146,15 +148,15 @@ static void scans_are_kept_apart(void **state)
 {
     (void)state;
     const fb_matrix small = lattice(9, 1), large = lattice(30, 2);
-    fb_team *team = threads_team_start(3, WHOLE_PIECE, backends);
-    fb_scan *first = open_on(team, &fb_knn_loop, small, false);
-    fb_scan *second = open_on(team, &fb_scan_plain, large, true);
+    fb_mpi_group *group = threads_group_start(3, WHOLE_PIECE, backends);
+    fb_scan *first = open_on(group, &fb_knn_loop, small, false);
+    fb_scan *second = open_on(group, &fb_scan_plain, large, true);
     expect_neighbors(first, &large, 4);
     fb_scan_close(first);
-    assert_ok(fb_team_start(team, false, &test_error));
+    assert_ok(fb_mpi_group_start(group, false, &test_error));
     expect_neighbors(second, &small, 4);
     fb_scan_close(second);
-    threads_team_stop();
+    threads_group_stop();
     free((void *)small.values);
     free((void *)large.values);
 }
@@ -162,11 +164,11 @@ static void scans_are_kept_apart(void **state)
 static fb_status faulty_open(fb_matrix rows, const fb_scan_options *options, fb_scan **scan,
                              fb_trace *trace, fb_error *error)
 {
-    if (fault == FAIL_TO_OPEN && threads_team_rank() == 2)
+    if (fault == FAIL_TO_OPEN && threads_group_rank() == 2)
         return FB_FAIL(error, FB_NO_MEMORY, "no room");
     FB_TRY(fb_scan_plain.open(rows, options, scan, trace, error));
     (*scan)->backend = &faulty;
-    if (fault == OTHER_KERNEL && threads_team_rank() == 2)
+    if (fault == OTHER_KERNEL && threads_group_rank() == 2)
         fb_trace_path(trace, "other");
     return FB_OK;
 }
@@ -174,14 +176,14 @@ static fb_status faulty_open(fb_matrix rows, const fb_scan_options *options, fb_
 static fb_status faulty_nearest(fb_scan *scan, fb_matrix queries, size_t k, fb_neighbor *lists,
                                 fb_trace *trace, fb_error *error)
 {
-    if (fault == FAIL_TO_SEARCH && threads_team_rank() == 2)
+    if (fault == FAIL_TO_SEARCH && threads_group_rank() == 2)
         return FB_FAIL(error, FB_FAILED, "device lost");
     return fb_scan_plain.nearest(scan, queries, k, lists, trace, error);
 }
 
 #define assert_fails(call, status, text) check_status((call), (status), (text), __FILE__, __LINE__)
 
-static void errors_reach_rank_0_and_the_team_goes_on(void **state)
+static void errors_reach_rank_0_and_the_group_goes_on(void **state)
 {
     (void)state;
     faulty = fb_scan_plain;
@@ -191,7 +193,7 @@ static void errors_reach_rank_0_and_the_team_goes_on(void **state)
     fb_scan_backend unknown = fb_scan_plain;
     unknown.name = "unknown";
     const fb_matrix rows = lattice(20, 1);
-    const fb_scan_options options = {.team = threads_team_start(5, ODD_PIECE, backends)};
+    const fb_scan_options options = {.group = threads_group_start(5, ODD_PIECE, backends)};
     fb_neighbor lists[20];
     fb_trace trace = {0};
     fb_scan *scan;
@@ -202,7 +204,7 @@ static void errors_reach_rank_0_and_the_team_goes_on(void **state)
     assert_fails(fb_scan_open(&faulty, rows, &options, &scan, &trace, &test_error), FB_NO_MEMORY,
                  "rank 2: no room");
     fault = OTHER_KERNEL;
-    scan = open_on(options.team, &faulty, rows, false);
+    scan = open_on(options.group, &faulty, rows, false);
     assert_refused(scan->backend->graph(scan, 1, (fb_share){0, 1}, lists, &trace, &test_error),
                    "rank 2: it runs 'other' but rank 0 runs 'plain'");
     fault = FAIL_TO_SEARCH;
@@ -211,7 +213,7 @@ static void errors_reach_rank_0_and_the_team_goes_on(void **state)
     fault = NO_FAULT;
     expect_neighbors(scan, &rows, 3);
     fb_scan_close(scan);
-    threads_team_stop();
+    threads_group_stop();
     free((void *)rows.values);
 }
 
@@ -222,7 +224,7 @@ int main(void)
         cmocka_unit_test(shards_answer_in_batches),
         cmocka_unit_test(opf_queries_are_dealt_out),
         cmocka_unit_test(scans_are_kept_apart),
-        cmocka_unit_test(errors_reach_rank_0_and_the_team_goes_on),
+        cmocka_unit_test(errors_reach_rank_0_and_the_group_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

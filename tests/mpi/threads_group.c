@@ -1,4 +1,4 @@
-#include "threads_team.h"
+#include "threads_group.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -15,25 +15,25 @@ typedef struct {
 } channel;
 
 static channel channels[MOST_RANKS][MOST_RANKS];
-static fb_team ranks[MOST_RANKS];
+static fb_mpi_group ranks[MOST_RANKS];
 static pthread_t threads[MOST_RANKS];
 static const fb_scan_backend *const *served;
 static _Thread_local size_t own_rank;
 
-static void send_piece(fb_team *team, size_t to, const void *bytes, size_t length)
+static void send_piece(fb_mpi_group *group, size_t to, const void *bytes, size_t length)
 {
-    if (length == 0 || length > team->piece_bytes)
+    if (length == 0 || length > group->piece_bytes)
         abort();
-    channel *line = &channels[team->rank][to];
+    channel *line = &channels[group->rank][to];
     line->bytes = bytes;
     line->length = length;
     sem_post(&line->offered);
     sem_wait(&line->taken);
 }
 
-static void receive_piece(fb_team *team, size_t from, void *bytes, size_t length)
+static void receive_piece(fb_mpi_group *group, size_t from, void *bytes, size_t length)
 {
-    channel *line = &channels[from][team->rank];
+    channel *line = &channels[from][group->rank];
     sem_wait(&line->offered);
     if (length != line->length)
         abort();
@@ -41,28 +41,29 @@ static void receive_piece(fb_team *team, size_t from, void *bytes, size_t length
     sem_post(&line->taken);
 }
 
-static void broadcast_piece(fb_team *team, void *bytes, size_t length)
+static void broadcast_piece(fb_mpi_group *group, void *bytes, size_t length)
 {
-    if (team->rank != 0)
-        receive_piece(team, 0, bytes, length);
-    for (size_t to = 1; team->rank == 0 && to < team->size; to++)
-        send_piece(team, to, bytes, length);
+    if (group->rank != 0)
+        receive_piece(group, 0, bytes, length);
+    for (size_t to = 1; group->rank == 0 && to < group->size; to++)
+        send_piece(group, to, bytes, length);
 }
 
 static void *serve(void *argument)
 {
-    fb_team *team = argument;
-    own_rank = team->rank;
-    fb_team_serve(team, served);
+    fb_mpi_group *group = argument;
+    own_rank = group->rank;
+    fb_mpi_group_serve(group, served);
     return NULL;
 }
 
-fb_team *threads_team_start(size_t size, size_t piece_bytes, const fb_scan_backend *const *backends)
+fb_mpi_group *threads_group_start(size_t size, size_t piece_bytes,
+                                  const fb_scan_backend *const *backends)
 {
     served = backends;
     for (size_t rank = 0; rank < size; rank++) {
         ranks[rank] =
-            (fb_team){rank, size, piece_bytes, 0, send_piece, receive_piece, broadcast_piece};
+            (fb_mpi_group){rank, size, piece_bytes, 0, send_piece, receive_piece, broadcast_piece};
         for (size_t to = 0; to < size; to++) {
             sem_init(&channels[rank][to].offered, 0, 0);
             sem_init(&channels[rank][to].taken, 0, 0);
@@ -75,14 +76,14 @@ fb_team *threads_team_start(size_t size, size_t piece_bytes, const fb_scan_backe
     return &ranks[0];
 }
 
-void threads_team_stop(void)
+void threads_group_stop(void)
 {
-    fb_team_dismiss(&ranks[0]);
+    fb_mpi_group_dismiss(&ranks[0]);
     for (size_t rank = 1; rank < ranks[0].size; rank++)
         pthread_join(threads[rank], NULL);
 }
 
-size_t threads_team_rank(void)
+size_t threads_group_rank(void)
 {
     return own_rank;
 }

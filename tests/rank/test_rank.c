@@ -50,13 +50,13 @@ static fb_queries random_queries(size_t count, size_t longest, size_t factors, s
 }
 
 /* False if this machine cannot run it. */
-static bool learn(const fb_card *card, fb_rank_options options, const fb_queries *queries,
+static bool learn(const fb_method_info *info, fb_rank_options options, const fb_queries *queries,
                   const fb_rank_settings *settings, fb_rank_history *history)
 {
     fb_rank_history_free(history);
-    const fb_status status = fb_rank_learn((const fb_rank_method *)card, &options, queries,
+    const fb_status status = fb_rank_learn((const fb_rank_method *)info, &options, queries,
                                            settings, history, &(fb_trace){0}, &test_error);
-    if (status != FB_UNAVAILABLE || card->gpu)
+    if (status != FB_UNAVAILABLE || info->gpu)
         assert_ok(status);
     return status == FB_OK;
 }
@@ -94,13 +94,13 @@ static size_t compare_methods(const fb_queries *queries, const fb_rank_settings 
     fb_rank_history expected = learn_plainly(queries, settings), found = {0};
     check_definition(queries, settings, &expected);
     const size_t entries = expected.generations + 1;
-    for (const fb_card *const *card = fb_rank_methods + 1; *card; card++) {
-        for (size_t i = 0; (*card)->gpu == on_gpu && i < (on_gpu ? 1 : FB_COUNT(options)); i++) {
-            if (!learn(*card, options[i], queries, settings, &found))
+    for (const fb_method_info *const *info = fb_rank_methods + 1; *info; info++) {
+        for (size_t i = 0; (*info)->gpu == on_gpu && i < (on_gpu ? 1 : FB_COUNT(options)); i++) {
+            if (!learn(*info, options[i], queries, settings, &found))
                 continue;
             if (found.generations != expected.generations ||
                 memcmp(found.records, expected.records, entries * sizeof(fb_rank_record)) != 0)
-                fail_msg("%s differs with a population of %u", (*card)->name,
+                fail_msg("%s differs with a population of %u", (*info)->name,
                          settings->rules.population);
             assert_memory_equal(found.weights, expected.weights,
                                 entries * queries->factors * sizeof(float));

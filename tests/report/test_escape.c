@@ -58,13 +58,13 @@ static void a_large_latex_table_is_divided_and_loses_no_cell(void **state)
     (void)state;
     enum { ROWS = 50, COLUMNS = 13 };
     fb_arena arena = {0};
-    fb_listing listing = {&arena, "large", "Large", .key_columns = 1};
+    fb_text_table table = {&arena, "large", "Large", .key_columns = 1};
     for (size_t column = 0; column < COLUMNS; column++)
-        fb_listing_add_column(&listing, "a long heading", FB_LISTING_NUMBER);
+        fb_text_table_add_column(&table, "a long heading", FB_TEXT_TABLE_NUMBER);
     for (int cell = 0; cell < ROWS * COLUMNS; cell++)
-        fb_listing_add(&listing, cell % COLUMNS ? "value" : "key");
+        fb_text_table_add(&table, cell % COLUMNS ? "value" : "key");
     fb_text out = {0};
-    fb_listing_latex(&listing, &out);
+    fb_text_table_latex(&table, &out);
     assert_int_equal(occurrences(out.data, "\\toprule"), 2 * 3);
     assert_int_equal(occurrences(out.data, "\\label"), 1);
     assert_int_equal(occurrences(out.data, "value"), ROWS * (COLUMNS - 1));

@@ -5,7 +5,7 @@
 enum { LONGEST_INT16 = 16000, MOST_INTEGER_FEATURES = 16000, INTEGER_NO_LIMIT = 1 << 30 };
 
 /* The least step with which the box fits the format. */
-static double finest_step(fb_format format, const fb_survey *survey, size_t features)
+static double finest_step(fb_precision format, const fb_survey *survey, size_t features)
 {
     double widest = 0, diagonal = 0;
     for (size_t f = 0; f < features; f++) {
@@ -19,7 +19,7 @@ static double finest_step(fb_format format, const fb_survey *survey, size_t feat
     return fmax(format == FB_INT8 ? widest / 255 : sqrt(diagonal) / LONGEST_INT16, 1e-15);
 }
 
-double fb_coding_step(fb_format format, const fb_survey *survey, size_t features)
+double fb_coding_step(fb_precision format, const fb_survey *survey, size_t features)
 {
     if (format == FB_FLOAT32)
         return 0;
@@ -29,7 +29,8 @@ double fb_coding_step(fb_format format, const fb_survey *survey, size_t features
     return survey->integral && step <= 1 ? 0 : step;
 }
 
-fb_coding fb_coding_make(fb_format format, const fb_survey *survey, size_t features, float *origin)
+fb_coding fb_coding_make(fb_precision format, const fb_survey *survey, size_t features,
+                         float *origin)
 {
     const double step = fb_coding_step(format, survey, features);
     for (size_t f = 0; f < features; f++) {
@@ -93,7 +94,7 @@ bool fb_code_rows(fb_coded *coded, const fb_coding *coding, const fb_cpu_kernels
 }
 
 /* From a query's form of a word to a panel's. */
-static void restore_words(fb_format format, int32_t *panel, size_t count)
+static void restore_words(fb_precision format, int32_t *panel, size_t count)
 {
     for (size_t i = 0; format == FB_INT8 && i < count; i++)
         panel[i] ^= 0x7f7f7f7f;

@@ -34,10 +34,11 @@ typedef struct {
 } fb_coded;
 
 /* The length of one step of the grid that `format` would need; 0 if it would lose nothing. */
-double fb_coding_step(fb_format format, const fb_survey *survey, size_t features);
+double fb_coding_step(fb_precision format, const fb_survey *survey, size_t features);
 
 /* `origin` is room for one float a feature. Leaves most_residual to the caller. */
-fb_coding fb_coding_make(fb_format format, const fb_survey *survey, size_t features, float *origin);
+fb_coding fb_coding_make(fb_precision format, const fb_survey *survey, size_t features,
+                         float *origin);
 
 /* Fills in the words and terms, from `arena`; false if memory ran out. */
 bool fb_code_rows(fb_coded *coded, const fb_coding *coding, const fb_cpu_kernels *kernels,

@@ -23,7 +23,7 @@ static void fill_slots(fb_cpu_index *index, const fb_survey *survey, uint32_t *s
 }
 
 /* The least and the most of `count` words, feature by feature. */
-static void enclose_words(fb_format format, const int32_t *words, size_t count, int32_t *low,
+static void enclose_words(fb_precision format, const int32_t *words, size_t count, int32_t *low,
                           int32_t *high)
 {
     if (format == FB_FLOAT32) {
@@ -83,7 +83,7 @@ static void enclose_branches(fb_cpu_index *index)
     }
 }
 
-static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_format format)
+static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision format)
 {
     fb_arena *arena = &index->arena;
     const fb_matrix rows = index->head.rows;

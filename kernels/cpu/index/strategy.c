@@ -50,7 +50,7 @@ static bool reaches(const sample *from, const sample *to, size_t features)
 
 /* The filter admits rows up to four residuals too far. While that is small beside the spread of a
  * leaf's distances, it admits few more than it must. */
-static bool is_fine_enough(fb_format format, const fb_survey *survey, size_t features,
+static bool is_fine_enough(fb_precision format, const fb_survey *survey, size_t features,
                            const fb_cpu_kernels *kernels, const sample *leaves, size_t count)
 {
     if (!kernels->tile[format] || features < LEAST_FILTERED_FEATURES)

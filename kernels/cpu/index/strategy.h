@@ -7,7 +7,7 @@
 #include "cpu/index/survey.h"
 
 typedef struct {
-    fb_format format;
+    fb_precision format;
     bool descends; /* search through the tree, or else sweep every panel */
 } fb_strategy;
 

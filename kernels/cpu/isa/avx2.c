@@ -23,13 +23,13 @@ static inline ints most(ints a, ints b)
     return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
 }
 
-static inline ints add_products(fb_format format, ints sum, ints query, ints column)
+static inline ints add_products(fb_precision format, ints sum, ints query, ints column)
 {
     (void)format;
     return sum + (ints)_mm256_madd_epi16((__m256i)query, (__m256i)column);
 }
 
-static inline ints gap(fb_format format, ints point, ints low, ints high)
+static inline ints gap(fb_precision format, ints point, ints low, ints high)
 {
     if (format == FB_FLOAT32)
         return (ints)((floats)point -

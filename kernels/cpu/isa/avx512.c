@@ -1,7 +1,7 @@
 /* AVX-512 kernels for processors without VNNI. */
 #include "cpu/isa/avx512.h"
 
-static inline ints add_products(fb_format format, ints sum, ints query, ints column)
+static inline ints add_products(fb_precision format, ints sum, ints query, ints column)
 {
     (void)format;
     return sum + (ints)_mm512_madd_epi16((__m512i)query, (__m512i)column);

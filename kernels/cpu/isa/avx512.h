@@ -25,7 +25,7 @@ static inline ints most(ints a, ints b)
     return (ints)_mm512_max_epi32((__m512i)a, (__m512i)b);
 }
 
-static inline ints gap(fb_format format, ints point, ints low, ints high)
+static inline ints gap(fb_precision format, ints point, ints low, ints high)
 {
     if (format == FB_FLOAT32)
         return (ints)((floats)point -

@@ -2,7 +2,7 @@
 #include "cpu/isa/avx512.h"
 
 /* In assembly, because GCC copies the accumulator around each use of the intrinsics. */
-static inline ints add_products(fb_format format, ints sum, ints query, ints column)
+static inline ints add_products(fb_precision format, ints sum, ints query, ints column)
 {
     if (format == FB_INT8)
         __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(column), "v"(query));

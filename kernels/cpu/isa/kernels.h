@@ -13,7 +13,7 @@
 
 enum { FB_PANEL = 64 };
 
-typedef enum { FB_FLOAT32, FB_INT16, FB_INT8, FB_FORMATS } fb_format;
+typedef enum { FB_FLOAT32, FB_INT16, FB_INT8, FB_PRECISIONS } fb_precision;
 
 /* Up to 64 queries. So that a score is one dot product, they hold -2 X for FB_INT16, and 127 - X
  * for FB_INT8. */
@@ -33,7 +33,7 @@ typedef struct {
     const int32_t *limits;      /* the columns want pairs too */
     const int32_t *costs;       /* a score is at least its column's discounted cost */
     const uint32_t *components; /* a pair within one component is no hit */
-} fb_panel;
+} fb_row_panel;
 
 /* Filled in only for the queries that have a hit. */
 typedef struct {
@@ -47,11 +47,11 @@ typedef struct {
     const int32_t *low, *high;
     int32_t least_cost;
     uint32_t component; /* FB_NO_ROW unless they share one */
-} fb_box;
+} fb_node_bounds;
 
 /* Maps a value to the integer nearest to (value, clamped to [low, high], - origin) * scale. */
 typedef struct {
-    fb_format format;
+    fb_precision format;
     size_t features, words;
     const float *low, *high, *origin;
     float scale;
@@ -69,12 +69,12 @@ typedef struct {
 
     /* Scores the `active` queries against a panel, and returns those with a hit. NULL for a format
      * that these kernels lack. */
-    uint64_t (*tile[FB_FORMATS])(const fb_probes *probes, uint64_t active, const fb_panel *panel,
-                                 size_t words, fb_hits *hits);
+    uint64_t (*tile[FB_PRECISIONS])(const fb_probes *probes, uint64_t active,
+                                    const fb_row_panel *panel, size_t words, fb_hits *hits);
 
     /* Which of the `active` queries could have a hit in the box; `points` are they as a panel. */
-    uint64_t (*reach[FB_FORMATS])(const fb_probes *probes, const int32_t *points, uint64_t active,
-                                  const fb_box *box, size_t words);
+    uint64_t (*reach[FB_PRECISIONS])(const fb_probes *probes, const int32_t *points,
+                                     uint64_t active, const fb_node_bounds *box, size_t words);
 
     /* Sets each entry's distance from `query`, exactly as fb_distance. */
     void (*measure)(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count);

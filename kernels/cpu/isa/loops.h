@@ -34,7 +34,7 @@ INLINE ints add_square(ints sum, floats difference)
     return (ints)((floats)sum + difference * difference);
 }
 
-INLINE ints accumulate(fb_format format, ints sum, ints query, ints column)
+INLINE ints accumulate(fb_precision format, ints sum, ints query, ints column)
 {
     if (format == FB_FLOAT32)
         return add_square(sum, (floats)query - (floats)column);
@@ -43,8 +43,8 @@ INLINE ints accumulate(fb_format format, ints sum, ints query, ints column)
 
 /* Stores the scores, less the query's norm, of `count` queries against VECTORS vectors of columns.
  * Returns the queries that may have a hit. */
-INLINE uint64_t score_block(fb_format format, int count, const fb_probes *probes,
-                            const uint8_t *queries, const fb_panel *panel, size_t first,
+INLINE uint64_t score_block(fb_precision format, int count, const fb_probes *probes,
+                            const uint8_t *queries, const fb_row_panel *panel, size_t first,
                             size_t words, fb_hits *hits)
 {
     ints sums[QUERIES][VECTORS];
@@ -91,7 +91,7 @@ INLINE uint64_t score_block(fb_format format, int count, const fb_probes *probes
 }
 
 /* Completes one query's scores, and sorts out its hits. */
-INLINE bool mark_hits(const fb_probes *probes, int query, const fb_panel *panel, fb_hits *hits)
+INLINE bool mark_hits(const fb_probes *probes, int query, const fb_row_panel *panel, fb_hits *hits)
 {
     uint64_t for_query = 0, for_column = 0;
     for (size_t first = 0; first < FB_PANEL; first += LANES) {
@@ -113,8 +113,8 @@ INLINE bool mark_hits(const fb_probes *probes, int query, const fb_panel *panel,
     return ((for_query | for_column) & panel->present) != 0;
 }
 
-INLINE uint64_t tile(fb_format format, const fb_probes *probes, uint64_t active,
-                     const fb_panel *panel, size_t words, fb_hits *hits)
+INLINE uint64_t tile(fb_precision format, const fb_probes *probes, uint64_t active,
+                     const fb_row_panel *panel, size_t words, fb_hits *hits)
 {
     uint8_t queries[FB_PANEL];
     size_t count = 0;
@@ -139,8 +139,8 @@ INLINE uint64_t tile(fb_format format, const fb_probes *probes, uint64_t active,
 
 /* The score of the box's nearest point. No row in the box scores less: in integers that is exact,
  * and in floats each step rounds monotonically. */
-INLINE uint64_t reach(fb_format format, const fb_probes *probes, const int32_t *points,
-                      uint64_t active, const fb_box *box, size_t words)
+INLINE uint64_t reach(fb_precision format, const fb_probes *probes, const int32_t *points,
+                      uint64_t active, const fb_node_bounds *box, size_t words)
 {
     const uint64_t strip_lanes = UINT64_MAX >> (FB_PANEL - VECTORS * LANES);
     uint64_t within = 0;
@@ -171,7 +171,7 @@ INLINE uint64_t reach(fb_format format, const fb_probes *probes, const int32_t *
 }
 
 #define DEFINE_TILE(name, format)                                                                  \
-    static uint64_t name(const fb_probes *probes, uint64_t active, const fb_panel *panel,          \
+    static uint64_t name(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,      \
                          size_t words, fb_hits *hits)                                              \
     {                                                                                              \
         return tile(format, probes, active, panel, words, hits);                                   \
@@ -179,7 +179,7 @@ INLINE uint64_t reach(fb_format format, const fb_probes *probes, const int32_t *
 
 #define DEFINE_REACH(name, format)                                                                 \
     static uint64_t name(const fb_probes *probes, const int32_t *points, uint64_t active,          \
-                         const fb_box *box, size_t words)                                          \
+                         const fb_node_bounds *box, size_t words)                                  \
     {                                                                                              \
         return reach(format, probes, points, active, box, words);                                  \
     }
@@ -209,7 +209,7 @@ static uint32_t survey(const float *restrict row, size_t features, float *restri
     return hash;
 }
 
-INLINE fb_rounding encode_as(fb_format format, const fb_grid *grid, const float *restrict row,
+INLINE fb_rounding encode_as(fb_precision format, const fb_grid *grid, const float *restrict row,
                              int32_t *words)
 {
     const float *low = grid->low, *high = grid->high, *origin = grid->origin, scale = grid->scale;

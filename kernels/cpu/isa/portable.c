@@ -28,7 +28,7 @@ static inline ints most(ints a, ints b)
 }
 
 /* At most one of the two differences is positive. */
-static inline ints gap(fb_format format, ints point, ints low, ints high)
+static inline ints gap(fb_precision format, ints point, ints low, ints high)
 {
     (void)format;
     const floats under = (floats)low - (floats)point, over = (floats)point - (floats)high;

@@ -45,7 +45,7 @@ static void score_leaf(group *queries, uint32_t leaf, uint64_t active)
     const fb_search *search = queries->search;
     const fb_cpu_index *index = search->index;
     const fb_grid *grid = &index->coding.grid;
-    const fb_panel panel = fb_search_panel(search, leaf);
+    const fb_row_panel panel = fb_search_panel(search, leaf);
     const bool own = search->question == FB_GRAPH && leaf == queries->first_home;
     for (uint64_t found = index->kernels->tile[grid->format](&queries->probes, active, &panel,
                                                              grid->words, &queries->hits);
@@ -66,9 +66,9 @@ static void visit(group *queries, size_t at, uint64_t active)
     const fb_grid *grid = &index->coding.grid;
     const fb_kd_node *node = &index->tree.nodes[at];
     const int32_t *low = index->corners + 2 * grid->words * at;
-    const fb_box box = {low, low + grid->words,
-                        search->question == FB_CHEAPEST ? index->least_costs[at] : 0,
-                        search->question == FB_OUTSIDE ? search->node_components[at] : FB_NO_ROW};
+    const fb_node_bounds box = {
+        low, low + grid->words, search->question == FB_CHEAPEST ? index->least_costs[at] : 0,
+        search->question == FB_OUTSIDE ? search->node_components[at] : FB_NO_ROW};
     active = index->kernels->reach[grid->format](&queries->probes, queries->points, active, &box,
                                                  grid->words);
     if (!node->right)

@@ -27,11 +27,11 @@ bool fb_descend(const fb_search *search);
 /* Fills in all but the limits for the queries from `first` on, and returns those that exist. */
 uint64_t fb_search_probes(const fb_search *search, size_t first, fb_probes *probes);
 
-static inline fb_panel fb_search_panel(const fb_search *search, size_t panel)
+static inline fb_row_panel fb_search_panel(const fb_search *search, size_t panel)
 {
     const fb_cpu_index *index = search->index;
     const size_t first = panel * FB_PANEL;
-    return (fb_panel){
+    return (fb_row_panel){
         .words = index->panels + first * index->coding.grid.words,
         .offsets = index->offsets + first,
         .present = index->present[panel],

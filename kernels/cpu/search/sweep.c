@@ -94,7 +94,7 @@ static void score_tile(const sweep_state *sweep, workspace *work, size_t query_p
 {
     const fb_search *search = sweep->search;
     const fb_grid *grid = &search->index->coding.grid;
-    fb_panel columns = fb_search_panel(search, panel);
+    fb_row_panel columns = fb_search_panel(search, panel);
     if (search->question == FB_GRAPH && query_panel != panel)
         columns.limits = work->column_limits;
     const uint64_t found = search->index->kernels->tile[grid->format](

@@ -1,5 +1,5 @@
 /* Starting ranks. The main program never links MPI: it runs `mpirun ... forestbench-mpi ARGUMENTS`,
- * in which rank 0 is the same program with a team, on this machine and in this directory, and
+ * in which rank 0 is the same program with a group, on this machine and in this directory, and
  * the other ranks serve it. mpirun relays rank 0's standard input, output and error, and passes
  * on the environment but no other open file. */
 #ifndef FB_BACKENDS_MPI_LAUNCH_H

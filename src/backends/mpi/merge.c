@@ -31,40 +31,41 @@ typedef struct {
     fb_neighbor *incoming; /* one batch, then one spare list */
 } merger;
 
-static void hand_over(fb_team *team, size_t to, const merger *work)
+static void hand_over(fb_mpi_group *group, size_t to, const merger *work)
 {
     for (size_t first = 0; first < work->count; first += work->batch) {
         const size_t count = fb_min_size(work->batch, work->count - first);
-        fb_team_send(team, to, work->lists + first * work->k,
-                     count * work->k * sizeof *work->lists);
+        fb_mpi_send(group, to, work->lists + first * work->k,
+                    count * work->k * sizeof *work->lists);
     }
 }
 
-static void take_over(fb_team *team, size_t from, const merger *work)
+static void take_over(fb_mpi_group *group, size_t from, const merger *work)
 {
     const size_t k = work->k;
     fb_neighbor *spare = work->incoming + work->batch * k;
     for (size_t first = 0; first < work->count; first += work->batch) {
         const size_t count = fb_min_size(work->batch, work->count - first);
-        fb_team_receive(team, from, work->incoming, count * k * sizeof *work->incoming);
+        fb_mpi_receive(group, from, work->incoming, count * k * sizeof *work->incoming);
         for (size_t i = 0; i < count; i++)
             merge_list(work->lists + (first + i) * k, work->incoming + i * k, k, spare);
     }
 }
 
-fb_status fb_team_merge(fb_team *team, fb_neighbor *lists, size_t count, size_t k, fb_error *error)
+fb_status fb_mpi_merge(fb_mpi_group *group, fb_neighbor *lists, size_t count, size_t k,
+                       fb_error *error)
 {
     merger work = {lists, count, k, fb_divide_up(BATCH_ENTRIES, k), NULL};
     work.incoming = fb_alloc(work.batch + 1, k * sizeof *work.incoming);
     const fb_status status =
-        fb_team_agree(team, work.incoming ? FB_OK : FB_OUT_OF_MEMORY(error), error);
-    for (size_t step = 1; status == FB_OK && work.incoming && step < team->size; step *= 2) {
-        if (team->rank & step) {
-            hand_over(team, team->rank - step, &work);
+        fb_mpi_agree(group, work.incoming ? FB_OK : FB_OUT_OF_MEMORY(error), error);
+    for (size_t step = 1; status == FB_OK && work.incoming && step < group->size; step *= 2) {
+        if (group->rank & step) {
+            hand_over(group, group->rank - step, &work);
             break;
         }
-        if (team->rank + step < team->size)
-            take_over(team, team->rank + step, &work);
+        if (group->rank + step < group->size)
+            take_over(group, group->rank + step, &work);
     }
     free(work.incoming);
     return status;

@@ -6,6 +6,7 @@
 
 /* Every rank brings `count` sorted lists of k entries. Rank 0's become the k least distinct
  * entries of all ranks' lists; the others' are spoiled. */
-fb_status fb_team_merge(fb_team *team, fb_neighbor *lists, size_t count, size_t k, fb_error *error);
+fb_status fb_mpi_merge(fb_mpi_group *group, fb_neighbor *lists, size_t count, size_t k,
+                       fb_error *error);
 
 #endif

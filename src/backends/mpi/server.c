@@ -1,4 +1,4 @@
-/* The other ranks' side of a team: they keep their parts of the open scans, and obey. */
+/* The other ranks' side of a group: they keep their parts of the open scans, and obey. */
 #include "backends/mpi/messages.h"
 #include "backends/mpi/requests.h"
 #include "core/memory.h"
@@ -11,63 +11,64 @@ typedef struct {
 } held_part;
 
 typedef struct {
-    fb_team *team;
+    fb_mpi_group *group;
     const fb_scan_backend *const *backends;
     held_part *held;
     size_t count, capacity;
 } server;
 
 /* Rank 0 has been told of any failure, and reports it. */
-static bool obey(server *self, const fb_order *order, fb_scan_part *part)
+static bool obey(server *self, const fb_mpi_request *request, fb_scan_part *part)
 {
     fb_trace trace = {0};
     fb_error error = {0};
-    return fb_order_obey(self->team, order, part, (fb_order_data){0}, &trace, &error) == FB_OK;
+    return fb_mpi_request_answer(self->group, request, part, (fb_mpi_request_data){0}, &trace,
+                                 &error) == FB_OK;
 }
 
-static void open_scan(server *self, const fb_order *order)
+static void open_scan(server *self, const fb_mpi_request *request)
 {
     if (!fb_reserve(&self->held, &self->capacity, self->count + 1, sizeof *self->held)) {
         fb_error error = {0};
-        fb_team_agree(self->team, FB_OUT_OF_MEMORY(&error), &error);
+        fb_mpi_agree(self->group, FB_OUT_OF_MEMORY(&error), &error);
         return;
     }
     const fb_scan_backend *const *backend = self->backends;
-    while (*backend && strcmp((*backend)->name, order->backend) != 0)
+    while (*backend && strcmp((*backend)->name, request->backend) != 0)
         backend++;
     held_part *held = &self->held[self->count];
-    *held = (held_part){order->scan, {.backend = *backend}};
-    self->count += obey(self, order, &held->part);
+    *held = (held_part){request->scan, {.backend = *backend}};
+    self->count += obey(self, request, &held->part);
 }
 
-static void use_scan(server *self, const fb_order *order)
+static void use_scan(server *self, const fb_mpi_request *request)
 {
     for (size_t i = 0; i < self->count; i++) {
-        if (self->held[i].scan != order->scan)
+        if (self->held[i].scan != request->scan)
             continue;
-        obey(self, order, &self->held[i].part);
-        if (order->kind == FB_ORDER_CLOSE)
+        obey(self, request, &self->held[i].part);
+        if (request->kind == FB_MPI_CLOSE)
             self->held[i] = self->held[--self->count];
         return;
     }
 }
 
-void fb_team_serve(fb_team *team, const fb_scan_backend *const *backends)
+void fb_mpi_group_serve(fb_mpi_group *group, const fb_scan_backend *const *backends)
 {
-    server self = {.team = team, .backends = backends};
+    server self = {.group = group, .backends = backends};
     for (;;) {
-        fb_order order;
-        fb_team_receive(team, 0, &order, sizeof order);
-        if (order.kind == FB_ORDER_DISMISS)
+        fb_mpi_request request;
+        fb_mpi_receive(group, 0, &request, sizeof request);
+        if (request.kind == FB_MPI_DISMISS)
             break;
-        if (order.kind == FB_ORDER_START)
-            obey(&self, &order, NULL);
-        else if (order.kind == FB_ORDER_OPEN)
-            open_scan(&self, &order);
+        if (request.kind == FB_MPI_START)
+            obey(&self, &request, NULL);
+        else if (request.kind == FB_MPI_OPEN)
+            open_scan(&self, &request);
         else
-            use_scan(&self, &order);
+            use_scan(&self, &request);
     }
     while (self.count > 0)
-        use_scan(&self, &(fb_order){.kind = FB_ORDER_CLOSE, .scan = self.held[0].scan});
+        use_scan(&self, &(fb_mpi_request){.kind = FB_MPI_CLOSE, .scan = self.held[0].scan});
     free(self.held);
 }

@@ -17,9 +17,9 @@
 /* MPI counts in `int`. */
 enum { PIECE_BYTES = 1 << 30, TAG = 0 };
 
-static void world_send(fb_team *team, size_t to, const void *bytes, size_t length)
+static void world_send(fb_mpi_group *group, size_t to, const void *bytes, size_t length)
 {
-    (void)team;
+    (void)group;
     MPI_Send(bytes, (int)length, MPI_BYTE, (int)to, TAG, MPI_COMM_WORLD);
 }
 
@@ -44,16 +44,16 @@ static void await_message(int from)
     }
 }
 
-static void world_receive(fb_team *team, size_t from, void *bytes, size_t length)
+static void world_receive(fb_mpi_group *group, size_t from, void *bytes, size_t length)
 {
-    (void)team;
+    (void)group;
     await_message((int)from);
     MPI_Recv(bytes, (int)length, MPI_BYTE, (int)from, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-static void world_broadcast(fb_team *team, void *bytes, size_t length)
+static void world_broadcast(fb_mpi_group *group, void *bytes, size_t length)
 {
-    (void)team;
+    (void)group;
     MPI_Bcast(bytes, (int)length, MPI_BYTE, 0, MPI_COMM_WORLD);
 }
 
@@ -82,7 +82,7 @@ static void share_node(void)
     MPI_Comm_free(&node);
 }
 
-fb_team *fb_world_join(void)
+fb_mpi_group *fb_world_join(void)
 {
     /* Even a launcher that is killed outright leaves no rank behind. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -91,10 +91,10 @@ fb_team *fb_world_join(void)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     share_node();
-    static fb_team world = {.piece_bytes = PIECE_BYTES,
-                            .send = world_send,
-                            .receive = world_receive,
-                            .broadcast = world_broadcast};
+    static fb_mpi_group world = {.piece_bytes = PIECE_BYTES,
+                                 .send = world_send,
+                                 .receive = world_receive,
+                                 .broadcast = world_broadcast};
     world.rank = (size_t)rank;
     world.size = (size_t)size;
     return &world;

@@ -49,10 +49,10 @@ static fb_status read_options(const fb_call *call, detection *work, fb_error *er
         FB_TRY(fb_image_check_writable(output, error));
         FB_TRY(fb_call_check_output(call, output, error));
     }
-    const fb_card *card;
-    FB_TRY(fb_call_own_method(call, &fb_haar_family, PRESET_METHOD, &method_options, &card,
+    const fb_method_info *info;
+    FB_TRY(fb_call_own_method(call, &fb_haar_family, PRESET_METHOD, &method_options, &info,
                               &work->detector.job.options, error));
-    work->detector.method = (const fb_haar_method *)card;
+    work->detector.method = (const fb_haar_method *)info;
     return FB_OK;
 }
 
@@ -88,7 +88,7 @@ static void print_notes(const detection *work, double seconds)
         fb_cli_note("the cascade's %u x %u window does not fit into the image",
                     work->cascade.shape.width, work->cascade.shape.height);
     fb_cli_note("%s took %.3g s%s%s (windows: %zu, accepted: %zu, boxes: %zu)",
-                detector->method->card.name, seconds, *device ? " on " : "", device,
+                detector->method->info.name, seconds, *device ? " on " : "", device,
                 detector->job.plan.windows, work->boxes.windows, work->boxes.count);
 }
 

@@ -67,12 +67,12 @@ static void print_methods(const char *no_gpu)
 static void print_own_methods(const fb_study *study)
 {
     printf("\nmethods of the %s study:\n", study->name);
-    for (const fb_card *const *card = study->own_methods->cards; *card; card++) {
+    for (const fb_method_info *const *info = study->own_methods->infos; *info; info++) {
         fb_error reason;
-        if ((*card)->available && (*card)->available(&reason) != FB_OK)
-            printf("  %-16s cannot run: %s\n", (*card)->name, reason.message);
+        if ((*info)->available && (*info)->available(&reason) != FB_OK)
+            printf("  %-16s cannot run: %s\n", (*info)->name, reason.message);
         else
-            printf("  %-16s runs: %s\n", (*card)->name, (*card)->summary);
+            printf("  %-16s runs: %s\n", (*info)->name, (*info)->summary);
     }
 }
 

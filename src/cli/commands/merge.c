@@ -16,9 +16,9 @@ static fb_status merge_into(const fb_call *call, fb_journal *journal, fb_error *
     fb_text_free(&missing);
 
     const fb_store *store = &journal->store;
-    size_t counts[FB_VERDICT_COUNT] = {0};
+    size_t counts[FB_CELL_STATUS_COUNT] = {0};
     for (size_t row = 0; row < store->runs.rows; row++)
-        counts[fb_row_verdict(&store->runs, row)]++;
+        counts[fb_row_status(&store->runs, row)]++;
     FB_TRY(fb_finish_folder(call, store->folder, error));
     return fb_conclude(counts, store->folder, error);
 }

@@ -46,7 +46,7 @@ static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dat
     if (fb_call_switch(call, "margin"))
         predictions.margins = fb_arena_alloc(&arena, count, sizeof(float));
 
-    fb_context context = {.team = call->team};
+    fb_context context = {.group = call->group};
     const double started = fb_now();
     const fb_status status = arena.failed ? FB_OUT_OF_MEMORY(error)
                                           : fb_model_predict(model, fb_dataset_matrix(queries),

@@ -26,7 +26,7 @@ const fb_option_group fb_rank_method_options = {"Method parameters", .describe =
 
 typedef struct {
     fb_arena arena;
-    const fb_card *card;
+    const fb_method_info *info;
     fb_rank_options options;
     fb_rank_settings settings;
     fb_data_options scaling;
@@ -57,7 +57,7 @@ static fb_status read_options(const fb_call *call, lesson *work, fb_error *error
     if (validation && fb_same_file(validation, output))
         return FB_FAIL(error, FB_INVALID, "%s is an input; choose another output file", output);
     return fb_call_own_method(call, &fb_rank_family, FB_RANK_PRESET_METHOD, &fb_rank_method_options,
-                              &work->card, &work->options, error);
+                              &work->info, &work->options, error);
 }
 
 static fb_status read_file(const fb_call *call, const char *source, const fb_rank_weights *like,
@@ -83,7 +83,7 @@ static fb_status evolve(lesson *work, fb_error *error)
         fb_scaler_apply(&work->scaler, work->scaled.values, documents);
         train = &work->scaled;
     }
-    FB_TRY(fb_rank_learn((const fb_rank_method *)work->card, &work->options, train, &work->settings,
+    FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &work->options, train, &work->settings,
                          &work->history, &(fb_trace){0}, error));
     float *weights = work->history.weights;
     for (size_t i = 0; work->scaler.features && i < (work->history.generations + 1) * factors;
@@ -140,7 +140,7 @@ static fb_status learn(const fb_call *call, lesson *work, fb_text *remark, fb_er
     FB_TRY(fb_rank_weights_save(&learned, fb_text_string(remark), fb_call_value(call, "output"),
                                 error));
     if (!fb_call_switch(call, "quiet"))
-        fb_cli_note("%s ran %zu generations in %.3g s; %s", work->card->name,
+        fb_cli_note("%s ran %zu generations in %.3g s; %s", work->info->name,
                     work->history.generations, seconds, fb_text_string(remark));
     return FB_OK;
 }

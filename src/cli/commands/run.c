@@ -73,7 +73,7 @@ static fb_status check_required(const fb_call *call, const fb_runner *runner, fb
     for (size_t position = 0; (name = fb_call_next(call, "require", &position));) {
         for (size_t i = 0; i < plan->cell_count; i++) {
             if (fb_plan_names_variant(plan, plan->cells[i].variant, name) &&
-                fb_row_verdict(runs, runner->rows[i]) == FB_CELL_SKIPPED)
+                fb_row_status(runs, runner->rows[i]) == FB_CELL_SKIPPED)
                 return FB_FAIL(error, FB_FAILED, "%s is required, but was skipped: %s", name,
                                fb_table_text(runs, runner->rows[i], "reason"));
         }
@@ -84,9 +84,9 @@ static fb_status check_required(const fb_call *call, const fb_runner *runner, fb
 static fb_status conclude(const fb_call *call, const fb_runner *runner, fb_error *error)
 {
     const fb_store *store = &runner->journal.store;
-    size_t counts[FB_VERDICT_COUNT] = {0};
+    size_t counts[FB_CELL_STATUS_COUNT] = {0};
     for (size_t i = 0; i < runner->plan->cell_count; i++)
-        counts[fb_row_verdict(&store->runs, runner->rows[i])]++;
+        counts[fb_row_status(&store->runs, runner->rows[i])]++;
     FB_TRY(fb_finish_folder(call, store->folder, error));
     FB_TRY(fb_conclude(counts, store->folder, error));
     return check_required(call, runner, error);

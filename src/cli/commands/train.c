@@ -23,7 +23,7 @@ static fb_status read_training_rows(const fb_call *call, fb_dataset *dataset, fb
 static fb_status train_and_save(const fb_call *call, const fb_method *method,
                                 const fb_params *params, fb_dataset *dataset, fb_error *error)
 {
-    fb_context context = {.team = call->team};
+    fb_context context = {.group = call->group};
     fb_model *model;
     const double started = fb_now();
     fb_status status = fb_model_fit(dataset, method, params, &context, &model, error);

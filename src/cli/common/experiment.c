@@ -34,9 +34,9 @@ fb_status fb_finish_folder(const fb_call *call, const char *folder, fb_error *er
 fb_status fb_conclude(const size_t *counts, const char *folder, fb_error *error)
 {
     char tally[200] = "";
-    for (size_t i = 0; i < FB_VERDICT_COUNT; i++) {
+    for (size_t i = 0; i < FB_CELL_STATUS_COUNT; i++) {
         if (counts[i] > 0 || i == FB_CELL_OK)
-            fb_add_word(tally, sizeof tally, "%zu %s,", counts[i], fb_verdict_names[i]);
+            fb_add_word(tally, sizeof tally, "%zu %s,", counts[i], fb_cell_status_names[i]);
     }
     if (counts[FB_CELL_TIMEOUT] + counts[FB_CELL_FAILED] + counts[FB_CELL_WRONG] > 0)
         return FB_FAIL(error, FB_FAILED, "cells: %s with the reasons in %s/" FB_RUNS_FILE, tally,

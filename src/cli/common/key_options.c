@@ -37,29 +37,29 @@ fb_status fb_call_section(const fb_call *call, const fb_option_group *group, fb_
     return FB_OK;
 }
 
-static void drop_idle_threads(const fb_own_methods *family, const fb_card *card,
+static void drop_idle_threads(const fb_own_methods *family, const fb_method_info *info,
                               fb_section *section)
 {
     const fb_setting *threads = fb_section_find(section, "threads");
-    if (threads && !fb_own_method_takes(family, card, threads->key))
+    if (threads && !fb_own_method_takes(family, info, threads->key))
         section->settings[threads - section->settings] = section->settings[--section->count];
 }
 
 fb_status fb_call_own_method(const fb_call *call, const fb_own_methods *family, const char *preset,
-                             const fb_option_group *group, const fb_card **card, void *options,
-                             fb_error *error)
+                             const fb_option_group *group, const fb_method_info **info,
+                             void *options, fb_error *error)
 {
     const char *name = fb_call_value(call, "method");
-    FB_TRY(fb_own_method_find(family, name ? name : preset, card, error));
+    FB_TRY(fb_own_method_find(family, name ? name : preset, info, error));
     fb_arena arena = {0};
     fb_section section;
     fb_status status = fb_call_section(call, group, &arena, &section, error);
     if (status == FB_OK) {
-        drop_idle_threads(family, *card, &section);
-        status = fb_own_options_read(family, *card, &section, options, error);
+        drop_idle_threads(family, *info, &section);
+        status = fb_own_options_read(family, *info, &section, options, error);
     }
     fb_arena_free(&arena);
-    if (status == FB_OK && (*card)->available && (status = (*card)->available(error)) != FB_OK)
-        fb_error_prefix(error, "%s cannot run here", (*card)->name);
+    if (status == FB_OK && (*info)->available && (status = (*info)->available(error)) != FB_OK)
+        fb_error_prefix(error, "%s cannot run here", (*info)->name);
     return status;
 }

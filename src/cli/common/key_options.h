@@ -15,7 +15,7 @@ fb_status fb_call_section(const fb_call *call, const fb_option_group *group, fb_
 /* The method that --method names, or else `preset`, if it can run here, and its options from
  * `group`. As with `train`, a method without threads passes over --threads. */
 fb_status fb_call_own_method(const fb_call *call, const fb_own_methods *family, const char *preset,
-                             const fb_option_group *group, const fb_card **card, void *options,
-                             fb_error *error);
+                             const fb_option_group *group, const fb_method_info **info,
+                             void *options, fb_error *error);
 
 #endif

@@ -88,7 +88,7 @@ static void show_end(void *context, const fb_progress *progress)
     fb_text line = {0};
     fb_text_printf(&line, "[%zu/%zu] ", progress->done, progress->total);
     fb_describe_cell(display->plan, progress->cell, &line);
-    fb_text_printf(&line, "  %s", fb_verdict_names[progress->verdict]);
+    fb_text_printf(&line, "  %s", fb_cell_status_names[progress->verdict]);
     if (progress->verdict == FB_CELL_OK) {
         fb_text_printf(&line, " in %.3f s, ", progress->seconds);
         add_time_left(&line, progress->seconds_left);

@@ -14,7 +14,7 @@
 
 bool fb_call_needs_ranks(const fb_call *call, const fb_params *params)
 {
-    return !call->team && fb_launch_wanted(params);
+    return !call->group && fb_launch_wanted(params);
 }
 
 fb_status fb_call_on_ranks(const fb_call *call, const fb_params *params, fb_error *error)
@@ -31,7 +31,7 @@ fb_status fb_call_start(const fb_call *call, const fb_method *method, fb_error *
 {
     fb_status status = fb_method_start(method, error);
     if (status == FB_OK)
-        status = fb_team_start(call->team, method->gpu, error);
+        status = fb_mpi_group_start(call->group, method->gpu, error);
     if (status == FB_UNAVAILABLE)
         fb_error_set(error, status,
                      "%s cannot run here: %s; choose another --method from `forestbench info`",

@@ -38,31 +38,32 @@ static bool add_keys(fb_dictionary *keys, char *const *words, size_t count)
     return true;
 }
 
-static fb_status mark_class(const fb_sheet *sheet, const char *name, bool *listed, fb_error *error)
+static fb_status mark_class(const fb_raw_table *raw, const char *name, bool *listed,
+                            fb_error *error)
 {
     char wanted_buffer[KEY_SIZE], buffer[KEY_SIZE];
     const char *wanted = class_key(name, wanted_buffer);
     bool found = false;
-    for (size_t i = 0; i < sheet->label_words.count; i++) {
-        if (strcmp(class_key(sheet->label_words.words[i], buffer), wanted) == 0)
+    for (size_t i = 0; i < raw->label_words.count; i++) {
+        if (strcmp(class_key(raw->label_words.words[i], buffer), wanted) == 0)
             found = listed[i] = true;
     }
-    return found || sheet->model
+    return found || raw->model
                ? FB_OK
                : FB_FAIL(error, FB_INVALID, "drop_classes: no row has the label '%s'", name);
 }
 
-fb_status fb_mark_dropped_classes(const fb_sheet *sheet, bool *unwanted, fb_error *error)
+fb_status fb_mark_dropped_classes(const fb_raw_table *raw, bool *unwanted, fb_error *error)
 {
     fb_arena arena = {0};
     size_t count;
-    char **names = fb_ini_split_list(sheet->options->drop_classes, &arena, &count);
-    bool *listed = fb_arena_zero(&arena, sheet->label_words.count, sizeof *listed);
+    char **names = fb_ini_split_list(raw->options->drop_classes, &arena, &count);
+    bool *listed = fb_arena_zero(&arena, raw->label_words.count, sizeof *listed);
     fb_status status = names && listed ? FB_OK : FB_OUT_OF_MEMORY(error);
     for (size_t i = 0; status == FB_OK && i < count; i++)
-        status = mark_class(sheet, names[i], listed, error);
-    for (size_t i = 0; status == FB_OK && i < sheet->label_count; i++)
-        unwanted[i] |= sheet->labels[i] >= 0 && listed[sheet->labels[i]];
+        status = mark_class(raw, names[i], listed, error);
+    for (size_t i = 0; status == FB_OK && i < raw->label_count; i++)
+        unwanted[i] |= raw->labels[i] >= 0 && listed[raw->labels[i]];
     fb_arena_free(&arena);
     return status;
 }
@@ -82,17 +83,17 @@ static int32_t add_class(class_list *list, char *word)
 }
 
 /* Gives each word that some row uses the name of its class. */
-static bool name_words(const fb_sheet *sheet, class_list *list, const char **name_of_word)
+static bool name_words(const fb_raw_table *raw, class_list *list, const char **name_of_word)
 {
-    for (size_t i = 0; sheet->model && i < sheet->model->classes.count; i++) {
-        if (add_class(list, sheet->model->classes.words[i]) < 0)
+    for (size_t i = 0; raw->model && i < raw->model->classes.count; i++) {
+        if (add_class(list, raw->model->classes.words[i]) < 0)
             return false;
     }
-    for (size_t i = 0; i < sheet->rows; i++) {
-        const int32_t word = sheet->labels[i];
+    for (size_t i = 0; i < raw->rows; i++) {
+        const int32_t word = raw->labels[i];
         if (name_of_word[word])
             continue;
-        const int32_t number = add_class(list, sheet->label_words.words[word]);
+        const int32_t number = add_class(list, raw->label_words.words[word]);
         if (number < 0 || !list->names.words)
             return false;
         name_of_word[word] = list->names.words[number];
@@ -109,17 +110,17 @@ static bool add_words(fb_dictionary *to, const fb_dictionary *from)
     return true;
 }
 
-fb_status fb_number_classes(fb_sheet *sheet, fb_dictionary *classes, fb_error *error)
+fb_status fb_number_classes(fb_raw_table *raw, fb_dictionary *classes, fb_error *error)
 {
     class_list list = {0};
-    const char **name_of_word = fb_alloc_zero(sheet->label_words.count, sizeof *name_of_word);
-    bool done = name_of_word && name_words(sheet, &list, name_of_word);
+    const char **name_of_word = fb_alloc_zero(raw->label_words.count, sizeof *name_of_word);
+    bool done = name_of_word && name_words(raw, &list, name_of_word);
     fb_dictionary_sort(&list.names);
-    done = done && (!sheet->model || add_words(classes, &sheet->model->classes)) &&
+    done = done && (!raw->model || add_words(classes, &raw->model->classes)) &&
            add_words(classes, &list.names);
-    for (size_t i = 0; done && i < sheet->rows; i++) {
-        const char *name = name_of_word[sheet->labels[i]];
-        sheet->labels[i] = fb_dictionary_find(classes, name, strlen(name));
+    for (size_t i = 0; done && i < raw->rows; i++) {
+        const char *name = name_of_word[raw->labels[i]];
+        raw->labels[i] = fb_dictionary_find(classes, name, strlen(name));
     }
     free(name_of_word);
     fb_dictionary_free(&list.keys);
@@ -128,9 +129,9 @@ fb_status fb_number_classes(fb_sheet *sheet, fb_dictionary *classes, fb_error *e
 }
 
 /* One repeated word is a placeholder, and words that are no numbers cannot be a feature. */
-static bool labels_look_like_a_feature(const fb_sheet *sheet, const fb_dictionary *known)
+static bool labels_look_like_a_feature(const fb_raw_table *raw, const fb_dictionary *known)
 {
-    const fb_dictionary *words = &sheet->label_words;
+    const fb_dictionary *words = &raw->label_words;
     size_t fractions = 0, strangers = 0;
     for (size_t i = 0; i < words->count; i++) {
         double number;
@@ -144,31 +145,31 @@ static bool labels_look_like_a_feature(const fb_sheet *sheet, const fb_dictionar
 }
 
 /* Whether a column that held fractions in training now holds nothing but class names. */
-static bool feature_looks_like_labels(const fb_sheet *sheet, size_t k, const fb_dictionary *known)
+static bool feature_looks_like_labels(const fb_raw_table *raw, size_t k, const fb_dictionary *known)
 {
-    if (!sheet->model->columns[k].fractional || sheet->rows < ROWS_FOR_EVIDENCE)
+    if (!raw->model->columns[k].fractional || raw->rows < ROWS_FOR_EVIDENCE)
         return false;
-    const float *values = sheet->values + sheet->sources[k];
+    const float *values = raw->values + raw->sources[k];
     bool varies = false;
-    for (size_t i = 0; i < sheet->rows; i++) {
+    for (size_t i = 0; i < raw->rows; i++) {
         char word[FB_FLOAT_TEXT_SIZE];
-        fb_format_float(values[i * sheet->width], word);
+        fb_format_float(values[i * raw->width], word);
         if (find_key(known, word) < 0)
             return false;
-        varies |= values[i * sheet->width] != values[0];
+        varies |= values[i * raw->width] != values[0];
     }
     return varies;
 }
 
-static fb_status check_inferred_label(const fb_sheet *sheet, const fb_dictionary *known,
+static fb_status check_inferred_label(const fb_raw_table *raw, const fb_dictionary *known,
                                       fb_error *error)
 {
-    if (sheet->labels && labels_look_like_a_feature(sheet, known))
+    if (raw->labels && labels_look_like_a_feature(raw, known))
         return FB_FAIL(error, FB_INVALID,
                        "the rows have one column more than the training features, and it does not "
                        "hold the training classes; set label if it is a label, or else drop");
-    for (size_t k = 0; !sheet->labels && k < sheet->model->column_count; k++) {
-        if (sheet->sources[k] == sheet->width - 1 && feature_looks_like_labels(sheet, k, known))
+    for (size_t k = 0; !raw->labels && k < raw->model->column_count; k++) {
+        if (raw->sources[k] == raw->width - 1 && feature_looks_like_labels(raw, k, known))
             return FB_FAIL(error, FB_INVALID,
                            "the last column holds only class labels, so the rows seem to lack a "
                            "feature; set label = none if it is a feature");
@@ -176,15 +177,14 @@ static fb_status check_inferred_label(const fb_sheet *sheet, const fb_dictionary
     return FB_OK;
 }
 
-fb_status fb_check_inferred_label(const fb_sheet *sheet, fb_error *error)
+fb_status fb_check_inferred_label(const fb_raw_table *raw, fb_error *error)
 {
-    if (!sheet->label_inferred)
+    if (!raw->label_inferred)
         return FB_OK;
     fb_dictionary known = {0};
-    const fb_status status =
-        add_keys(&known, sheet->model->classes.words, sheet->model->classes.count)
-            ? check_inferred_label(sheet, &known, error)
-            : FB_OUT_OF_MEMORY(error);
+    const fb_status status = add_keys(&known, raw->model->classes.words, raw->model->classes.count)
+                                 ? check_inferred_label(raw, &known, error)
+                                 : FB_OUT_OF_MEMORY(error);
     fb_dictionary_free(&known);
     return status;
 }

@@ -6,13 +6,13 @@
 #include "data/formats/raw_table.h"
 
 /* Marks the rows whose labels the `drop_classes` setting lists. */
-fb_status fb_mark_dropped_classes(const fb_sheet *sheet, bool *unwanted, fb_error *error);
+fb_status fb_mark_dropped_classes(const fb_raw_table *raw, bool *unwanted, fb_error *error);
 
-/* Renumbers sheet->labels. `classes` gets the model's classes, if any, and then the new ones. */
-fb_status fb_number_classes(fb_sheet *sheet, fb_dictionary *classes, fb_error *error);
+/* Renumbers raw->labels. `classes` gets the model's classes, if any, and then the new ones. */
+fb_status fb_number_classes(fb_raw_table *raw, fb_dictionary *classes, fb_error *error);
 
 /* Where only their width says whether queries have labels, refuses those whose content says
  * otherwise: they are a column too wide or too narrow. */
-fb_status fb_check_inferred_label(const fb_sheet *sheet, fb_error *error);
+fb_status fb_check_inferred_label(const fb_raw_table *raw, fb_error *error);
 
 #endif

@@ -10,41 +10,42 @@
 
 enum { ROWS_FOR_EVIDENCE = 10, MOST_WORDS = 4096, KEY_SIZE = 128 };
 
-static bool is_named_as_label(const fb_sheet *sheet, size_t j)
+static bool is_named_as_label(const fb_raw_table *raw, size_t j)
 {
-    const char *name = sheet->columns[j].name;
+    const char *name = raw->columns[j].name;
     return name && fb_is_usual_label_name((fb_span){name, name + strlen(name)});
 }
 
-static void doubt_label_column(fb_sheet *sheet)
+static void doubt_label_column(fb_raw_table *raw)
 {
-    const size_t last = sheet->width - 1;
-    if (*sheet->options->label || sheet->columns[last].role != FB_COLUMN_LABEL ||
-        is_named_as_label(sheet, last))
+    const size_t last = raw->width - 1;
+    if (*raw->options->label || raw->columns[last].role != FB_COLUMN_LABEL ||
+        is_named_as_label(raw, last))
         return;
     for (size_t j = 0; j < last; j++) {
-        if (sheet->columns[j].role != FB_COLUMN_DROPPED && is_named_as_label(sheet, j)) {
-            fb_sheet_note(sheet, "warning",
-                          "the label is the last column, and %s is a feature; set label = %s if "
-                          "that is the label",
-                          fb_sheet_title(sheet, j).text, sheet->columns[j].name);
+        if (raw->columns[j].role != FB_COLUMN_DROPPED && is_named_as_label(raw, j)) {
+            fb_raw_table_note(
+                raw, "warning",
+                "the label is the last column, and %s is a feature; set label = %s if "
+                "that is the label",
+                fb_raw_table_title(raw, j).text, raw->columns[j].name);
             return;
         }
     }
 }
 
 /* In a file sorted by class, row numbers give the labels away. */
-static void doubt_row_numbers(fb_sheet *sheet, const fb_dataset *dataset)
+static void doubt_row_numbers(fb_raw_table *raw, const fb_dataset *dataset)
 {
-    if (dataset->rows < ROWS_FOR_EVIDENCE || sheet->columns[0].role != FB_COLUMN_NUMBER)
+    if (dataset->rows < ROWS_FOR_EVIDENCE || raw->columns[0].role != FB_COLUMN_NUMBER)
         return;
     for (size_t i = 1; i < dataset->rows; i++) {
         if (dataset->values[i * dataset->features] != dataset->values[0] + (float)i)
             return;
     }
-    fb_sheet_note(sheet, "warning",
-                  "%s counts the rows, and is a feature; set drop = 1 if it is an identifier",
-                  fb_sheet_title(sheet, 0).text);
+    fb_raw_table_note(raw, "warning",
+                      "%s counts the rows, and is a feature; set drop = 1 if it is an identifier",
+                      fb_raw_table_title(raw, 0).text);
 }
 
 static bool is_alone_in_class(const fb_dataset *dataset, size_t row)
@@ -57,30 +58,31 @@ static bool is_alone_in_class(const fb_dataset *dataset, size_t row)
 }
 
 /* Columns named by numbers, such as wavelengths, make a header look like a row. */
-static void doubt_first_row(fb_sheet *sheet, const fb_dataset *dataset)
+static void doubt_first_row(fb_raw_table *raw, const fb_dataset *dataset)
 {
     const char *name = dataset->class_names[dataset->labels[0]];
     double number;
-    if (strcmp(sheet->format, "csv") == 0 && sheet->options->header == FB_HEADER_AUTO &&
-        !sheet->columns[sheet->width - 1].name && dataset->rows >= ROWS_FOR_EVIDENCE &&
+    if (strcmp(raw->format, "csv") == 0 && raw->options->header == FB_HEADER_AUTO &&
+        !raw->columns[raw->width - 1].name && dataset->rows >= ROWS_FOR_EVIDENCE &&
         !fb_parse_double(name, &number) && is_alone_in_class(dataset, 0))
-        fb_sheet_note(
-            sheet, "warning",
+        fb_raw_table_note(
+            raw, "warning",
             "the first row alone has the label '%.60s'; set header = yes if it names the columns",
             name);
 }
 
-static void doubt_last_row(fb_sheet *sheet, const fb_dataset *dataset)
+static void doubt_last_row(fb_raw_table *raw, const fb_dataset *dataset)
 {
     static const char *const sums[] = {"total", "totals", "grand total", "sum", "mean", "average"};
     const size_t last = dataset->rows - 1;
     const char *name = dataset->class_names[dataset->labels[last]];
     for (size_t i = 0; i < FB_COUNT(sums); i++) {
         if (strcasecmp(name, sums[i]) == 0 && is_alone_in_class(dataset, last))
-            fb_sheet_note(sheet, "warning",
-                          "the last row alone has the label '%s'; set drop_classes = %s if it is "
-                          "a summary",
-                          name, name);
+            fb_raw_table_note(
+                raw, "warning",
+                "the last row alone has the label '%s'; set drop_classes = %s if it is "
+                "a summary",
+                name, name);
     }
 }
 
@@ -115,7 +117,7 @@ static size_t fold(const char *word, char key[KEY_SIZE])
 }
 
 /* Single letters are left alone: 'a' and 'A' are classes apart in handwriting. */
-static bool doubt_spellings(fb_sheet *sheet, const char *place, const fb_dictionary *words)
+static bool doubt_spellings(fb_raw_table *raw, const char *place, const fb_dictionary *words)
 {
     fb_dictionary keys = {0};
     const char *first_with_key[MOST_WORDS], *twin = NULL;
@@ -131,8 +133,8 @@ static bool doubt_spellings(fb_sheet *sheet, const char *place, const fb_diction
         else
             twin = words->words[i];
         if (twin)
-            fb_sheet_note(
-                sheet, "warning",
+            fb_raw_table_note(
+                raw, "warning",
                 "%s: '%.60s' and '%.60s' are kept apart; spell them alike if they are the same",
                 place, first_with_key[number], twin);
     }
@@ -140,19 +142,19 @@ static bool doubt_spellings(fb_sheet *sheet, const char *place, const fb_diction
     return twin != NULL;
 }
 
-void fb_note_doubts(fb_sheet *sheet, const fb_dataset *dataset)
+void fb_note_warnings(fb_raw_table *raw, const fb_dataset *dataset)
 {
     const fb_encoding *encoding = dataset->encoding;
-    doubt_label_column(sheet);
-    doubt_row_numbers(sheet, dataset);
+    doubt_label_column(raw);
+    doubt_row_numbers(raw, dataset);
     if (dataset->labels) {
-        doubt_first_row(sheet, dataset);
-        doubt_last_row(sheet, dataset);
+        doubt_first_row(raw, dataset);
+        doubt_last_row(raw, dataset);
     }
-    bool found = doubt_spellings(sheet, "the labels", &encoding->classes);
-    for (size_t j = 0; j < sheet->width && !found; j++) {
+    bool found = doubt_spellings(raw, "the labels", &encoding->classes);
+    for (size_t j = 0; j < raw->width && !found; j++) {
         if (encoding->columns[j].categories.count > 1)
-            found = doubt_spellings(sheet, fb_sheet_title(sheet, j).text,
+            found = doubt_spellings(raw, fb_raw_table_title(raw, j).text,
                                     &encoding->columns[j].categories);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "data/formats/raw_table.h"
 
-/* Adds "warning" notes to the sheet that `dataset` was made from. */
-void fb_note_doubts(fb_sheet *sheet, const fb_dataset *dataset);
+/* Adds "warning" notes to the raw table that `dataset` was made from. */
+void fb_note_warnings(fb_raw_table *raw, const fb_dataset *dataset);
 
 #endif

@@ -55,99 +55,99 @@ void fb_convert_elements(fb_element element, const void *bytes, size_t count, fl
     }
 }
 
-fb_status fb_take_header(fb_sheet *sheet, size_t size, fb_span *bytes, fb_error *error)
+fb_status fb_take_header(fb_raw_table *raw, size_t size, fb_span *bytes, fb_error *error)
 {
-    FB_TRY(fb_input_take(&sheet->input, size, bytes, error));
+    FB_TRY(fb_input_take(&raw->input, size, bytes, error));
     if (fb_span_length(*bytes) < size)
         return FB_FAIL(error, FB_INVALID, "the %s file is truncated within its header",
-                       sheet->format);
+                       raw->format);
     return FB_OK;
 }
 
-static fb_status refuse_truncated(const fb_sheet *sheet, size_t claimed, size_t held,
+static fb_status refuse_truncated(const fb_raw_table *raw, size_t claimed, size_t held,
                                   fb_error *error)
 {
     return FB_FAIL(error, FB_INVALID,
                    "the %s header claims %zu rows, but the file holds at most %zu; it is truncated "
                    "or corrupt, so copy or fetch it again",
-                   sheet->format, claimed, held);
+                   raw->format, claimed, held);
 }
 
-fb_status fb_check_claim(const fb_sheet *sheet, size_t rows, size_t width, size_t row_size,
+fb_status fb_check_claim(const fb_raw_table *raw, size_t rows, size_t width, size_t row_size,
                          fb_error *error)
 {
-    const size_t size = fb_stream_size(sheet->input.stream);
+    const size_t size = fb_stream_size(raw->input.stream);
     if (rows == 0 || width == 0)
         return FB_FAIL(error, FB_INVALID, "the file has no %s", rows ? "features" : "rows");
-    FB_TRY(fb_sheet_check_size(sheet, 0, width, error));
+    FB_TRY(fb_raw_table_check_size(raw, 0, width, error));
     if (size != SIZE_MAX && rows > size / row_size)
-        return refuse_truncated(sheet, rows, size / row_size, error);
-    return fb_sheet_check_size(sheet, rows, width, error);
+        return refuse_truncated(raw, rows, size / row_size, error);
+    return fb_raw_table_check_size(raw, rows, width, error);
 }
 
-fb_status fb_take_row(fb_sheet *sheet, size_t rows, size_t row_size, fb_span *bytes,
+fb_status fb_take_row(fb_raw_table *raw, size_t rows, size_t row_size, fb_span *bytes,
                       fb_error *error)
 {
-    FB_TRY(fb_input_take(&sheet->input, row_size, bytes, error));
-    return fb_span_length(*bytes) < row_size ? refuse_truncated(sheet, rows, sheet->rows, error)
+    FB_TRY(fb_input_take(&raw->input, row_size, bytes, error));
+    return fb_span_length(*bytes) < row_size ? refuse_truncated(raw, rows, raw->rows, error)
                                              : FB_OK;
 }
 
-fb_status fb_expect_end(fb_sheet *sheet, fb_error *error)
+fb_status fb_expect_end(fb_raw_table *raw, fb_error *error)
 {
     fb_span rest;
-    FB_TRY(fb_input_peek(&sheet->input, 1, &rest, error));
+    FB_TRY(fb_input_peek(&raw->input, 1, &rest, error));
     if (rest.begin < rest.end)
         return FB_FAIL(error, FB_INVALID,
                        "the file goes on after the %zu rows that its %s header claims; it is "
                        "corrupt, or has another format",
-                       sheet->rows, sheet->format);
+                       raw->rows, raw->format);
     return FB_OK;
 }
 
-fb_status fb_read_array(fb_sheet *sheet, fb_element element, size_t rows, size_t width,
+fb_status fb_read_array(fb_raw_table *raw, fb_element element, size_t rows, size_t width,
                         fb_error *error)
 {
-    FB_TRY(fb_check_claim(sheet, rows, width, width * element.size, error));
-    FB_TRY(fb_sheet_set_width(sheet, width, error));
-    while (sheet->rows < rows) {
+    FB_TRY(fb_check_claim(raw, rows, width, width * element.size, error));
+    FB_TRY(fb_raw_table_set_width(raw, width, error));
+    while (raw->rows < rows) {
         fb_span bytes;
         float *row;
-        FB_TRY(fb_take_row(sheet, rows, width * element.size, &bytes, error));
-        FB_TRY(fb_sheet_add_row(sheet, &row, error));
+        FB_TRY(fb_take_row(raw, rows, width * element.size, &bytes, error));
+        FB_TRY(fb_raw_table_add_row(raw, &row, error));
         fb_convert_elements(element, bytes.begin, width, row);
     }
-    return fb_expect_end(sheet, error);
+    return fb_expect_end(raw, error);
 }
 
-fb_status fb_transpose_stored_columns(fb_sheet *sheet, fb_error *error)
+fb_status fb_transpose_stored_columns(fb_raw_table *raw, fb_error *error)
 {
     enum { ROWS_AT_ONCE = 32 }; /* so that each cache line is read once */
-    const size_t rows = sheet->rows, width = sheet->width;
+    const size_t rows = raw->rows, width = raw->width;
     float *values = fb_alloc(rows, width * sizeof(float));
     if (!values)
         return FB_OUT_OF_MEMORY(error);
     for (size_t first = 0; first < rows; first += ROWS_AT_ONCE) {
         for (size_t j = 0; j < width; j++) {
             for (size_t i = first; i < fb_min_size(first + ROWS_AT_ONCE, rows); i++)
-                values[i * width + j] = sheet->values[j * rows + i];
+                values[i * width + j] = raw->values[j * rows + i];
         }
     }
-    free(sheet->values);
-    sheet->values = values;
-    sheet->value_capacity = rows * width;
+    free(raw->values);
+    raw->values = values;
+    raw->value_capacity = rows * width;
     return FB_OK;
 }
 
-fb_status fb_assign_matrix_roles(fb_sheet *sheet, fb_error *error)
+fb_status fb_assign_matrix_roles(fb_raw_table *raw, fb_error *error)
 {
-    fb_label_hint hint = {.column = sheet->width - 1};
-    for (size_t i = 0; i < sheet->rows && !hint.fractional; i++)
-        hint.fractional = !fb_is_whole(sheet->values[i * sheet->width + hint.column]);
-    return fb_sheet_assign_roles(sheet, hint, error);
+    fb_label_hint hint = {.column = raw->width - 1};
+    for (size_t i = 0; i < raw->rows && !hint.fractional; i++)
+        hint.fractional = !fb_is_whole(raw->values[i * raw->width + hint.column]);
+    return fb_raw_table_assign_roles(raw, hint, error);
 }
 
-fb_status fb_assign_feature_roles(fb_sheet *sheet, bool labelled, fb_error *error)
+fb_status fb_assign_feature_roles(fb_raw_table *raw, bool labelled, fb_error *error)
 {
-    return fb_sheet_assign_roles(sheet, (fb_label_hint){FB_NO_COLUMN, labelled, false}, error);
+    return fb_raw_table_assign_roles(raw, (fb_label_hint){FB_NO_COLUMN, labelled, false}, error);
 }

@@ -23,30 +23,30 @@ static inline int32_t fb_load_int32(const char *bytes)
 void fb_convert_elements(fb_element element, const void *bytes, size_t count, float *values);
 
 /* Takes `size` bytes of the header, or refuses the file as truncated. */
-fb_status fb_take_header(fb_sheet *sheet, size_t size, fb_span *bytes, fb_error *error);
+fb_status fb_take_header(fb_raw_table *raw, size_t size, fb_span *bytes, fb_error *error);
 
 /* Refuses a header's claim at once, if it passes the file's length or a limit. */
-fb_status fb_check_claim(const fb_sheet *sheet, size_t rows, size_t width, size_t row_size,
+fb_status fb_check_claim(const fb_raw_table *raw, size_t rows, size_t width, size_t row_size,
                          fb_error *error);
 
 /* Takes the next row of the `rows` that the header claims. */
-fb_status fb_take_row(fb_sheet *sheet, size_t rows, size_t row_size, fb_span *bytes,
+fb_status fb_take_row(fb_raw_table *raw, size_t rows, size_t row_size, fb_span *bytes,
                       fb_error *error);
 
 /* Refuses bytes after the last row, and has a packed file's checksum verified. */
-fb_status fb_expect_end(fb_sheet *sheet, fb_error *error);
+fb_status fb_expect_end(fb_raw_table *raw, fb_error *error);
 
-/* Reads all that is left as a row-major array, and sets the sheet's width. */
-fb_status fb_read_array(fb_sheet *sheet, fb_element element, size_t rows, size_t width,
+/* Reads all that is left as a row-major array, and sets the raw table's width. */
+fb_status fb_read_array(fb_raw_table *raw, fb_element element, size_t rows, size_t width,
                         fb_error *error);
 
 /* For an array that was stored column by column, and read as if row by row. */
-fb_status fb_transpose_stored_columns(fb_sheet *sheet, fb_error *error);
+fb_status fb_transpose_stored_columns(fb_raw_table *raw, fb_error *error);
 
 /* Assigns roles in a matrix that has been read, with the label last by default. */
-fb_status fb_assign_matrix_roles(fb_sheet *sheet, fb_error *error);
+fb_status fb_assign_matrix_roles(fb_raw_table *raw, fb_error *error);
 
 /* Assigns roles in a format whose columns are all features. */
-fb_status fb_assign_feature_roles(fb_sheet *sheet, bool labelled, fb_error *error);
+fb_status fb_assign_feature_roles(fb_raw_table *raw, bool labelled, fb_error *error);
 
 #endif

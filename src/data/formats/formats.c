@@ -91,43 +91,43 @@ static fb_status refuse_foreign(fb_span head, fb_error *error)
     return FB_OK;
 }
 
-static const fb_format *recognise(const fb_sheet *sheet, fb_span head, bool text)
+static const fb_format *recognise(const fb_raw_table *raw, fb_span head, bool text)
 {
     for (size_t i = 0; i < FB_COUNT(formats); i++) {
-        if (formats[i]->text == text && formats[i]->recognise(sheet, head))
+        if (formats[i]->text == text && formats[i]->recognise(raw, head))
             return formats[i];
     }
     return NULL;
 }
 
-static fb_status start_text(fb_sheet *sheet, fb_span *head, fb_error *error)
+static fb_status start_text(fb_raw_table *raw, fb_span *head, fb_error *error)
 {
-    FB_TRY(fb_input_start_text(&sheet->input, error));
-    if (sheet->input.charset != FB_UTF8)
-        fb_sheet_note(sheet, "text_encoding", "UTF-16");
-    for (uint64_t i = 0; i < sheet->options->skip_lines && head->begin; i++)
-        FB_TRY(fb_input_line(&sheet->input, head, error));
-    return fb_input_peek(&sheet->input, HEAD_SIZE, head, error);
+    FB_TRY(fb_input_start_text(&raw->input, error));
+    if (raw->input.charset != FB_UTF8)
+        fb_raw_table_note(raw, "text_encoding", "UTF-16");
+    for (uint64_t i = 0; i < raw->options->skip_lines && head->begin; i++)
+        FB_TRY(fb_input_line(&raw->input, head, error));
+    return fb_input_peek(&raw->input, HEAD_SIZE, head, error);
 }
 
-static fb_status choose_format(fb_sheet *sheet, const fb_format **format, fb_error *error)
+static fb_status choose_format(fb_raw_table *raw, const fb_format **format, fb_error *error)
 {
     fb_span head;
-    FB_TRY(fb_format_check_name(sheet->options->format, error));
-    FB_TRY(fb_input_peek(&sheet->input, HEAD_SIZE, &head, error));
+    FB_TRY(fb_format_check_name(raw->options->format, error));
+    FB_TRY(fb_input_peek(&raw->input, HEAD_SIZE, &head, error));
     if (head.begin == head.end)
         return FB_FAIL(error, FB_INVALID, "the file is empty");
-    *format = find_format(sheet->options->format);
+    *format = find_format(raw->options->format);
     if (*format)
-        return (*format)->text ? start_text(sheet, &head, error) : FB_OK;
+        return (*format)->text ? start_text(raw, &head, error) : FB_OK;
 
     FB_TRY(refuse_foreign(head, error));
-    if (is_text(head) && !fb_format_matlab.recognise(sheet, head) &&
-        !fb_format_npy.recognise(sheet, head)) {
-        FB_TRY(start_text(sheet, &head, error));
-        *format = sheet->labels_wanted ? &fb_format_labels : recognise(sheet, head, true);
+    if (is_text(head) && !fb_format_matlab.recognise(raw, head) &&
+        !fb_format_npy.recognise(raw, head)) {
+        FB_TRY(start_text(raw, &head, error));
+        *format = raw->labels_wanted ? &fb_format_labels : recognise(raw, head, true);
     } else {
-        *format = recognise(sheet, head, false);
+        *format = recognise(raw, head, false);
     }
     return *format
                ? FB_OK
@@ -136,19 +136,19 @@ static fb_status choose_format(fb_sheet *sheet, const fb_format **format, fb_err
                          "MATLAB or HDF5 file; set format to learn where it goes wrong");
 }
 
-fb_status fb_sheet_read(fb_sheet *sheet, fb_error *error)
+fb_status fb_raw_table_read(fb_raw_table *raw, fb_error *error)
 {
     const fb_format *format = NULL;
-    FB_TRY(fb_input_open(&sheet->input, sheet->path, error));
-    const char *compression = fb_stream_compression(sheet->input.stream);
+    FB_TRY(fb_input_open(&raw->input, raw->path, error));
+    const char *compression = fb_stream_compression(raw->input.stream);
     if (compression)
-        fb_sheet_note(sheet, "compression", "%s", compression);
-    FB_TRY(choose_format(sheet, &format, error));
-    sheet->format = format->name;
-    FB_TRY(format->read(sheet, error));
-    sheet->line = 0;
-    fb_input_close(&sheet->input);
-    if (sheet->rows == 0 && sheet->label_count == 0)
+        fb_raw_table_note(raw, "compression", "%s", compression);
+    FB_TRY(choose_format(raw, &format, error));
+    raw->format = format->name;
+    FB_TRY(format->read(raw, error));
+    raw->line = 0;
+    fb_input_close(&raw->input);
+    if (raw->rows == 0 && raw->label_count == 0)
         return FB_FAIL(error, FB_INVALID, "the file has no rows");
     return FB_OK;
 }
@@ -168,14 +168,14 @@ bool fb_head_next_line(fb_span *head, char comment, fb_span *line)
     return false;
 }
 
-fb_status fb_sheet_next_line(fb_sheet *sheet, char comment, fb_span *line, fb_error *error)
+fb_status fb_raw_table_next_line(fb_raw_table *raw, char comment, fb_span *line, fb_error *error)
 {
     for (;;) {
-        sheet->line = 0;
-        FB_TRY(fb_input_line(&sheet->input, line, error));
+        raw->line = 0;
+        FB_TRY(fb_input_line(&raw->input, line, error));
         if (!line->begin)
             return FB_OK;
-        sheet->line = sheet->input.line;
+        raw->line = raw->input.line;
         fb_trim(&line->begin, &line->end);
         if (line->begin < line->end && *line->begin != comment)
             return FB_OK;

@@ -8,8 +8,8 @@ typedef struct {
     const char *name;
     bool text;
     /* Judges by the file's first bytes. NULL for a format that is read only when named. */
-    bool (*recognise)(const fb_sheet *sheet, fb_span head);
-    fb_status (*read)(fb_sheet *sheet, fb_error *error);
+    bool (*recognise)(const fb_raw_table *raw, fb_span head);
+    fb_status (*read)(fb_raw_table *raw, fb_error *error);
 } fb_format;
 
 extern const fb_format fb_format_arff, fb_format_keel, fb_format_csv, fb_format_libsvm,
@@ -17,8 +17,8 @@ extern const fb_format fb_format_arff, fb_format_keel, fb_format_csv, fb_format_
     fb_format_fvecs, fb_format_ivecs, fb_format_bvecs, fb_format_matlab, fb_format_hdf5,
     fb_format_labels;
 
-/* Opens sheet->path, finds its format and reads it. Messages name neither the file nor the line. */
-fb_status fb_sheet_read(fb_sheet *sheet, fb_error *error);
+/* Opens raw->path, finds its format and reads it. Messages name neither the file nor the line. */
+fb_status fb_raw_table_read(fb_raw_table *raw, fb_error *error);
 
 /* Refuses a name that the `format` setting does not know. */
 fb_status fb_format_check_name(const char *name, fb_error *error);
@@ -32,7 +32,7 @@ static inline bool fb_span_starts_with(fb_span span, const char *prefix)
 /* For recognising text: takes the next line that is neither blank nor starts with `comment`. */
 bool fb_head_next_line(fb_span *head, char comment, fb_span *line);
 
-/* For reading text: the same from the sheet's input, setting sheet->line. NULL at the end. */
-fb_status fb_sheet_next_line(fb_sheet *sheet, char comment, fb_span *line, fb_error *error);
+/* For reading text: the same from the raw table's input, setting raw->line. NULL at the end. */
+fb_status fb_raw_table_next_line(fb_raw_table *raw, char comment, fb_span *line, fb_error *error);
 
 #endif

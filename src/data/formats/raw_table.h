@@ -1,6 +1,6 @@
 /* A file's rows as a reader leaves them, before they are encoded as features.
  *
- * A reader sets the width and the columns' names, calls fb_sheet_assign_roles, and adds rows. A
+ * A reader sets the width and the columns' names, calls fb_raw_table_assign_roles, and adds rows. A
  * format that keeps its labels apart from its columns also adds a label for each row. */
 #ifndef FB_DATA_FORMATS_RAW_TABLE_H
 #define FB_DATA_FORMATS_RAW_TABLE_H
@@ -23,10 +23,11 @@ typedef struct {
     size_t plain_words;   /* the first so many read as themselves, in quotes or not */
     size_t deciding_line; /* whose cell settled the role; 0 if a setting or declaration did */
 
-    /* For each word, set by fb_sheet_encode: its rows, and its category in the encoding or -1. */
+    /* For each word, set by fb_raw_table_encode: its rows, and its category in the encoding or -1.
+     */
     size_t *rows_of_word;
     int32_t *category_of_word;
-} fb_sheet_column;
+} fb_raw_table_column;
 
 typedef struct {
     const char *path;
@@ -41,8 +42,8 @@ typedef struct {
 
     size_t rows, width, value_capacity;
     float *values; /* NaN where missing */
-    fb_sheet_column *columns;
-    size_t *sources;     /* for each of the model's columns, this sheet's or FB_NO_COLUMN */
+    fb_raw_table_column *columns;
+    size_t *sources;     /* for each of the model's columns, this raw table's or FB_NO_COLUMN */
     bool label_inferred; /* only the width of the queries says whether they have labels */
     size_t image_height; /* nonzero if the rows are the pixels of a scene */
     fb_index_base index_base;
@@ -55,54 +56,56 @@ typedef struct {
     int32_t *queries; /* as in fb_dataset */
     size_t query_capacity;
     fb_dictionary query_names;
-} fb_sheet;
+} fb_raw_table;
 
-void fb_sheet_free(fb_sheet *sheet);
+void fb_raw_table_free(fb_raw_table *raw);
 
 /* Adds a "key: value" line to what `data info` shows. */
-void fb_sheet_note(fb_sheet *sheet, const char *key, const char *format, ...)
+void fb_raw_table_note(fb_raw_table *raw, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-fb_status fb_sheet_set_width(fb_sheet *sheet, size_t width, fb_error *error);
+fb_status fb_raw_table_set_width(fb_raw_table *raw, size_t width, fb_error *error);
 
 /* Refuses a shape that passes a limit. */
-fb_status fb_sheet_check_size(const fb_sheet *sheet, size_t rows, size_t width, fb_error *error);
+fb_status fb_raw_table_check_size(const fb_raw_table *raw, size_t rows, size_t width,
+                                  fb_error *error);
 
 /* Gives room for one more row, uninitialised. */
-fb_status fb_sheet_add_row(fb_sheet *sheet, float **row, fb_error *error);
+fb_status fb_raw_table_add_row(fb_raw_table *raw, float **row, fb_error *error);
 
 /* Adds a word to a dictionary as UTF-8, if it is fit to be a name. */
-fb_status fb_sheet_add_word(fb_dictionary *words, fb_span word, int32_t *number, fb_error *error);
+fb_status fb_raw_table_add_word(fb_dictionary *words, fb_span word, int32_t *number,
+                                fb_error *error);
 
 /* An empty word is a missing label. */
-fb_status fb_sheet_add_label(fb_sheet *sheet, fb_span word, fb_error *error);
-fb_status fb_sheet_add_numeric_label(fb_sheet *sheet, float label, fb_error *error);
+fb_status fb_raw_table_add_label(fb_raw_table *raw, fb_span word, fb_error *error);
+fb_status fb_raw_table_add_numeric_label(fb_raw_table *raw, float label, fb_error *error);
 
 typedef struct {
     char text[128];
 } fb_column_title;
 
 /* "column 3", or "column 3 (mass)". */
-fb_column_title fb_sheet_title(const fb_sheet *sheet, size_t column);
+fb_column_title fb_raw_table_title(const fb_raw_table *raw, size_t column);
 
 /* The refusal of a missing value, with the settings that would accept it. Rows count from 0. */
-fb_status fb_sheet_refuse_missing(const fb_sheet *sheet, size_t row, size_t column,
-                                  fb_error *error);
+fb_status fb_raw_table_refuse_missing(const fb_raw_table *raw, size_t row, size_t column,
+                                      fb_error *error);
 
 /* The `missing` setting, or what the model's training used. */
-fb_missing fb_sheet_missing_rule(const fb_sheet *sheet);
+fb_missing fb_raw_table_missing_rule(const fb_raw_table *raw);
 
 /* What a format says about its label. */
 typedef struct {
     size_t column;   /* its place unless a setting says otherwise; FB_NO_COLUMN if it has none */
-    bool apart;      /* the labels are no column, and come through fb_sheet_add_label */
+    bool apart;      /* the labels are no column, and come through fb_raw_table_add_label */
     bool fractional; /* `column` is seen to hold fractions, which labels seldom are */
 } fb_label_hint;
 
 /* Applies `label`, `drop` and `categorical`, or matches the columns with the model's. */
-fb_status fb_sheet_assign_roles(fb_sheet *sheet, fb_label_hint hint, fb_error *error);
+fb_status fb_raw_table_assign_roles(fb_raw_table *raw, fb_label_hint hint, fb_error *error);
 
-/* Makes the data set, and for training rows its encoding. It takes the sheet's arrays. */
-fb_status fb_sheet_encode(fb_sheet *sheet, fb_dataset *dataset, fb_error *error);
+/* Makes the data set, and for training rows its encoding. It takes the raw table's arrays. */
+fb_status fb_raw_table_encode(fb_raw_table *raw, fb_dataset *dataset, fb_error *error);
 
 #endif

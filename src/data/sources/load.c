@@ -12,106 +12,105 @@
 #include <string.h>
 #include <strings.h>
 
-static void name_place(const fb_sheet *sheet, fb_error *error)
+static void name_place(const fb_raw_table *raw, fb_error *error)
 {
-    if (sheet->line)
-        fb_error_prefix(error, "%s: line %zu", sheet->path, sheet->line);
+    if (raw->line)
+        fb_error_prefix(error, "%s: line %zu", raw->path, raw->line);
     else
-        fb_error_prefix(error, "%s", sheet->path);
+        fb_error_prefix(error, "%s", raw->path);
 }
 
 /* A binary labels file is a vector, or the ground-truth map of a scene. */
-static fb_status move_labels(fb_sheet *source, fb_sheet *sheet, fb_error *error)
+static fb_status move_labels(fb_raw_table *source, fb_raw_table *raw, fb_error *error)
 {
     const size_t values = source->rows * source->width;
     const bool is_vector = source->rows == 1 || source->width == 1;
     const size_t count = values ? values : source->label_count;
-    if (count != sheet->rows || (values && !is_vector))
+    if (count != raw->rows || (values && !is_vector))
         return FB_FAIL(error, FB_INVALID, "it holds %zu labels%s, but %s has %zu rows", count,
-                       values && !is_vector ? " in several columns" : "", sheet->path, sheet->rows);
-    if (sheet->image_height && source->image_height && sheet->image_height != source->image_height)
+                       values && !is_vector ? " in several columns" : "", raw->path, raw->rows);
+    if (raw->image_height && source->image_height && raw->image_height != source->image_height)
         return FB_FAIL(error, FB_INVALID,
                        "the ground truth is %zu pixels high, but the scene is %zu",
-                       source->image_height, sheet->image_height);
+                       source->image_height, raw->image_height);
     for (size_t i = source->label_count; i < values; i++)
-        FB_TRY(fb_sheet_add_numeric_label(source, source->values[i], error));
-    free(sheet->labels);
-    fb_dictionary_free(&sheet->label_words);
-    sheet->labels = source->labels;
-    sheet->label_count = source->label_count;
-    sheet->label_words = source->label_words;
+        FB_TRY(fb_raw_table_add_numeric_label(source, source->values[i], error));
+    free(raw->labels);
+    fb_dictionary_free(&raw->label_words);
+    raw->labels = source->labels;
+    raw->label_count = source->label_count;
+    raw->label_words = source->label_words;
     source->labels = NULL;
     source->label_words = (fb_dictionary){0};
     return FB_OK;
 }
 
-static fb_status read_labels_file(fb_sheet *sheet, const char *path, fb_error *error)
+static fb_status read_labels_file(fb_raw_table *raw, const char *path, fb_error *error)
 {
     const fb_data_options defaults = fb_data_options_default();
-    fb_sheet source = {.path = path,
-                       .options = &defaults,
-                       .labels_wanted = sheet->rows,
-                       .memory_limit = sheet->memory_limit};
-    fb_status status = fb_sheet_read(&source, error);
+    fb_raw_table source = {.path = path,
+                           .options = &defaults,
+                           .labels_wanted = raw->rows,
+                           .memory_limit = raw->memory_limit};
+    fb_status status = fb_raw_table_read(&source, error);
     if (status == FB_OK)
-        status = move_labels(&source, sheet, error);
+        status = move_labels(&source, raw, error);
     if (status != FB_OK)
         name_place(&source, error);
-    fb_sheet_free(&source);
+    fb_raw_table_free(&source);
     return status;
 }
 
-static const char *labels_path(const fb_sheet *sheet)
+static const char *labels_path(const fb_raw_table *raw)
 {
-    if (*sheet->options->labels)
-        return sheet->options->labels;
-    return *sheet->labels_beside && !*sheet->options->label ? sheet->labels_beside : NULL;
+    if (*raw->options->labels)
+        return raw->options->labels;
+    return *raw->labels_beside && !*raw->options->label ? raw->labels_beside : NULL;
 }
 
-static void note_columns(fb_sheet *sheet, const char *key, fb_column_role role)
+static void note_columns(fb_raw_table *raw, const char *key, fb_column_role role)
 {
     enum { MOST_LISTED = 20 };
     fb_text list = {0};
     size_t count = 0;
-    for (size_t j = 0; j < sheet->width; j++) {
-        if (sheet->columns[j].role != role || count++ >= MOST_LISTED)
+    for (size_t j = 0; j < raw->width; j++) {
+        if (raw->columns[j].role != role || count++ >= MOST_LISTED)
             continue;
         fb_text_printf(&list, "%s%s", count > 1 ? ", " : "",
-                       fb_sheet_title(sheet, j).text + strlen("column "));
+                       fb_raw_table_title(raw, j).text + strlen("column "));
     }
     if (count > MOST_LISTED)
         fb_text_printf(&list, " and %zu more", count - MOST_LISTED);
     if (count > 0)
-        fb_sheet_note(sheet, key, "%s", fb_text_string(&list));
+        fb_raw_table_note(raw, key, "%s", fb_text_string(&list));
     fb_text_free(&list);
 }
 
-static fb_status keep_notes(fb_sheet *sheet, fb_dataset *dataset, fb_error *error)
+static fb_status keep_notes(fb_raw_table *raw, fb_dataset *dataset, fb_error *error)
 {
-    if (labels_path(sheet))
-        fb_sheet_note(sheet, "labels_file", "%s", labels_path(sheet));
-    note_columns(sheet, "label_column", FB_COLUMN_LABEL);
-    note_columns(sheet, "dropped_columns", FB_COLUMN_DROPPED);
-    note_columns(sheet, "categorical_columns", FB_COLUMN_CATEGORY);
-    if (!sheet->model)
-        fb_note_doubts(sheet, dataset);
-    if (asprintf(&dataset->notes, "format: %s\n%s", sheet->format, fb_text_string(&sheet->notes)) >=
-        0)
+    if (labels_path(raw))
+        fb_raw_table_note(raw, "labels_file", "%s", labels_path(raw));
+    note_columns(raw, "label_column", FB_COLUMN_LABEL);
+    note_columns(raw, "dropped_columns", FB_COLUMN_DROPPED);
+    note_columns(raw, "categorical_columns", FB_COLUMN_CATEGORY);
+    if (!raw->model)
+        fb_note_warnings(raw, dataset);
+    if (asprintf(&dataset->notes, "format: %s\n%s", raw->format, fb_text_string(&raw->notes)) >= 0)
         return FB_OK;
     dataset->notes = NULL;
     return FB_OUT_OF_MEMORY(error);
 }
 
-static fb_status read_sheet(fb_sheet *sheet, fb_dataset *dataset, fb_error *error)
+static fb_status read_raw_table(fb_raw_table *raw, fb_dataset *dataset, fb_error *error)
 {
-    fb_status status = fb_sheet_read(sheet, error);
-    if (status == FB_OK && labels_path(sheet))
-        FB_TRY(read_labels_file(sheet, labels_path(sheet), error));
+    fb_status status = fb_raw_table_read(raw, error);
+    if (status == FB_OK && labels_path(raw))
+        FB_TRY(read_labels_file(raw, labels_path(raw), error));
     if (status == FB_OK)
-        status = fb_sheet_encode(sheet, dataset, error);
+        status = fb_raw_table_encode(raw, dataset, error);
     if (status == FB_OK)
-        return keep_notes(sheet, dataset, error);
-    name_place(sheet, error);
+        return keep_notes(raw, dataset, error);
+    name_place(raw, error);
     return status;
 }
 
@@ -120,12 +119,12 @@ static fb_status read_file(const fb_data_options *options, const fb_encoding *mo
 {
     if (!*options->path)
         return FB_FAIL(error, FB_INVALID, "no data file is named; set path");
-    fb_sheet sheet = {.path = options->path,
-                      .options = options,
-                      .model = model,
-                      .memory_limit = fb_data_memory_limit(options)};
-    const fb_status status = read_sheet(&sheet, dataset, error);
-    fb_sheet_free(&sheet);
+    fb_raw_table raw = {.path = options->path,
+                        .options = options,
+                        .model = model,
+                        .memory_limit = fb_data_memory_limit(options)};
+    const fb_status status = read_raw_table(&raw, dataset, error);
+    fb_raw_table_free(&raw);
     return status;
 }
 

@@ -140,7 +140,7 @@ static void close_scanner(void *state)
 }
 
 const fb_haar_method fb_haar_fast = {
-    .card = {"haar-fast", "SIMD across neighbouring windows in the phase layout, with threads",
+    .info = {"haar-fast", "SIMD across neighbouring windows in the phase layout, with threads",
              .options = 1 << FB_HAAR_THREADS | 1 << FB_HAAR_KERNEL | 1 << FB_HAAR_LAYOUT},
     .open = open_scanner,
     .scan = scan,

@@ -7,7 +7,7 @@
         return fb_haar_opencl_open(job, (scheme), state, error);                                   \
     }                                                                                              \
     const fb_haar_method variable = {                                                              \
-        .card = {(name), (summary), .options = 1 << FB_HAAR_TABLES | 1 << FB_HAAR_DEVICE,          \
+        .info = {(name), (summary), .options = 1 << FB_HAAR_TABLES | 1 << FB_HAAR_DEVICE,          \
                  .gpu = true, .available = fb_haar_opencl_available},                              \
         .open = variable##_open,                                                                   \
         .scan = fb_haar_opencl_scan,                                                               \

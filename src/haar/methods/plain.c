@@ -110,14 +110,14 @@ static void close_scanner(void *state)
 }
 
 const fb_haar_method fb_haar_plain = {
-    .card = {"haar-plain", .summary = "one window at a time, on one thread"},
+    .info = {"haar-plain", .summary = "one window at a time, on one thread"},
     .open = open_rows,
     .scan = scan,
     .close = close_scanner,
 };
 
 const fb_haar_method fb_haar_phase = {
-    .card = {"haar-phase", .summary = "the same, with the integral images in the phase layout"},
+    .info = {"haar-phase", .summary = "the same, with the integral images in the phase layout"},
     .open = open_phases,
     .scan = scan,
     .close = close_scanner,

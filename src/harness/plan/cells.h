@@ -8,7 +8,7 @@
 /* The last step of fb_plan_make. */
 fb_status fb_plan_list_cells(fb_plan *plan, fb_error *error);
 
-/* What a study gets for the cell, but for the parts and the team. */
+/* What a study gets for the cell, but for the parts and the group. */
 fb_cell fb_plan_cell(const fb_plan *plan, const fb_planned_cell *cell);
 
 enum { FB_PLACE_SIZE = 256 };

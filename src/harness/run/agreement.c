@@ -93,7 +93,7 @@ static void accuse(const fb_table *runs, const jury *trial, const voter *accused
 /* A row that failed a spot check has no say. */
 static bool has_vote(const fb_table *runs, size_t row)
 {
-    const fb_verdict verdict = fb_row_verdict(runs, row);
+    const fb_cell_status verdict = fb_row_status(runs, row);
     return verdict == FB_CELL_OK ||
            (verdict == FB_CELL_WRONG &&
             strncmp(fb_table_text(runs, row, "reason"), DISAGREES, strlen(DISAGREES)) == 0);
@@ -125,10 +125,10 @@ fb_status fb_judge_trial(fb_table *runs, size_t row, bool *changed, fb_error *er
         const size_t judged = trial.voters[i].row;
         char reason[512] = "";
         accuse(runs, &trial, &trial.voters[i], reason, sizeof reason);
-        const fb_verdict verdict = *reason ? FB_CELL_WRONG : FB_CELL_OK;
-        if (verdict == fb_row_verdict(runs, judged))
+        const fb_cell_status verdict = *reason ? FB_CELL_WRONG : FB_CELL_OK;
+        if (verdict == fb_row_status(runs, judged))
             continue;
-        fb_table_set(runs, judged, "status", fb_verdict_names[verdict]);
+        fb_table_set(runs, judged, "status", fb_cell_status_names[verdict]);
         fb_table_set(runs, judged, "reason", reason);
         *changed |= judged != row;
     }

@@ -34,16 +34,16 @@ fb_status fb_export_cell(const fb_plan *plan, const char *cell_id, const char *f
                        "%s has no cell '%s'; `forestbench run --dry-run` lists its cells. Give the "
                        "same --set options as to the run",
                        plan->config->path, cell_id);
-    fb_bundle data;
-    FB_TRY(fb_bundle_load(&data, study, &plan->inputs[plan->cells[i].input].source, error));
-    fb_bundle_view view;
-    fb_status status = fb_bundle_map(&view, data.file, &data.layout, error);
+    fb_shared_input data;
+    FB_TRY(fb_shared_input_load(&data, study, &plan->inputs[plan->cells[i].input].source, error));
+    fb_shared_input_view view;
+    fb_status status = fb_shared_input_map(&view, data.file, &data.layout, error);
     if (status == FB_OK) {
         fb_cell cell = fb_plan_cell(plan, &plan->cells[i]);
         memcpy(cell.parts, view.parts, sizeof cell.parts);
         status = write_input(study, &cell, folder, format, error);
     }
-    fb_bundle_unmap(&view);
-    fb_bundle_close(&data);
+    fb_shared_input_unmap(&view);
+    fb_shared_input_close(&data);
     return status;
 }

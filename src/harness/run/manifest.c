@@ -150,11 +150,11 @@ fb_status fb_manifest_make(fb_table *manifest, const fb_plan *plan, fb_error *er
     return FB_OK;
 }
 
-void fb_manifest_add_data(fb_table *manifest, const char *dataset, const fb_bundle *bundle)
+void fb_manifest_add_data(fb_table *manifest, const char *dataset, const fb_shared_input *shared)
 {
-    set_named(manifest, "data", dataset, "checksum", bundle->checksum);
-    for (size_t i = 0; i < bundle->fact_count; i++)
-        set_named(manifest, "data", dataset, bundle->facts[i].name, bundle->facts[i].value);
+    set_named(manifest, "data", dataset, "checksum", shared->checksum);
+    for (size_t i = 0; i < shared->fact_count; i++)
+        set_named(manifest, "data", dataset, shared->facts[i].name, shared->facts[i].value);
 }
 
 /* A key that one side lacks, such as a GPU that was absent, contradicts nothing. */

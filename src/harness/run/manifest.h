@@ -14,7 +14,7 @@ void fb_time_now(char text[FB_TIME_SIZE]);
 /* The resolved config, the machine, the build, and warnings about the last two. */
 fb_status fb_manifest_make(fb_table *manifest, const fb_plan *plan, fb_error *error);
 
-void fb_manifest_add_data(fb_table *manifest, const char *dataset, const fb_bundle *bundle);
+void fb_manifest_add_data(fb_table *manifest, const char *dataset, const fb_shared_input *shared);
 
 /* Refuses, saying what differs, if rows made under `manifest` cannot join those of `old`. */
 fb_status fb_manifest_admits(const fb_store *old, const fb_table *manifest, fb_error *error);

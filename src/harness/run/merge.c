@@ -49,12 +49,12 @@ void fb_merge_missing_shards(const fb_journal *journal, fb_text *missing)
 /* A wrong result must not be hidden by a good one. */
 static int weight(const fb_table *runs, size_t row)
 {
-    static const int weights[FB_VERDICT_COUNT] = {[FB_CELL_SKIPPED] = 0,
-                                                  [FB_CELL_FAILED] = 1,
-                                                  [FB_CELL_TIMEOUT] = 2,
-                                                  [FB_CELL_OK] = 3,
-                                                  [FB_CELL_WRONG] = 4};
-    return weights[fb_row_verdict(runs, row)];
+    static const int weights[FB_CELL_STATUS_COUNT] = {[FB_CELL_SKIPPED] = 0,
+                                                      [FB_CELL_FAILED] = 1,
+                                                      [FB_CELL_TIMEOUT] = 2,
+                                                      [FB_CELL_OK] = 3,
+                                                      [FB_CELL_WRONG] = 4};
+    return weights[fb_row_status(runs, row)];
 }
 
 static fb_status settle(fb_table *runs, size_t kept, const fb_store *part, size_t row,
@@ -67,9 +67,9 @@ static fb_status settle(fb_table *runs, size_t kept, const fb_store *part, size_
         return FB_FAIL(error, FB_INVALID, "%s holds other work under the id of cell %s",
                        part->folder, id);
     const bool both_ok =
-        fb_row_verdict(runs, kept) == FB_CELL_OK && fb_row_verdict(from, row) == FB_CELL_OK;
+        fb_row_status(runs, kept) == FB_CELL_OK && fb_row_status(from, row) == FB_CELL_OK;
     if (both_ok && !fb_rows_match(runs, kept, from, row, "digest")) {
-        fb_table_set(runs, kept, "status", fb_verdict_names[FB_CELL_WRONG]);
+        fb_table_set(runs, kept, "status", fb_cell_status_names[FB_CELL_WRONG]);
         fb_table_set(runs, kept, "reason", "two runs of this cell gave different exact results");
     }
     if (weight(from, row) > weight(runs, kept)) {

@@ -98,7 +98,7 @@ fb_status fb_resume_check_store(const fb_store *old, const fb_store *other, fb_e
 
 static bool is_finished(const fb_table *runs, size_t row, double timeout)
 {
-    if (fb_row_verdict(runs, row) != FB_CELL_TIMEOUT)
+    if (fb_row_status(runs, row) != FB_CELL_TIMEOUT)
         return fb_row_is_measured(runs, row);
     /* The margin covers the rounding of the limit in the file. */
     return timeout > 0 && timeout <= fb_table_number(runs, row, "timeout_s") * (1 + 1e-12);

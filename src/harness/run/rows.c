@@ -5,24 +5,24 @@
 #include <math.h>
 #include <stdio.h>
 
-const char *const fb_verdict_names[FB_VERDICT_COUNT] = {
+const char *const fb_cell_status_names[FB_CELL_STATUS_COUNT] = {
     [FB_CELL_OK] = "ok",         [FB_CELL_SKIPPED] = "skipped", [FB_CELL_TIMEOUT] = "timeout",
     [FB_CELL_FAILED] = "failed", [FB_CELL_WRONG] = "wrong",
 };
 
-fb_verdict fb_row_verdict(const fb_table *runs, size_t row)
+fb_cell_status fb_row_status(const fb_table *runs, size_t row)
 {
     const char *status = fb_table_text(runs, row, "status");
-    for (size_t i = 0; i < FB_VERDICT_COUNT; i++) {
-        if (strcmp(status, fb_verdict_names[i]) == 0)
-            return (fb_verdict)i;
+    for (size_t i = 0; i < FB_CELL_STATUS_COUNT; i++) {
+        if (strcmp(status, fb_cell_status_names[i]) == 0)
+            return (fb_cell_status)i;
     }
     return FB_CELL_FAILED;
 }
 
 bool fb_row_is_measured(const fb_table *runs, size_t row)
 {
-    const fb_verdict verdict = fb_row_verdict(runs, row);
+    const fb_cell_status verdict = fb_row_status(runs, row);
     return verdict != FB_CELL_SKIPPED && verdict != FB_CELL_FAILED;
 }
 
@@ -135,14 +135,14 @@ static void set_identity(fb_table *runs, const fb_plan *plan, const fb_planned_c
 }
 
 fb_status fb_runs_add(fb_table *runs, const fb_plan *plan, const fb_planned_cell *cell,
-                      const fb_bundle *data, const char *device, const fb_result *result,
+                      const fb_shared_input *data, const char *device, const fb_result *result,
                       fb_error *error)
 {
     char now[FB_TIME_SIZE];
     fb_time_now(now);
     FB_TRY(fb_table_add_row(runs, error));
     set_identity(runs, plan, cell, data->checksum);
-    set_text(runs, "status", fb_verdict_names[result->verdict]);
+    set_text(runs, "status", fb_cell_status_names[result->verdict]);
     set_text(runs, "reason", result->reason);
     set_text(runs, "device", device);
     set_number(runs, "load_s", data->load_s, TIME_DIGITS);

@@ -6,13 +6,13 @@
 #include "harness/store/table.h"
 #include "harness/workers/pool.h"
 
-enum { FB_VERDICT_COUNT = FB_CELL_WRONG + 1 };
+enum { FB_CELL_STATUS_COUNT = FB_CELL_WRONG + 1 };
 
 /* As the `status` column spells them. */
-extern const char *const fb_verdict_names[FB_VERDICT_COUNT];
+extern const char *const fb_cell_status_names[FB_CELL_STATUS_COUNT];
 
 /* An unknown status counts as failed. */
-fb_verdict fb_row_verdict(const fb_table *runs, size_t row);
+fb_cell_status fb_row_status(const fb_table *runs, size_t row);
 
 /* Whether time went into the row that a new attempt would waste: ok, wrong or timeout. */
 bool fb_row_is_measured(const fb_table *runs, size_t row);
@@ -26,7 +26,7 @@ fb_status fb_runs_init(fb_table *runs, const fb_study *study, fb_error *error);
 
 /* Appends the row of a cell that ran on the CPU or GPU named `device`. */
 fb_status fb_runs_add(fb_table *runs, const fb_plan *plan, const fb_planned_cell *cell,
-                      const fb_bundle *data, const char *device, const fb_result *result,
+                      const fb_shared_input *data, const char *device, const fb_result *result,
                       fb_error *error);
 
 #endif

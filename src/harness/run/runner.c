@@ -37,7 +37,7 @@ static fb_status load(fb_runner *runner, size_t input, fb_error *error)
 {
     const fb_plan *plan = runner->plan;
     const fb_status status =
-        fb_bundle_load(&runner->data[input], plan->study, &plan->inputs[input].source, error);
+        fb_shared_input_load(&runner->data[input], plan->study, &plan->inputs[input].source, error);
     if (status != FB_OK)
         fb_error_prefix(error, "data set '%s'", plan->inputs[input].name);
     return status;
@@ -52,7 +52,7 @@ static fb_status load_all(fb_runner *runner, fb_error *error)
     for (size_t i = 0; i < plan->input_count; i++) {
         if (!has_cells(plan, i))
             continue;
-        fb_bundle *data = &runner->data[i];
+        fb_shared_input *data = &runner->data[i];
         FB_TRY(load(runner, i, error));
         note(runner, "loaded %s in %.2f s", plan->inputs[i].name, data->load_s);
         for (size_t k = 0; k < data->fact_count; k++) {
@@ -61,7 +61,7 @@ static fb_status load_all(fb_runner *runner, fb_error *error)
         }
         fb_manifest_add_data(&runner->manifest, plan->inputs[i].name, data);
         if (held > 0 && held + data->layout.size > fb_machine_memory() / 8)
-            fb_bundle_close(data);
+            fb_shared_input_close(data);
         else
             held += data->layout.size;
     }
@@ -161,7 +161,7 @@ static void heed_timeout(fb_runner *runner, size_t index)
 {
     const fb_planned_cell *cell = &runner->plan->cells[index];
     double *too_large = &runner->too_large[series_of(runner->plan, cell)];
-    if (fb_row_verdict(&runner->journal.store.runs, runner->rows[index]) == FB_CELL_TIMEOUT)
+    if (fb_row_status(&runner->journal.store.runs, runner->rows[index]) == FB_CELL_TIMEOUT)
         *too_large = fmin(*too_large, size_of(runner->plan, cell));
 }
 
@@ -169,8 +169,8 @@ static void heed_timeout(fb_runner *runner, size_t index)
 static fb_status turn_to(fb_runner *runner, size_t input, fb_error *error)
 {
     for (size_t i = 0; i < input; i++)
-        fb_bundle_close(&runner->data[i]);
-    fb_bundle *data = &runner->data[input];
+        fb_shared_input_close(&runner->data[i]);
+    fb_shared_input *data = &runner->data[input];
     if (data->open)
         return FB_OK;
     char checksum[FB_DIGEST_SIZE];
@@ -193,14 +193,14 @@ static void attempt(fb_runner *runner, const fb_planned_cell *cell, fb_result *r
                  timing->timeout);
         return;
     }
-    const fb_bundle *data = &runner->data[cell->input];
-    fb_order order = {.kind = FB_ORDER_RUN,
-                      .input = cell->input,
-                      .variant = cell->variant,
-                      .point = cell->point,
-                      .timing = *timing,
-                      .layout = data->layout,
-                      .cell = fb_plan_cell(plan, cell)};
+    const fb_shared_input *data = &runner->data[cell->input];
+    fb_worker_request order = {.kind = FB_WORKER_RUN,
+                               .input = cell->input,
+                               .variant = cell->variant,
+                               .point = cell->point,
+                               .timing = *timing,
+                               .layout = data->layout,
+                               .cell = fb_plan_cell(plan, cell)};
     snprintf(order.study, sizeof order.study, "%s", plan->study->name);
     fb_pool_run(&runner->pool, &order, data->file, result);
 }
@@ -242,7 +242,7 @@ static fb_status run_cell(fb_runner *runner, size_t index, fb_progress *progress
     progress->done++;
     progress->seconds_left =
         fb_seconds_left(runner->paces, plan->input_count, plan->variants.count);
-    progress->verdict = fb_row_verdict(runs, runner->rows[index]);
+    progress->verdict = fb_row_status(runs, runner->rows[index]);
     progress->reason = fb_table_text(runs, runner->rows[index], "reason");
     runner->observer.ended(runner->observer.context, progress);
     return FB_OK;
@@ -276,7 +276,7 @@ void fb_runner_close(fb_runner *runner)
 {
     fb_pool_close(&runner->pool);
     for (size_t i = 0; runner->data && i < runner->plan->input_count; i++)
-        fb_bundle_close(&runner->data[i]);
+        fb_shared_input_close(&runner->data[i]);
     fb_journal_close(&runner->journal);
     fb_table_free(&runner->manifest);
     fb_arena_free(&runner->arena);

@@ -11,7 +11,7 @@ typedef struct {
     size_t done, total;  /* cells; `done` counts those of earlier runs too */
     double seconds_left; /* NaN if not known */
     /* Once the cell has ended: */
-    fb_verdict verdict;
+    fb_cell_status verdict;
     const char *reason;
     double seconds;
 } fb_progress;
@@ -32,9 +32,9 @@ typedef struct {
     size_t *rows;       /* per cell, its row in the journal */
 
     fb_table manifest;
-    fb_bundle *data;   /* per data set */
-    fb_pace *paces;    /* per data set and variant */
-    double *too_large; /* likewise: the least size that timed out */
+    fb_shared_input *data; /* per data set */
+    fb_pace *paces;        /* per data set and variant */
+    double *too_large;     /* likewise: the least size that timed out */
     fb_pool pool;
     fb_arena arena;
 } fb_runner;

@@ -8,17 +8,17 @@
 #include "harness/plan/plan.h"
 #include "studies/shared_input.h"
 
-typedef enum { FB_ORDER_RUN, FB_ORDER_DESCRIBE_GPU } fb_order_kind;
+typedef enum { FB_WORKER_RUN, FB_WORKER_DESCRIBE_GPU } fb_worker_request_kind;
 
-/* FB_ORDER_RUN comes with the bundle's file. Hanging up dismisses the worker. */
+/* FB_WORKER_RUN comes with the shared input's file. Hanging up dismisses the worker. */
 typedef struct {
-    fb_order_kind kind;
+    fb_worker_request_kind kind;
     char study[64];
     size_t input, variant, point;
     fb_timing timing;
-    fb_bundle_layout layout;
+    fb_shared_input_layout layout;
     fb_cell cell;
-} fb_order;
+} fb_worker_request;
 
 typedef struct {
     fb_outcome outcome;

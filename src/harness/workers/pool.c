@@ -148,7 +148,7 @@ static fb_status give_up_waiting(worker *self, fb_stage stage, double limit, fb_
 }
 
 /* Sends an order and waits until it is done. */
-static fb_status exchange(worker *self, const fb_order *order, int file, fb_reply *reply,
+static fb_status exchange(worker *self, const fb_worker_request *order, int file, fb_reply *reply,
                           bool *timed_out, fb_error *error)
 {
     if (!fb_channel_send(self->channel, order, sizeof *order, file))
@@ -192,8 +192,8 @@ static worker *worker_for(fb_pool *pool, const fb_variant *variant)
     return &pool->workers[pool->count++];
 }
 
-static fb_status run_on(worker *self, const fb_order *order, int file, fb_measurement *measurement,
-                        bool *timed_out, fb_error *error)
+static fb_status run_on(worker *self, const fb_worker_request *order, int file,
+                        fb_measurement *measurement, bool *timed_out, fb_error *error)
 {
     const double before = fb_now();
     FB_TRY(start(self, error));
@@ -208,7 +208,7 @@ static fb_status run_on(worker *self, const fb_order *order, int file, fb_measur
     return status;
 }
 
-void fb_pool_run(fb_pool *pool, const fb_order *order, int file, fb_result *result)
+void fb_pool_run(fb_pool *pool, const fb_worker_request *order, int file, fb_result *result)
 {
     *result = (fb_result){0};
     fb_error error = {0};
@@ -240,7 +240,8 @@ fb_status fb_pool_describe_gpu(fb_gpu_info *gpu, fb_error *error)
     if (!fb_gpu())
         return fb_gpu_describe(gpu, error); /* which only says that there is no CUDA */
     worker self = {0};
-    const fb_order order = {.kind = FB_ORDER_DESCRIBE_GPU, .timing.timeout = least_untimed_limit_s};
+    const fb_worker_request order = {.kind = FB_WORKER_DESCRIBE_GPU,
+                                     .timing.timeout = least_untimed_limit_s};
     fb_reply reply = {0};
     bool timed_out;
     FB_TRY(start(&self, error));

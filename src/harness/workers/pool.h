@@ -17,16 +17,16 @@ typedef enum {
     FB_CELL_TIMEOUT,
     FB_CELL_FAILED,
     FB_CELL_WRONG
-} fb_verdict;
+} fb_cell_status;
 
 typedef struct {
-    fb_verdict verdict;
+    fb_cell_status verdict;
     char reason[1024];
     fb_measurement measurement; /* only if it is ok or wrong */
 } fb_result;
 
-/* Whatever happens to the worker ends up in the result. `file` is the bundle's. */
-void fb_pool_run(fb_pool *pool, const fb_order *order, int file, fb_result *result);
+/* Whatever happens to the worker ends up in the result. `file` is the shared input's. */
+void fb_pool_run(fb_pool *pool, const fb_worker_request *order, int file, fb_result *result);
 
 /* Ends all workers. */
 void fb_pool_close(fb_pool *pool);

@@ -19,12 +19,12 @@ static const double longest_warmup_s = 1;
 
 typedef struct {
     int channel;
-    fb_team *team;
+    fb_mpi_group *group;
 
     /* For the current data set. */
     const fb_study *study;
     size_t input;
-    fb_bundle_view data;
+    fb_shared_input_view data;
     void *state;
     bool warm[FB_LIST_LIMIT]; /* by variant */
     double warm_size[FB_LIST_LIMIT];
@@ -39,20 +39,21 @@ static void leave_input(worker *self)
         self->study->release(self->state);
     free(self->state);
     self->state = NULL;
-    fb_bundle_unmap(&self->data);
+    fb_shared_input_unmap(&self->data);
     memset(self->warm, 0, sizeof self->warm);
     memset(self->warm_size, 0, sizeof self->warm_size);
     self->round = 0;
 }
 
-static fb_status enter_input(worker *self, const fb_order *order, int file, fb_error *error)
+static fb_status enter_input(worker *self, const fb_worker_request *order, int file,
+                             fb_error *error)
 {
     if (self->state && self->input == order->input)
         return FB_OK;
     leave_input(self);
     self->input = order->input;
     FB_TRY(fb_study_find(order->study, &self->study, error));
-    FB_TRY(fb_bundle_map(&self->data, file, &order->layout, error));
+    FB_TRY(fb_shared_input_map(&self->data, file, &order->layout, error));
     self->state = fb_alloc_zero(1, self->study->state_size);
     return self->state ? FB_OK : FB_OUT_OF_MEMORY(error);
 }
@@ -77,8 +78,8 @@ static fb_status run_once(worker *self, const fb_cell *cell, fb_outcome *outcome
     for (size_t i = 0; i < FB_STUDY_COLUMNS; i++)
         outcome->values[i] = NAN;
     announce(self, FB_STAGE_MEASURING);
-    FB_TRY(fb_team_start(self->team, cell->variant.gpu, error));
-    if (cell->variant.threaded && !self->team)
+    FB_TRY(fb_mpi_group_start(self->group, cell->variant.gpu, error));
+    if (cell->variant.threaded && !self->group)
         fb_threads_settle(cell->variant.values.threads);
     const double start = fb_now();
     const fb_status status = self->study->measure(self->state, cell, outcome, error);
@@ -110,13 +111,13 @@ static void take_medians(worker *self, fb_measurement *result)
 }
 
 /* A GPU is also cold for a larger cell than it has seen, because its buffers have to grow. */
-static bool is_warm(const worker *self, const fb_order *order)
+static bool is_warm(const worker *self, const fb_worker_request *order)
 {
     return self->warm[order->variant] &&
            (!order->cell.variant.gpu || order->cell.point.size <= self->warm_size[order->variant]);
 }
 
-static fb_status measure(worker *self, const fb_order *order, fb_measurement *result,
+static fb_status measure(worker *self, const fb_worker_request *order, fb_measurement *result,
                          fb_error *error)
 {
     const fb_timing *timing = &order->timing;
@@ -141,11 +142,11 @@ static fb_status measure(worker *self, const fb_order *order, fb_measurement *re
     return FB_OK;
 }
 
-static fb_status prepare(worker *self, fb_order *order, fb_error *error)
+static fb_status prepare(worker *self, fb_worker_request *order, fb_error *error)
 {
     fb_cell *cell = &order->cell;
     memcpy(cell->parts, self->data.parts, sizeof cell->parts);
-    cell->team = self->team;
+    cell->group = self->group;
     cell->same_trial = self->point == order->point && self->round == cell->round;
     self->round = 0;
     FB_TRY(self->study->prepare(self->state, cell, error));
@@ -162,14 +163,14 @@ static double lap(double *since)
     return *since - start;
 }
 
-static fb_status run_cell(worker *self, fb_order *order, int file, fb_measurement *result,
+static fb_status run_cell(worker *self, fb_worker_request *order, int file, fb_measurement *result,
                           fb_error *error)
 {
     double time = fb_now();
     FB_TRY(enter_input(self, order, file, error));
     if (self->study->start)
         FB_TRY(self->study->start(&order->cell.variant, error));
-    FB_TRY(fb_team_start(self->team, order->cell.variant.gpu, error));
+    FB_TRY(fb_mpi_group_start(self->group, order->cell.variant.gpu, error));
     result->startup_s = lap(&time);
 
     FB_TRY(prepare(self, order, error));
@@ -190,11 +191,11 @@ static fb_status run_cell(worker *self, fb_order *order, int file, fb_measuremen
 
 static void serve(worker *self)
 {
-    fb_order order;
+    fb_worker_request order;
     int file;
     while (fb_channel_receive(self->channel, &order, sizeof order, &file)) {
         fb_reply reply = {.stage = FB_STAGE_DONE};
-        reply.error.status = order.kind == FB_ORDER_RUN
+        reply.error.status = order.kind == FB_WORKER_RUN
                                  ? run_cell(self, &order, file, &reply.measurement, &reply.error)
                                  : fb_gpu_describe(&reply.gpu, &reply.error);
         discard(self);
@@ -204,7 +205,7 @@ static void serve(worker *self)
     }
 }
 
-fb_status fb_worker_serve(const char *channel_name, fb_team *team, fb_error *error)
+fb_status fb_worker_serve(const char *channel_name, fb_mpi_group *group, fb_error *error)
 {
     /* The parent is the driver, or an mpirun that dies with it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -213,7 +214,7 @@ fb_status fb_worker_serve(const char *channel_name, fb_team *team, fb_error *err
     worker *self = calloc(1, sizeof *self);
     if (!self)
         return FB_OUT_OF_MEMORY(error);
-    self->team = team;
+    self->group = group;
     const fb_status status = fb_channel_connect(channel_name, &self->channel, error);
     if (status == FB_OK) {
         serve(self);

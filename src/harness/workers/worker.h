@@ -4,9 +4,9 @@
 
 #include "core/error.h"
 
-struct fb_team;
+struct fb_mpi_group;
 
 /* Carries out the orders of the driver that listens on `channel_name`, until it hangs up. */
-fb_status fb_worker_serve(const char *channel_name, struct fb_team *team, fb_error *error);
+fb_status fb_worker_serve(const char *channel_name, struct fb_mpi_group *group, fb_error *error);
 
 #endif

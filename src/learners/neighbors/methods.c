@@ -1,4 +1,4 @@
-/* The exact kNN methods. They differ only in the back end; a team, if any, divides the work. */
+/* The exact kNN methods. They differ only in the back end; a group, if any, divides the work. */
 #include "backends/gpu/gpu.h"
 #include "learners/neighbors/loop.h"
 #include "methods/method.h"
@@ -11,7 +11,7 @@ static fb_status build_index(const fb_scan_backend *backend, fb_trained *trained
     const fb_scan_options options = {
         .threads = trained->params.threads,
         .kernel = trained->params.kernel,
-        .team = context->team,
+        .group = context->group,
         .shard = trained->params.shard,
     };
     fb_scan *scan;

@@ -9,7 +9,7 @@ static fb_status open_scan(const fb_scan_backend *backend, const char *kernel, b
     const fb_scan_options options = {.threads = trained->params.threads,
                                      .kernel = kernel,
                                      .distinct = distinct,
-                                     .team = context->team};
+                                     .group = context->group};
     fb_scan *scan;
     FB_TRY(fb_scan_open(backend, trained->rows, &options, &scan, &context->trace, error));
     trained->state = scan;

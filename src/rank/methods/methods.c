@@ -102,5 +102,5 @@ static const fb_rank_method methods[] = {
      evolve_on_gpu},
 };
 
-const fb_card *const fb_rank_methods[] = {&methods[0].card, &methods[1].card, &methods[2].card,
-                                          &methods[3].card, NULL};
+const fb_method_info *const fb_rank_methods[] = {&methods[0].info, &methods[1].info,
+                                                 &methods[2].info, &methods[3].info, NULL};

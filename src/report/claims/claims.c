@@ -93,9 +93,9 @@ static finding not_comparable(const review *work, standing rank, const char *why
 
 static finding judge_on(const review *work, size_t claim, const char *dataset)
 {
-    const fb_question question = {field(work, claim, "kind"), field(work, claim, "measure"),
-                                  field(work, claim, "of"), field(work, claim, "over"),
-                                  field(work, claim, "at")};
+    const fb_claim_query question = {field(work, claim, "kind"), field(work, claim, "measure"),
+                                     field(work, claim, "of"), field(work, claim, "over"),
+                                     field(work, claim, "at")};
     const fb_evidence evidence = fb_find_evidence(work->results, dataset, &question);
     if (isnan(evidence.value))
         return not_comparable(work, UNMEASURED, "a side was not run");
@@ -154,42 +154,42 @@ static const char *describe_devices(fb_arena *arena, const fb_evidence *evidence
     return fb_words_join(arena, evidence->over->device, ", ", evidence->of->device);
 }
 
-/* The tables are freed before the listing is written, so their text is copied. */
-static void add_copy(fb_listing *listing, const char *text)
+/* The tables are freed before the table is written, so their text is copied. */
+static void add_copy(fb_text_table *table, const char *text)
 {
-    fb_listing_add(listing, fb_words(listing->arena, "%s", text));
+    fb_text_table_add(table, fb_words(table->arena, "%s", text));
 }
 
-static void add_claim(const review *work, size_t claim, const finding *found, fb_listing *listing)
+static void add_claim(const review *work, size_t claim, const finding *found, fb_text_table *table)
 {
     const bool measured = found->rank <= MEASURED;
     const bool speedup = strcmp(field(work, claim, "kind"), "speedup") == 0;
-    add_copy(listing, describe_data(work, claim));
-    add_copy(listing, field(work, claim, "claim"));
-    add_copy(listing, field(work, claim, "published"));
-    add_copy(listing, describe_range(work, claim));
-    add_copy(listing, measured ? fb_words(listing->arena, "%.3f", found->evidence.value) : "–");
-    add_copy(listing, found->verdict);
-    add_copy(listing, field(work, claim, "source"));
-    add_copy(listing, source_field(work, claim, "hardware"));
-    add_copy(listing, measured ? describe_devices(listing->arena, &found->evidence) : "–");
+    add_copy(table, describe_data(work, claim));
+    add_copy(table, field(work, claim, "claim"));
+    add_copy(table, field(work, claim, "published"));
+    add_copy(table, describe_range(work, claim));
+    add_copy(table, measured ? fb_words(table->arena, "%.3f", found->evidence.value) : "–");
+    add_copy(table, found->verdict);
+    add_copy(table, field(work, claim, "source"));
+    add_copy(table, source_field(work, claim, "hardware"));
+    add_copy(table, measured ? describe_devices(table->arena, &found->evidence) : "–");
     if (measured && speedup)
-        fb_listing_note(listing,
-                        fb_baseline_footnote(work->results, found->evidence.over->variant));
+        fb_text_table_note(table,
+                           fb_baseline_footnote(work->results, found->evidence.over->variant));
 }
 
-static void fill_listing(const review *work, fb_listing *listing)
+static void fill_table(const review *work, fb_text_table *table)
 {
-    static const fb_listing_column columns[] = {
-        {"Data", FB_LISTING_PROSE},        {"Claim", FB_LISTING_PROSE},
-        {"Published", FB_LISTING_PROSE},   {"Holds if", FB_LISTING_NAME},
-        {"Measured", FB_LISTING_NUMBER},   {"Verdict", FB_LISTING_PROSE},
-        {"Source", FB_LISTING_NAME},       {"Published on", FB_LISTING_PROSE},
-        {"Measured on", FB_LISTING_PROSE},
+    static const fb_text_table_column columns[] = {
+        {"Data", FB_TEXT_TABLE_PROSE},        {"Claim", FB_TEXT_TABLE_PROSE},
+        {"Published", FB_TEXT_TABLE_PROSE},   {"Holds if", FB_TEXT_TABLE_NAME},
+        {"Measured", FB_TEXT_TABLE_NUMBER},   {"Verdict", FB_TEXT_TABLE_PROSE},
+        {"Source", FB_TEXT_TABLE_NAME},       {"Published on", FB_TEXT_TABLE_PROSE},
+        {"Measured on", FB_TEXT_TABLE_PROSE},
     };
-    fb_listing_add_columns(listing, columns, FB_COUNT(columns));
-    fb_listing_note(listing, RULE);
-    finding *findings = fb_arena_alloc(listing->arena, work->claims.rows, sizeof *findings);
+    fb_text_table_add_columns(table, columns, FB_COUNT(columns));
+    fb_text_table_note(table, RULE);
+    finding *findings = fb_arena_alloc(table->arena, work->claims.rows, sizeof *findings);
     if (!findings)
         return;
     for (size_t claim = 0; claim < work->claims.rows; claim++)
@@ -197,25 +197,25 @@ static void fill_listing(const review *work, fb_listing *listing)
     for (standing rank = JUDGED; rank < STANDING_COUNT; rank++) {
         for (size_t claim = 0; claim < work->claims.rows; claim++) {
             if (findings[claim].rank == rank)
-                add_claim(work, claim, &findings[claim], listing);
+                add_claim(work, claim, &findings[claim], table);
         }
     }
     for (size_t row = 0; row < work->sources.rows; row++)
-        fb_listing_note(listing, fb_words(listing->arena, "%s: %s",
-                                          fb_table_text(&work->sources, row, "source"),
-                                          fb_table_text(&work->sources, row, "citation")));
+        fb_text_table_note(table, fb_words(table->arena, "%s: %s",
+                                           fb_table_text(&work->sources, row, "source"),
+                                           fb_table_text(&work->sources, row, "citation")));
 }
 
-fb_status fb_claims_listing(const fb_results *results, fb_listing *listing, fb_error *error)
+fb_status fb_claims_table(const fb_results *results, fb_text_table *table, fb_error *error)
 {
-    *listing = (fb_listing){results->arena, "claims", "Published claims beside the measured values",
-                            .key_columns = 2};
+    *table = (fb_text_table){results->arena, "claims",
+                             "Published claims beside the measured values", .key_columns = 2};
     review work = {.results = results};
     FB_TRY(fb_table_parse(&work.claims, fb_claims, strlen(fb_claims), "claims.csv", error));
     const fb_status status = fb_table_parse(&work.sources, fb_claim_sources,
                                             strlen(fb_claim_sources), "claims-sources.csv", error);
     if (status == FB_OK)
-        fill_listing(&work, listing);
+        fill_table(&work, table);
     fb_table_free(&work.claims);
     fb_table_free(&work.sources);
     return status;

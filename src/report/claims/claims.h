@@ -6,6 +6,6 @@
 #include "report/stats/results.h"
 
 /* A row for every claim, with those that the folder can speak to first. */
-fb_status fb_claims_listing(const fb_results *results, fb_listing *listing, fb_error *error);
+fb_status fb_claims_table(const fb_results *results, fb_text_table *table, fb_error *error);
 
 #endif

@@ -7,7 +7,7 @@
 typedef struct {
     const fb_results *results;
     const char *dataset;
-    const fb_question *question;
+    const fb_claim_query *question;
     fb_strings of, over, at;
 } inquiry;
 
@@ -167,7 +167,7 @@ static fb_evidence ratio_of_bests(const inquiry *asked)
 }
 
 fb_evidence fb_find_evidence(const fb_results *results, const char *dataset,
-                             const fb_question *question)
+                             const fb_claim_query *question)
 {
     fb_arena *arena = results->arena;
     inquiry asked = {results,

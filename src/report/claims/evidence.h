@@ -15,7 +15,7 @@ typedef struct {
     const char *measure;
     const char *of, *over; /* the two sides */
     const char *at;        /* where both were measured */
-} fb_question;
+} fb_claim_query;
 
 typedef struct {
     double value;         /* NaN if a side has no cell to go by */
@@ -24,6 +24,6 @@ typedef struct {
 } fb_evidence;
 
 fb_evidence fb_find_evidence(const fb_results *results, const char *dataset,
-                             const fb_question *question);
+                             const fb_claim_query *question);
 
 #endif

@@ -95,7 +95,7 @@ static fb_status estimate(job *work, fb_error *error)
     return FB_OK;
 }
 
-static fb_listing machine_listing(job *work)
+static fb_text_table machine_table(job *work)
 {
     static const struct {
         const char *heading, *key;
@@ -104,75 +104,75 @@ static fb_listing machine_listing(job *work)
                  {"GPU", "machine.gpu"},
                  {"Commit", "build.commit"},
                  {"Build", "build.type"}};
-    fb_listing listing = {&work->arena, "machines", "Machines and builds", .key_columns = 1};
-    fb_listing_add_column(&listing, "Folder", FB_LISTING_NAME);
+    fb_text_table table = {&work->arena, "machines", "Machines and builds", .key_columns = 1};
+    fb_text_table_add_column(&table, "Folder", FB_TEXT_TABLE_NAME);
     for (size_t fact = 0; fact < FB_COUNT(facts); fact++)
-        fb_listing_add_column(&listing, facts[fact].heading, FB_LISTING_PROSE);
+        fb_text_table_add_column(&table, facts[fact].heading, FB_TEXT_TABLE_PROSE);
     fb_strings listed = {0};
     for (size_t i = 0; i < work->open_count; i++) {
         const fb_results *results = &work->folders[i];
         if (fb_strings_find(&listed, results->store.folder) < listed.count)
             continue;
         fb_strings_add(&work->arena, &listed, results->store.folder);
-        fb_listing_add(&listing, results->store.folder);
+        fb_text_table_add(&table, results->store.folder);
         for (size_t fact = 0; fact < FB_COUNT(facts); fact++) {
             const char *value = fb_results_fact(results, "%s", facts[fact].key);
-            fb_listing_add(&listing, *value ? value : "–");
+            fb_text_table_add(&table, *value ? value : "–");
         }
         const fb_strings warnings = fb_results_warnings(results);
         for (size_t warning = 0; warning < warnings.count; warning++)
-            fb_listing_note(&listing, fb_words(&work->arena, "Warning from %s: %s.",
-                                               results->store.folder, warnings.items[warning]));
+            fb_text_table_note(&table, fb_words(&work->arena, "Warning from %s: %s.",
+                                                results->store.folder, warnings.items[warning]));
     }
-    return listing;
+    return table;
 }
 
-static void add_leftovers(const fb_matching *matching, bool regressions_only, fb_listing *listing)
+static void add_leftovers(const fb_matching *matching, bool regressions_only, fb_text_table *table)
 {
     for (size_t i = 0; i < matching->leftover_count; i++) {
         const fb_leftover *left = &matching->leftovers[i];
         if (regressions_only && !left->regression)
             continue;
-        fb_listing_add(listing, left->dataset);
-        fb_listing_add(listing, left->variant);
-        fb_listing_add(listing, matching->subject->store.folder);
-        fb_listing_add_value(listing, (double)left->cells);
-        fb_listing_add(listing, left->reason);
+        fb_text_table_add(table, left->dataset);
+        fb_text_table_add(table, left->variant);
+        fb_text_table_add(table, matching->subject->store.folder);
+        fb_text_table_add_value(table, (double)left->cells);
+        fb_text_table_add(table, left->reason);
     }
 }
 
-static fb_listing unmatched_listing(job *work)
+static fb_text_table unmatched_table(job *work)
 {
-    static const fb_listing_column columns[] = {{"Data set", FB_LISTING_NAME},
-                                                {"Method", FB_LISTING_NAME},
-                                                {"Comparing", FB_LISTING_NAME},
-                                                {"Cells", FB_LISTING_NUMBER},
-                                                {"Reason", FB_LISTING_PROSE}};
-    fb_listing listing = {&work->arena, "unmatched", "Cells that could not be matched",
-                          .key_columns = 2};
-    fb_listing_add_columns(&listing, columns, FB_COUNT(columns));
+    static const fb_text_table_column columns[] = {{"Data set", FB_TEXT_TABLE_NAME},
+                                                   {"Method", FB_TEXT_TABLE_NAME},
+                                                   {"Comparing", FB_TEXT_TABLE_NAME},
+                                                   {"Cells", FB_TEXT_TABLE_NUMBER},
+                                                   {"Reason", FB_TEXT_TABLE_PROSE}};
+    fb_text_table table = {&work->arena, "unmatched", "Cells that could not be matched",
+                           .key_columns = 2};
+    fb_text_table_add_columns(&table, columns, FB_COUNT(columns));
     for (size_t i = 0; i < work->comparison.folder_count; i++)
-        add_leftovers(&work->comparison.matchings[i], false, &listing);
+        add_leftovers(&work->comparison.matchings[i], false, &table);
     for (size_t i = 0; work->options->baseline_folder && i + 1 < work->options->folder_count; i++)
-        add_leftovers(&work->same_work[i], true, &listing);
-    return listing;
+        add_leftovers(&work->same_work[i], true, &table);
+    return table;
 }
 
-static void show(fb_document *document, const char *heading, const fb_listing *listing,
+static void show(fb_document *document, const char *heading, const fb_text_table *table,
                  fb_text *out)
 {
-    fb_document_add_part(document, heading, listing);
-    if (fb_listing_rows(listing))
-        fb_listing_terminal(listing, out);
+    fb_document_add_part(document, heading, table);
+    if (fb_text_table_rows(table))
+        fb_text_table_terminal(table, out);
 }
 
 static void compose(job *work, fb_document *document, fb_text *out)
 {
     const fb_comparison *comparison = &work->comparison;
-    const fb_listing machines = machine_listing(work),
-                     speedups = fb_comparison_listing(comparison, NULL);
-    const fb_listing unmatched = unmatched_listing(work);
-    fb_listing verdicts = {.arena = &work->arena, .name = "gate", .title = "Verdicts"};
+    const fb_text_table machines = machine_table(work),
+                        speedups = fb_comparison_table(comparison, NULL);
+    const fb_text_table unmatched = unmatched_table(work);
+    fb_text_table verdicts = {.arena = &work->arena, .name = "gate", .title = "Verdicts"};
     if (work->options->gate)
         fb_gate(work->same_work, work->options->folder_count - 1, work->options->margin, &verdicts,
                 &work->failures);
@@ -182,10 +182,10 @@ static void compose(job *work, fb_document *document, fb_text *out)
     show(document, "The gate", &verdicts, out);
     for (size_t i = 0; i < comparison->datasets.count; i++) {
         const char *dataset = comparison->datasets.items[i];
-        const fb_listing detail = fb_comparison_listing(comparison, dataset);
+        const fb_text_table detail = fb_comparison_table(comparison, dataset);
         fb_document_add_heading(document, dataset);
         fb_comparison_figures(comparison, dataset, document);
-        fb_document_add_listing(document, &detail);
+        fb_document_add_table(document, &detail);
     }
 }
 
@@ -210,8 +210,8 @@ static fb_status write_comparison(job *work, fb_report_text *text, fb_error *err
     compose(work, &document, &text->summary);
     document.subtitle = conclusion(work);
     FB_TRY(fb_make_directories(out, error));
-    const fb_listing numbers = fb_comparison_numbers(&work->comparison);
-    FB_TRY(fb_listing_save_csv(&numbers, out, error));
+    const fb_text_table numbers = fb_comparison_numbers(&work->comparison);
+    FB_TRY(fb_text_table_save_csv(&numbers, out, error));
     FB_TRY(fb_document_write(&document, out, !work->options->no_figures, &text->notes, error));
     fb_text_printf(&text->summary, "%s\n", document.subtitle);
     fb_document_list_files(&document, out, "comparison.csv", &text->summary);

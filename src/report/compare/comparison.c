@@ -100,43 +100,43 @@ void fb_comparison_estimate(fb_comparison *comparison)
 }
 
 static void add_numbers_row(const fb_comparison *comparison, const fb_contrast *contrast,
-                            size_t measure, fb_listing *listing)
+                            size_t measure, fb_text_table *table)
 {
     const fb_matching *matching = &comparison->matchings[contrast->folder];
     const fb_results *subject = matching->subject;
     const fb_estimate *ratio = &contrast->ratios[measure];
-    fb_listing_add(listing, subject->store.folder);
-    fb_listing_add(listing, contrast->device);
-    fb_listing_add(listing, contrast->dataset);
-    fb_listing_add(listing, contrast->variant);
+    fb_text_table_add(table, subject->store.folder);
+    fb_text_table_add(table, contrast->device);
+    fb_text_table_add(table, contrast->dataset);
+    fb_text_table_add(table, contrast->variant);
     for (size_t axis = 0; axis < subject->axis_count; axis++)
-        fb_listing_add(listing, contrast->group ? contrast->group->axes[axis] : "all");
-    fb_listing_add(listing, subject->view->measures[measure].column);
-    fb_listing_add_value(listing, ratio->mean);
-    fb_listing_add_value(listing, ratio->low);
-    fb_listing_add_value(listing, ratio->high);
-    fb_listing_add_value(listing, (double)ratio->count);
-    fb_listing_add(listing, comparison->reference);
-    fb_listing_add(listing, fb_results_machine(matching->reference));
+        fb_text_table_add(table, contrast->group ? contrast->group->axes[axis] : "all");
+    fb_text_table_add(table, subject->view->measures[measure].column);
+    fb_text_table_add_value(table, ratio->mean);
+    fb_text_table_add_value(table, ratio->low);
+    fb_text_table_add_value(table, ratio->high);
+    fb_text_table_add_value(table, (double)ratio->count);
+    fb_text_table_add(table, comparison->reference);
+    fb_text_table_add(table, fb_results_machine(matching->reference));
 }
 
-fb_listing fb_comparison_numbers(const fb_comparison *comparison)
+fb_text_table fb_comparison_numbers(const fb_comparison *comparison)
 {
     const fb_results *study = comparison->matchings[0].subject;
-    fb_listing listing = {.arena = comparison->arena, .name = "comparison"};
-    fb_listing_add_named_columns(&listing, "", "folder device dataset method");
+    fb_text_table table = {.arena = comparison->arena, .name = "comparison"};
+    fb_text_table_add_named_columns(&table, "", "folder device dataset method");
     for (size_t axis = 0; axis < study->axis_count; axis++)
-        fb_listing_add_named_columns(&listing, "", study->view->axes[axis].column);
-    fb_listing_add_named_columns(
-        &listing, "",
+        fb_text_table_add_named_columns(&table, "", study->view->axes[axis].column);
+    fb_text_table_add_named_columns(
+        &table, "",
         "time speedup speedup_ci_low speedup_ci_high pairs reference reference_machine");
     for (size_t i = 0; i < comparison->count; i++) {
         for (size_t measure = 0; measure < study->measure_count; measure++) {
             if (comparison->contrasts[i].ratios[measure].count)
-                add_numbers_row(comparison, &comparison->contrasts[i], measure, &listing);
+                add_numbers_row(comparison, &comparison->contrasts[i], measure, &table);
         }
     }
-    return listing;
+    return table;
 }
 
 static bool same_row(const fb_contrast *a, const fb_contrast *b)
@@ -169,69 +169,69 @@ static bool is_timed(const fb_comparison *comparison, size_t measure)
 }
 
 static void add_table_row(const fb_comparison *comparison, const fb_contrast *row,
-                          const bool *shown, fb_listing *listing)
+                          const bool *shown, fb_text_table *table)
 {
     const fb_results *study = comparison->matchings[0].subject;
     if (!row->group)
-        fb_listing_add(listing, row->dataset);
-    fb_listing_add(listing, row->variant);
+        fb_text_table_add(table, row->dataset);
+    fb_text_table_add(table, row->variant);
     for (size_t axis = 0; row->group && axis < study->axis_count; axis++)
-        fb_listing_add(listing, row->group->axes[axis]);
+        fb_text_table_add(table, row->group->axes[axis]);
     for (size_t measure = 0; measure < study->measure_count; measure++) {
         for (size_t folder = 0; shown[measure] && folder < comparison->folder_count; folder++) {
             const fb_contrast *contrast = in_folder(comparison, row, folder);
             const bool known = contrast && contrast->ratios[measure].count;
-            fb_listing_add(listing,
-                           known ? fb_ratio_text(listing->arena, &contrast->ratios[measure]) : "–");
+            fb_text_table_add(table, known ? fb_ratio_text(table->arena, &contrast->ratios[measure])
+                                           : "–");
         }
     }
 }
 
-static fb_listing start_table(const fb_comparison *comparison, const char *dataset)
+static fb_text_table start_table(const fb_comparison *comparison, const char *dataset)
 {
     fb_arena *arena = comparison->arena;
     const fb_results *study = comparison->matchings[0].subject;
-    fb_listing listing = {.arena = arena,
-                          .name = "speedups",
-                          .title = fb_words(arena, "Speed-up over %s", comparison->reference)};
+    fb_text_table table = {.arena = arena,
+                           .name = "speedups",
+                           .title = fb_words(arena, "Speed-up over %s", comparison->reference)};
     if (dataset) {
-        listing.name = fb_words(arena, "speedups-%s", fb_words_file_name(arena, dataset));
-        listing.title = fb_words(arena, "%s: %s", dataset, listing.title);
+        table.name = fb_words(arena, "speedups-%s", fb_words_file_name(arena, dataset));
+        table.title = fb_words(arena, "%s: %s", dataset, table.title);
     } else {
-        fb_listing_add_column(&listing, "Data set", FB_LISTING_NAME);
+        fb_text_table_add_column(&table, "Data set", FB_TEXT_TABLE_NAME);
     }
-    fb_listing_add_column(&listing, "Method", FB_LISTING_NAME);
+    fb_text_table_add_column(&table, "Method", FB_TEXT_TABLE_NAME);
     for (size_t axis = 0; dataset && axis < study->axis_count; axis++)
-        fb_listing_add_column(&listing, fb_axis_heading(study, axis), FB_LISTING_NUMBER);
-    listing.key_columns = listing.column_count;
-    fb_listing_note(&listing,
-                    "Above 1 is faster: the geometric mean over the matched cells, and its "
-                    "95% interval.");
+        fb_text_table_add_column(&table, fb_axis_heading(study, axis), FB_TEXT_TABLE_NUMBER);
+    table.key_columns = table.column_count;
+    fb_text_table_note(&table,
+                       "Above 1 is faster: the geometric mean over the matched cells, and its "
+                       "95% interval.");
     for (size_t i = 0; i < comparison->notes.count; i++)
-        fb_listing_note(&listing, comparison->notes.items[i]);
-    return listing;
+        fb_text_table_note(&table, comparison->notes.items[i]);
+    return table;
 }
 
-fb_listing fb_comparison_listing(const fb_comparison *comparison, const char *dataset)
+fb_text_table fb_comparison_table(const fb_comparison *comparison, const char *dataset)
 {
     const fb_results *study = comparison->matchings[0].subject;
-    fb_listing listing = start_table(comparison, dataset);
+    fb_text_table table = start_table(comparison, dataset);
     bool shown[FB_MAX_MEASURES] = {0};
     for (size_t measure = 0; measure < study->measure_count; measure++) {
         const fb_measure *spec = &study->view->measures[measure];
         shown[measure] = (spec->gated || dataset) && is_timed(comparison, measure);
         for (size_t folder = 0; shown[measure] && folder < comparison->names.count; folder++)
-            fb_listing_add_column(
-                &listing,
-                fb_words(listing.arena, "%s, %s", spec->label, comparison->names.items[folder]),
-                FB_LISTING_NUMBER);
+            fb_text_table_add_column(
+                &table,
+                fb_words(table.arena, "%s, %s", spec->label, comparison->names.items[folder]),
+                FB_TEXT_TABLE_NUMBER);
     }
     for (size_t i = 0; i < comparison->count; i++) {
         const fb_contrast *row = &comparison->contrasts[i];
         const bool wanted =
             dataset ? row->group && strcmp(row->dataset, dataset) == 0 : !row->group;
         if (wanted && in_folder(comparison, row, SIZE_MAX) == row)
-            add_table_row(comparison, row, shown, &listing);
+            add_table_row(comparison, row, shown, &table);
     }
-    return listing;
+    return table;
 }

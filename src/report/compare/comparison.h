@@ -31,11 +31,11 @@ typedef struct {
 void fb_comparison_estimate(fb_comparison *comparison);
 
 /* comparison.csv: a row for each contrast. */
-fb_listing fb_comparison_numbers(const fb_comparison *comparison);
+fb_text_table fb_comparison_numbers(const fb_comparison *comparison);
 
 /* For one data set, a row for each method and place; for NULL, a row for each data set and method.
  * Each folder has a column for each time. */
-fb_listing fb_comparison_listing(const fb_comparison *comparison, const char *dataset);
+fb_text_table fb_comparison_table(const fb_comparison *comparison, const char *dataset);
 
 /* The machines side by side for each method, and their speed-ups along an axis. */
 void fb_comparison_figures(const fb_comparison *comparison, const char *dataset,

@@ -39,7 +39,7 @@ fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double
 typedef struct {
     double margin;
     size_t tests;
-    fb_listing *listing;
+    fb_text_table *table;
     fb_strings *failures;
 } tribunal;
 
@@ -92,7 +92,7 @@ static double slowdown_at_best(const fb_matching *matching, size_t first, size_t
 static void judge_measure(const tribunal *court, const fb_matching *matching, size_t first,
                           const fb_measure *measure, double *scratch)
 {
-    fb_listing *listing = court->listing;
+    fb_text_table *table = court->table;
     const size_t end = fb_end_of_method(matching, first);
     const double seconds = typical_time(matching, first, end, measure->column, scratch);
     const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
@@ -101,21 +101,20 @@ static void judge_measure(const tribunal *court, const fb_matching *matching, si
     fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
     verdict.slower &= slowdown_at_best(matching, first, end, measure->column) > 1 + court->margin;
     const fb_group *group = matching->pairs[first].group;
-    const char *change = fb_words(listing->arena, "%.1f", 100 * (verdict.slowdown - 1));
-    const char *noise = fb_words(listing->arena, "%.1f", 100 * (verdict.noise - 1));
+    const char *change = fb_words(table->arena, "%.1f", 100 * (verdict.slowdown - 1));
+    const char *noise = fb_words(table->arena, "%.1f", 100 * (verdict.noise - 1));
     const char *passed = verdict.slowdown > 1 + court->margin ? "within the noise" : "passed";
-    fb_listing_add(listing, group->dataset);
-    fb_listing_add(listing, group->variant);
-    fb_listing_add(listing, measure->column);
-    fb_listing_add(listing, matching->subject->store.folder);
-    fb_listing_add_value(listing, (double)count);
-    fb_listing_add(listing, change);
-    fb_listing_add(listing, noise);
-    fb_listing_add(listing, verdict.slower ? "slower" : passed);
+    fb_text_table_add(table, group->dataset);
+    fb_text_table_add(table, group->variant);
+    fb_text_table_add(table, measure->column);
+    fb_text_table_add(table, matching->subject->store.folder);
+    fb_text_table_add_value(table, (double)count);
+    fb_text_table_add(table, change);
+    fb_text_table_add(table, noise);
+    fb_text_table_add(table, verdict.slower ? "slower" : passed);
     if (verdict.slower)
-        fb_strings_add(listing->arena, court->failures,
-                       fb_words(listing->arena,
-                                "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
+        fb_strings_add(table->arena, court->failures,
+                       fb_words(table->arena, "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
                                 matching->subject->store.folder, group->variant, group->dataset,
                                 measure->column, change, noise));
 }
@@ -146,22 +145,22 @@ static void judge_folder(const tribunal *court, const fb_matching *matching)
     }
 }
 
-void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_listing *listing,
+void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_text_table *table,
              fb_strings *failures)
 {
-    static const fb_listing_column columns[] = {
-        {"Data set", FB_LISTING_NAME},    {"Method", FB_LISTING_NAME},
-        {"Time", FB_LISTING_NAME},        {"Folder", FB_LISTING_NAME},
-        {"Cells", FB_LISTING_NUMBER},     {"Change (%)", FB_LISTING_NUMBER},
-        {"Noise (%)", FB_LISTING_NUMBER}, {"Verdict", FB_LISTING_NAME},
+    static const fb_text_table_column columns[] = {
+        {"Data set", FB_TEXT_TABLE_NAME},    {"Method", FB_TEXT_TABLE_NAME},
+        {"Time", FB_TEXT_TABLE_NAME},        {"Folder", FB_TEXT_TABLE_NAME},
+        {"Cells", FB_TEXT_TABLE_NUMBER},     {"Change (%)", FB_TEXT_TABLE_NUMBER},
+        {"Noise (%)", FB_TEXT_TABLE_NUMBER}, {"Verdict", FB_TEXT_TABLE_NAME},
     };
-    fb_listing_add_columns(listing, columns, FB_COUNT(columns));
-    listing->key_columns = 3;
-    fb_listing_note(listing, fb_words(listing->arena,
-                                      "A time is slower if its change is above both %g%% and the "
-                                      "noise, and its quickest rounds passed that margin too.",
-                                      100 * margin));
-    tribunal court = {margin, 0, listing, failures};
+    fb_text_table_add_columns(table, columns, FB_COUNT(columns));
+    table->key_columns = 3;
+    fb_text_table_note(table, fb_words(table->arena,
+                                       "A time is slower if its change is above both %g%% and the "
+                                       "noise, and its quickest rounds passed that margin too.",
+                                       100 * margin));
+    tribunal court = {margin, 0, table, failures};
     for (size_t i = 0; i < count; i++)
         court.tests += count_tests(&matchings[i]);
     for (size_t i = 0; i < count; i++)

@@ -17,9 +17,9 @@ typedef struct {
 fb_verdict fb_judge_times(double *speedups, size_t count, double seconds, double margin,
                           size_t tests);
 
-/* Fills in the listing with every verdict, and adds to `failures` a line for each reason to fail.
+/* Fills in the table with every verdict, and adds to `failures` a line for each reason to fail.
  */
-void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_listing *listing,
+void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_text_table *table,
              fb_strings *failures);
 
 #endif

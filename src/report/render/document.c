@@ -19,18 +19,18 @@ void fb_document_add_heading(fb_document *document, const char *heading)
     add_item(document, (fb_item){.heading = heading});
 }
 
-void fb_document_add_listing(fb_document *document, const fb_listing *listing)
+void fb_document_add_table(fb_document *document, const fb_text_table *table)
 {
-    fb_listing *copy = fb_arena_alloc(document->arena, 1, sizeof *copy);
+    fb_text_table *copy = fb_arena_alloc(document->arena, 1, sizeof *copy);
     if (copy)
-        add_item(document, (fb_item){.listing = memcpy(copy, listing, sizeof *copy)});
+        add_item(document, (fb_item){.table = memcpy(copy, table, sizeof *copy)});
 }
 
-void fb_document_add_part(fb_document *document, const char *heading, const fb_listing *listing)
+void fb_document_add_part(fb_document *document, const char *heading, const fb_text_table *table)
 {
-    if (fb_listing_rows(listing))
+    if (fb_text_table_rows(table))
         fb_document_add_heading(document, heading);
-    fb_document_add_listing(document, listing);
+    fb_document_add_table(document, table);
 }
 
 void fb_document_add_chart(fb_document *document, const fb_chart *chart)
@@ -59,27 +59,27 @@ static void remove_files(fb_arena *arena, const char *stem, const char *endings)
         unlink(fb_words(arena, "%s.%s", stem, list.items[i]));
 }
 
-fb_status fb_listing_save_csv(const fb_listing *listing, const char *folder, fb_error *error)
+fb_status fb_text_table_save_csv(const fb_text_table *table, const char *folder, fb_error *error)
 {
     fb_text text = {0};
-    fb_listing_csv(listing, &text);
-    return save(listing->arena, fb_words(listing->arena, "%s/%s", folder, listing->name), "csv",
-                &text, error);
+    fb_text_table_csv(table, &text);
+    return save(table->arena, fb_words(table->arena, "%s/%s", folder, table->name), "csv", &text,
+                error);
 }
 
-static fb_status save_listing(const fb_listing *listing, const char *folder, fb_error *error)
+static fb_status save_table(const fb_text_table *table, const char *folder, fb_error *error)
 {
-    const char *stem = fb_words(listing->arena, "%s/%s", folder, listing->name);
-    if (fb_listing_rows(listing) == 0) {
-        remove_files(listing->arena, stem, "csv md tex");
+    const char *stem = fb_words(table->arena, "%s/%s", folder, table->name);
+    if (fb_text_table_rows(table) == 0) {
+        remove_files(table->arena, stem, "csv md tex");
         return FB_OK;
     }
-    FB_TRY(fb_listing_save_csv(listing, folder, error));
+    FB_TRY(fb_text_table_save_csv(table, folder, error));
     fb_text text = {0};
-    fb_listing_markdown(listing, &text);
-    FB_TRY(save(listing->arena, stem, "md", &text, error));
-    fb_listing_latex(listing, &text);
-    return save(listing->arena, stem, "tex", &text, error);
+    fb_text_table_markdown(table, &text);
+    FB_TRY(save(table->arena, stem, "md", &text, error));
+    fb_text_table_latex(table, &text);
+    return save(table->arena, stem, "tex", &text, error);
 }
 
 /* Old pictures go first, so that none outlives the numbers that it showed. */
@@ -138,8 +138,8 @@ fb_status fb_document_write(fb_document *document, const char *folder, bool draw
     FB_TRY(fb_make_directories(plots, error));
     FB_TRY(save_scripts(arena, plots, error));
     for (size_t i = 0; i < document->count; i++) {
-        if (document->items[i].listing)
-            FB_TRY(save_listing(document->items[i].listing, tables, error));
+        if (document->items[i].table)
+            FB_TRY(save_table(document->items[i].table, tables, error));
         if (document->items[i].chart)
             FB_TRY(save_chart(document->items[i].chart, plots, error));
     }

@@ -8,7 +8,7 @@
 /* One of the three is set. */
 typedef struct {
     const char *heading;
-    fb_listing *listing;
+    fb_text_table *table;
     fb_chart *chart;
 } fb_item;
 
@@ -23,13 +23,13 @@ typedef struct {
 
 void fb_document_add_heading(fb_document *document, const char *heading);
 
-/* These keep a copy. A listing with no rows or a chart with no panels is not shown, and the files
+/* These keep a copy. A table with no rows or a chart with no panels is not shown, and the files
  * that an earlier report made for it are removed. */
-void fb_document_add_listing(fb_document *document, const fb_listing *listing);
+void fb_document_add_table(fb_document *document, const fb_text_table *table);
 void fb_document_add_chart(fb_document *document, const fb_chart *chart);
 
-/* The listing, under a heading if it has rows. */
-void fb_document_add_part(fb_document *document, const char *heading, const fb_listing *listing);
+/* The table, under a heading if it has rows. */
+void fb_document_add_part(fb_document *document, const char *heading, const fb_text_table *table);
 
 /* Why figures could not be drawn goes into `notes`. */
 fb_status fb_document_write(fb_document *document, const char *folder, bool draw, fb_text *notes,
@@ -43,6 +43,6 @@ void fb_document_list_files(const fb_document *document, const char *folder, con
 void fb_document_html(const fb_document *document, const char *plots, fb_text *out);
 
 /* Writes FOLDER/NAME.csv. */
-fb_status fb_listing_save_csv(const fb_listing *listing, const char *folder, fb_error *error);
+fb_status fb_text_table_save_csv(const fb_text_table *table, const char *folder, fb_error *error);
 
 #endif

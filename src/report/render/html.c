@@ -86,8 +86,8 @@ void fb_document_html(const fb_document *document, const char *plots, fb_text *o
             fb_escape_html(out, item->heading);
             fb_text_add(out, "</h2>\n");
         }
-        if (item->listing && fb_listing_rows(item->listing))
-            fb_listing_html(item->listing, out);
+        if (item->table && fb_text_table_rows(item->table))
+            fb_text_table_html(item->table, out);
         if (item->chart && item->chart->panel_count)
             add_figure(item->chart, plots, out);
     }

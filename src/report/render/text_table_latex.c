@@ -1,4 +1,4 @@
-/* A listing as LaTeX. One that is too wide or too tall for a page is divided. The parts do not
+/* A table as LaTeX. One that is too wide or too tall for a page is divided. The parts do not
  * float, since LaTeX gives up on dozens of floats in a row; a user can wrap one in a `table`. */
 #include "report/render/escape.h"
 #include "report/render/text_table.h"
@@ -13,67 +13,67 @@ typedef struct {
     size_t first_column, end_column; /* besides the key columns */
 } table_part;
 
-static bool wraps(const fb_listing *listing, size_t column)
+static bool wraps(const fb_text_table *table, size_t column)
 {
-    return listing->columns[column].kind == FB_LISTING_PROSE &&
-           fb_listing_width(listing, column) > PROSE_WIDTH;
+    return table->columns[column].kind == FB_TEXT_TABLE_PROSE &&
+           fb_text_table_width(table, column) > PROSE_WIDTH;
 }
 
-static size_t printed_width(const fb_listing *listing, size_t column)
+static size_t printed_width(const fb_text_table *table, size_t column)
 {
-    return COLUMN_GAP + (wraps(listing, column) ? PROSE_WIDTH : fb_listing_width(listing, column));
+    return COLUMN_GAP + (wraps(table, column) ? PROSE_WIDTH : fb_text_table_width(table, column));
 }
 
-static size_t printed_lines(const fb_listing *listing, size_t row)
+static size_t printed_lines(const fb_text_table *table, size_t row)
 {
     size_t lines = 1;
-    for (size_t column = 0; column < listing->column_count; column++) {
-        const size_t width = fb_words_width(fb_listing_cell(listing, row, column));
-        if (listing->columns[column].kind == FB_LISTING_PROSE)
+    for (size_t column = 0; column < table->column_count; column++) {
+        const size_t width = fb_words_width(fb_text_table_cell(table, row, column));
+        if (table->columns[column].kind == FB_TEXT_TABLE_PROSE)
             lines = fb_max_size(lines, fb_divide_up(width, PROSE_WIDTH - 4));
     }
     return lines;
 }
 
-static size_t end_of_columns(const fb_listing *listing, size_t first)
+static size_t end_of_columns(const fb_text_table *table, size_t first)
 {
-    size_t width = printed_width(listing, first), end = first + 1;
-    for (size_t column = 0; column < listing->key_columns; column++)
-        width += printed_width(listing, column);
-    for (; end < listing->column_count; end++) {
-        width += printed_width(listing, end);
+    size_t width = printed_width(table, first), end = first + 1;
+    for (size_t column = 0; column < table->key_columns; column++)
+        width += printed_width(table, column);
+    for (; end < table->column_count; end++) {
+        width += printed_width(table, end);
         if (width > PAGE_WIDTH)
             break;
     }
     return end;
 }
 
-static size_t end_of_rows(const fb_listing *listing, size_t first)
+static size_t end_of_rows(const fb_text_table *table, size_t first)
 {
     size_t lines = 0, end = first;
-    for (; end < fb_listing_rows(listing); end++) {
-        lines += printed_lines(listing, end);
+    for (; end < fb_text_table_rows(table); end++) {
+        lines += printed_lines(table, end);
         if (lines > PAGE_LINES && end > first)
             break;
     }
     return end;
 }
 
-static bool shows(const fb_listing *listing, const table_part *part, size_t column)
+static bool shows(const fb_text_table *table, const table_part *part, size_t column)
 {
-    return column < listing->key_columns ||
+    return column < table->key_columns ||
            (column >= part->first_column && column < part->end_column);
 }
 
-static void write_alignment(const fb_listing *listing, const table_part *part, fb_text *out)
+static void write_alignment(const fb_text_table *table, const table_part *part, fb_text *out)
 {
-    for (size_t column = 0; column < listing->column_count; column++) {
-        if (!shows(listing, part, column))
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (!shows(table, part, column))
             continue;
-        if (wraps(listing, column))
+        if (wraps(table, column))
             fb_text_printf(out, "p{%dem}", PROSE_WIDTH / 2);
         else
-            fb_text_add(out, listing->columns[column].kind == FB_LISTING_NUMBER ? "r" : "l");
+            fb_text_add(out, table->columns[column].kind == FB_TEXT_TABLE_NUMBER ? "r" : "l");
     }
 }
 
@@ -95,20 +95,20 @@ static void write_prose(fb_arena *arena, const char *text, fb_text *out)
 }
 
 /* `row` is NULL for the heading. */
-static void write_row(const fb_listing *listing, const table_part *part, const size_t *row,
+static void write_row(const fb_text_table *table, const table_part *part, const size_t *row,
                       fb_text *out)
 {
     const char *separator = "";
     bool ragged = false;
-    for (size_t column = 0; column < listing->column_count; column++) {
-        if (!shows(listing, part, column))
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (!shows(table, part, column))
             continue;
-        ragged = wraps(listing, column);
+        ragged = wraps(table, column);
         fb_text_printf(out, "%s%s", separator, ragged ? "\\raggedright " : "");
         const char *text =
-            row ? fb_listing_cell(listing, *row, column) : listing->columns[column].heading;
+            row ? fb_text_table_cell(table, *row, column) : table->columns[column].heading;
         if (ragged)
-            write_prose(listing->arena, text, out);
+            write_prose(table->arena, text, out);
         else
             fb_escape_latex(out, text);
         separator = " & ";
@@ -117,47 +117,47 @@ static void write_row(const fb_listing *listing, const table_part *part, const s
     fb_text_add(out, ragged ? " \\tabularnewline\n" : " \\\\\n");
 }
 
-static void write_part(const fb_listing *listing, const table_part *part, fb_text *out)
+static void write_part(const fb_text_table *table, const table_part *part, fb_text *out)
 {
-    const bool first = part->first_row == 0 && part->first_column == listing->key_columns;
+    const bool first = part->first_row == 0 && part->first_column == table->key_columns;
     const bool last =
-        part->end_row == fb_listing_rows(listing) && part->end_column == listing->column_count;
+        part->end_row == fb_text_table_rows(table) && part->end_column == table->column_count;
     fb_text_add(out, "\\par\\medskip\\noindent\\begin{minipage}{\\linewidth}\n"
                      "\\expandafter\\def\\csname @captype\\endcsname{table}\n"
                      "\\setlength{\\belowcaptionskip}{4pt}\n\\centering\n\\caption{");
-    fb_escape_latex(out, listing->title);
+    fb_escape_latex(out, table->title);
     if (first)
-        fb_text_printf(out, "}\n\\label{tab:%s}\n", listing->name);
+        fb_text_printf(out, "}\n\\label{tab:%s}\n", table->name);
     else
         fb_text_add(out, " (continued)}\n");
     fb_text_add(out, "\\footnotesize\n\\setlength{\\tabcolsep}{4pt}\n\\begin{tabular}{");
-    write_alignment(listing, part, out);
+    write_alignment(table, part, out);
     fb_text_add(out, "}\n\\toprule\n");
-    write_row(listing, part, NULL, out);
+    write_row(table, part, NULL, out);
     fb_text_add(out, "\\midrule\n");
     for (size_t row = part->first_row; row < part->end_row; row++)
-        write_row(listing, part, &row, out);
+        write_row(table, part, &row, out);
     fb_text_add(out, "\\bottomrule\n\\end{tabular}\n");
-    for (size_t i = 0; last && i < listing->notes.count; i++) {
+    for (size_t i = 0; last && i < table->notes.count; i++) {
         fb_text_add(out, "\\par\\smallskip\\parbox{\\linewidth}{\\scriptsize ");
-        fb_escape_latex(out, listing->notes.items[i]);
+        fb_escape_latex(out, table->notes.items[i]);
         fb_text_add(out, "}\n");
     }
     fb_text_add(out, "\\end{minipage}\\par\\medskip\n");
 }
 
-void fb_listing_latex(const fb_listing *listing, fb_text *out)
+void fb_text_table_latex(const fb_text_table *table, fb_text *out)
 {
     fb_text_add(out, "% Needs \\usepackage{booktabs}\n");
     table_part part = {0};
     do {
         part.first_row = part.end_row;
-        part.end_row = end_of_rows(listing, part.first_row);
-        part.end_column = listing->key_columns;
-        while (part.end_column < listing->column_count) {
+        part.end_row = end_of_rows(table, part.first_row);
+        part.end_column = table->key_columns;
+        while (part.end_column < table->column_count) {
             part.first_column = part.end_column;
-            part.end_column = end_of_columns(listing, part.first_column);
-            write_part(listing, &part, out);
+            part.end_column = end_of_columns(table, part.first_column);
+            write_part(table, &part, out);
         }
-    } while (part.end_row < fb_listing_rows(listing));
+    } while (part.end_row < fb_text_table_rows(table));
 }

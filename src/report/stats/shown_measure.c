@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-fb_metric fb_metric_find(const fb_results *results, const char *column)
+fb_shown_measure fb_shown_measure_find(const fb_results *results, const char *column)
 {
     static const struct {
         const char *unit;
@@ -14,29 +14,29 @@ fb_metric fb_metric_find(const fb_results *results, const char *column)
                  [FB_FRACTION] = {"%", 100},
                  [FB_BYTES] = {"MiB", 1.0 / (1 << 20)},
                  [FB_NUMBER] = {"", 1}};
-    fb_metric metric = {.unit = "", .factor = 1, .index = fb_find_measure(results, column)};
-    if (metric.index < results->measure_count) {
-        const fb_measure *measure = &results->view->measures[metric.index];
-        metric.label = measure->label;
-        metric.unit = units[measure->quantity].unit;
-        metric.factor = units[measure->quantity].factor;
-        metric.fraction = measure->quantity == FB_FRACTION;
+    fb_shown_measure shown = {.unit = "", .factor = 1, .index = fb_find_measure(results, column)};
+    if (shown.index < results->measure_count) {
+        const fb_measure *measure = &results->view->measures[shown.index];
+        shown.label = measure->label;
+        shown.unit = units[measure->quantity].unit;
+        shown.factor = units[measure->quantity].factor;
+        shown.fraction = measure->quantity == FB_FRACTION;
     } else {
-        metric.index = fb_find_speedup(results, column);
-        if (metric.index == results->speedup_count)
-            return (fb_metric){0};
-        metric.speedup = &results->view->speedups[metric.index];
-        metric.label = metric.speedup->label;
+        shown.index = fb_find_speedup(results, column);
+        if (shown.index == results->speedup_count)
+            return (fb_shown_measure){0};
+        shown.speedup = &results->view->speedups[shown.index];
+        shown.label = shown.speedup->label;
     }
-    metric.column = column;
-    metric.heading = *metric.unit ? fb_words(results->arena, "%s (%s)", metric.label, metric.unit)
-                                  : metric.label;
-    return metric;
+    shown.column = column;
+    shown.heading =
+        *shown.unit ? fb_words(results->arena, "%s (%s)", shown.label, shown.unit) : shown.label;
+    return shown;
 }
 
-const fb_estimate *fb_metric_estimate(const fb_metric *metric, const fb_group *group)
+const fb_estimate *fb_shown_measure_estimate(const fb_shown_measure *shown, const fb_group *group)
 {
-    return metric->speedup ? &group->speedups[metric->index] : &group->measures[metric->index];
+    return shown->speedup ? &group->speedups[shown->index] : &group->measures[shown->index];
 }
 
 const char *fb_ratio_text(fb_arena *arena, const fb_estimate *ratio)
@@ -50,21 +50,23 @@ const char *fb_ratio_text(fb_arena *arena, const fb_estimate *ratio)
                     decimals, ratio->high);
 }
 
-const char *fb_metric_text(fb_arena *arena, const fb_metric *metric, const fb_group *group)
+const char *fb_shown_measure_text(fb_arena *arena, const fb_shown_measure *shown,
+                                  const fb_group *group)
 {
-    const fb_estimate *estimate = fb_metric_estimate(metric, group);
-    if (metric->speedup || estimate->count == 0)
+    const fb_estimate *estimate = fb_shown_measure_estimate(shown, group);
+    if (shown->speedup || estimate->count == 0)
         return fb_ratio_text(arena, estimate);
-    const double mean = estimate->mean * metric->factor;
-    const int decimals = metric->fraction ? 2 : fb_decimals(mean, 3);
+    const double mean = estimate->mean * shown->factor;
+    const int decimals = shown->fraction ? 2 : fb_decimals(mean, 3);
     if (isnan(estimate->sd))
         return fb_words(arena, "%.*f", decimals, mean);
-    return fb_words(arena, "%.*f ± %.*f", decimals, mean, decimals, estimate->sd * metric->factor);
+    return fb_words(arena, "%.*f ± %.*f", decimals, mean, decimals, estimate->sd * shown->factor);
 }
 
-bool fb_metric_misleads(const fb_results *results, const fb_metric *metric, const fb_group *group)
+bool fb_shown_measure_misleads(const fb_results *results, const fb_shown_measure *shown,
+                               const fb_group *group)
 {
-    if (!metric->speedup || !metric->speedup->caveat || !group->speedups[metric->index].count)
+    if (!shown->speedup || !shown->speedup->caveat || !group->speedups[shown->index].count)
         return false;
     const fb_method *ours, *theirs;
     fb_error external;
@@ -75,16 +77,16 @@ bool fb_metric_misleads(const fb_results *results, const fb_metric *metric, cons
            ours->family != theirs->family;
 }
 
-const char *fb_metric_reference(const fb_results *results, const fb_metric *metric)
+const char *fb_shown_measure_reference(const fb_results *results, const fb_shown_measure *shown)
 {
-    if (!metric->speedup->axis)
+    if (!shown->speedup->axis)
         return results->baseline;
-    return fb_words(results->arena, "%s=%s", metric->speedup->axis, metric->speedup->from);
+    return fb_words(results->arena, "%s=%s", shown->speedup->axis, shown->speedup->from);
 }
 
-const char *fb_metric_footnote(const fb_results *results, const fb_metric *metric)
+const char *fb_shown_measure_footnote(const fb_results *results, const fb_shown_measure *shown)
 {
-    if (!metric->speedup || metric->speedup->axis)
+    if (!shown->speedup || shown->speedup->axis)
         return "";
     return fb_baseline_footnote(results, results->baseline);
 }

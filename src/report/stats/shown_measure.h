@@ -13,24 +13,26 @@ typedef struct {
     size_t index;              /* in the presentation's list */
     const fb_speedup *speedup; /* NULL for a measure */
     bool fraction;
-} fb_metric;
+} fb_shown_measure;
 
-fb_metric fb_metric_find(const fb_results *results, const char *column);
+fb_shown_measure fb_shown_measure_find(const fb_results *results, const char *column);
 
 /* In the unit of runs.csv. */
-const fb_estimate *fb_metric_estimate(const fb_metric *metric, const fb_group *group);
+const fb_estimate *fb_shown_measure_estimate(const fb_shown_measure *shown, const fb_group *group);
 
 /* "1.23 ± 0.04" for a measure, and "1.23 (1.19–1.27)" for a speed-up; "" if there is no value. */
-const char *fb_metric_text(fb_arena *arena, const fb_metric *metric, const fb_group *group);
+const char *fb_shown_measure_text(fb_arena *arena, const fb_shown_measure *shown,
+                                  const fb_group *group);
 const char *fb_ratio_text(fb_arena *arena, const fb_estimate *ratio);
 
 /* Whether the speed-up's caveat applies to the group's value. */
-bool fb_metric_misleads(const fb_results *results, const fb_metric *metric, const fb_group *group);
+bool fb_shown_measure_misleads(const fb_results *results, const fb_shown_measure *shown,
+                               const fb_group *group);
 
 /* What a speed-up is over: "opf-traditional", or "ranks=1". */
-const char *fb_metric_reference(const fb_results *results, const fb_metric *metric);
+const char *fb_shown_measure_reference(const fb_results *results, const fb_shown_measure *shown);
 
 /* The baseline's footnote, if the metric is a speed-up over it; otherwise "". */
-const char *fb_metric_footnote(const fb_results *results, const fb_metric *metric);
+const char *fb_shown_measure_footnote(const fb_results *results, const fb_shown_measure *shown);
 
 #endif

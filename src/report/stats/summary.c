@@ -150,58 +150,58 @@ fb_status fb_summarise(fb_results *results, const char *baseline, fb_error *erro
     return FB_OK;
 }
 
-static void add_summary_columns(const fb_results *results, fb_listing *listing)
+static void add_summary_columns(const fb_results *results, fb_text_table *table)
 {
     const fb_presentation *view = results->view;
-    fb_listing_add_named_columns(listing, "", "dataset method params");
+    fb_text_table_add_named_columns(table, "", "dataset method params");
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_listing_add_named_columns(listing, "", view->axes[axis].column);
+        fb_text_table_add_named_columns(table, "", view->axes[axis].column);
     for (size_t status = 0; status < FB_STATUS_COUNT; status++)
-        fb_listing_add_named_columns(listing, "rounds", fb_status_names[status]);
+        fb_text_table_add_named_columns(table, "rounds", fb_status_names[status]);
     for (size_t m = 0; m < results->measure_count; m++) {
-        fb_listing_add_named_columns(listing, view->measures[m].column,
-                                     "mean sd median ci_low ci_high");
+        fb_text_table_add_named_columns(table, view->measures[m].column,
+                                        "mean sd median ci_low ci_high");
         if (view->measures[m].tested)
-            fb_listing_add_named_columns(listing, view->measures[m].column, "wilcoxon_p");
+            fb_text_table_add_named_columns(table, view->measures[m].column, "wilcoxon_p");
     }
-    fb_listing_add_named_columns(listing, "", "baseline");
+    fb_text_table_add_named_columns(table, "", "baseline");
     for (size_t s = 0; s < results->speedup_count; s++) {
-        fb_listing_add_named_columns(listing, "", view->speedups[s].column);
-        fb_listing_add_named_columns(listing, view->speedups[s].column, "ci_low ci_high pairs");
+        fb_text_table_add_named_columns(table, "", view->speedups[s].column);
+        fb_text_table_add_named_columns(table, view->speedups[s].column, "ci_low ci_high pairs");
     }
 }
 
-static void add_summary_row(const fb_results *results, const fb_group *group, fb_listing *listing)
+static void add_summary_row(const fb_results *results, const fb_group *group, fb_text_table *table)
 {
-    fb_listing_add(listing, group->dataset);
-    fb_listing_add(listing, group->method);
-    fb_listing_add(listing, group->params);
+    fb_text_table_add(table, group->dataset);
+    fb_text_table_add(table, group->method);
+    fb_text_table_add(table, group->params);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_listing_add(listing, group->axes[axis]);
+        fb_text_table_add(table, group->axes[axis]);
     for (size_t status = 0; status < FB_STATUS_COUNT; status++)
-        fb_listing_add_value(listing, (double)group->cells[status]);
+        fb_text_table_add_value(table, (double)group->cells[status]);
     for (size_t m = 0; m < results->measure_count; m++) {
         const fb_estimate *estimate = &group->measures[m];
-        fb_listing_add_value(listing, estimate->mean);
-        fb_listing_add_value(listing, estimate->sd);
-        fb_listing_add_value(listing, estimate->median);
-        fb_listing_add_value(listing, estimate->low);
-        fb_listing_add_value(listing, estimate->high);
+        fb_text_table_add_value(table, estimate->mean);
+        fb_text_table_add_value(table, estimate->sd);
+        fb_text_table_add_value(table, estimate->median);
+        fb_text_table_add_value(table, estimate->low);
+        fb_text_table_add_value(table, estimate->high);
         if (results->view->measures[m].tested)
-            fb_listing_add_value(listing, group->p_values[m]);
+            fb_text_table_add_value(table, group->p_values[m]);
     }
-    fb_listing_add(listing, results->baseline);
+    fb_text_table_add(table, results->baseline);
     for (size_t s = 0; s < results->speedup_count; s++) {
-        fb_listing_add_value(listing, group->speedups[s].mean);
-        fb_listing_add_value(listing, group->speedups[s].low);
-        fb_listing_add_value(listing, group->speedups[s].high);
-        fb_listing_add_value(listing, (double)group->speedups[s].count);
+        fb_text_table_add_value(table, group->speedups[s].mean);
+        fb_text_table_add_value(table, group->speedups[s].low);
+        fb_text_table_add_value(table, group->speedups[s].high);
+        fb_text_table_add_value(table, (double)group->speedups[s].count);
     }
 }
 
-void fb_summary_listing(const fb_results *results, fb_listing *listing)
+void fb_summary_table(const fb_results *results, fb_text_table *table)
 {
-    add_summary_columns(results, listing);
+    add_summary_columns(results, table);
     for (size_t i = 0; i < results->group_count; i++)
-        add_summary_row(results, &results->groups[i], listing);
+        add_summary_row(results, &results->groups[i], table);
 }

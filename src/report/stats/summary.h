@@ -20,6 +20,6 @@ const char *fb_variant_algorithm(const fb_results *results, const char *variant)
 const char *fb_baseline_footnote(const fb_results *results, const char *variant);
 
 /* summary.csv: a row for each group. */
-void fb_summary_listing(const fb_results *results, fb_listing *listing);
+void fb_summary_table(const fb_results *results, fb_text_table *table);
 
 #endif

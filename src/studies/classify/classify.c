@@ -113,7 +113,7 @@ static fb_status train(fb_classifying *state, const fb_cell *cell, fb_outcome *o
 {
     const fb_method *method;
     FB_TRY(fb_method_find(cell->variant.algorithm, &method, error));
-    fb_context context = {.team = cell->team};
+    fb_context context = {.group = cell->group};
     const double start = fb_now();
     FB_TRY(fb_trained_fit(&state->trained, method, &cell->variant.values,
                           fb_dataset_matrix(&state->train), state->train.labels, &context, error));
@@ -128,7 +128,7 @@ static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome 
                          fb_error *error)
 {
     const fb_matrix queries = fb_dataset_matrix(&state->test);
-    fb_context context = {.team = cell->team};
+    fb_context context = {.group = cell->group};
     const double start = fb_now();
     state->found = fb_alloc(queries.rows, fb_trained_width(&state->trained) * sizeof *state->found);
     state->predicted = fb_alloc(queries.rows, sizeof *state->predicted);

@@ -44,7 +44,8 @@ fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outco
 void fb_classify_discard(void *opaque);
 void fb_classify_release(void *opaque);
 
-/* Writes train.EXTENSION and test.EXTENSION. `dataset` is the bundle's parts with class names. */
+/* Writes train.EXTENSION and test.EXTENSION. `dataset` is the shared input's parts with class
+ * names. */
 fb_status fb_classify_export(const fb_classifying *state, const fb_part *dataset,
                              const char *folder, const char *format, fb_error *error);
 

@@ -18,7 +18,7 @@ static const fb_key keys[] = {
                    "further rows to classify, as far as there are any"},
 };
 
-/* The first part of the bundle. */
+/* The first part of the shared input. */
 typedef struct {
     uint64_t test_rows, scale;
 } sample_rule;
@@ -83,7 +83,7 @@ static fb_status check_size(const fb_source *source, const fb_dataset *data, fb_
     return fb_setting_refuse(fb_section_find(&source->experiment, "rows"), error);
 }
 
-static fb_status load_into(const fb_source *source, fb_dataset *data, fb_bundle *bundle,
+static fb_status load_into(const fb_source *source, fb_dataset *data, fb_shared_input *shared,
                            fb_error *error)
 {
     fb_data_options options;
@@ -93,18 +93,18 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_bundle 
     FB_TRY(fb_data_load(&options, data, error));
     FB_TRY(fb_classify_accepts(data, &(fb_dataset){0}, options.scale, error));
     const sample_rule rule = {(uint64_t)test_rows, options.scale};
-    FB_TRY(fb_bundle_add(bundle, &rule, sizeof rule, error));
-    FB_TRY(fb_bundle_add_dataset(bundle, data, error));
+    FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
+    FB_TRY(fb_shared_input_add_dataset(shared, data, error));
     if (options.generate)
-        return fb_bundle_attach(bundle, &options, sizeof options, error);
-    fb_bundle_note_dataset(bundle, &options, data);
+        return fb_shared_input_attach(shared, &options, sizeof options, error);
+    fb_shared_input_note_dataset(shared, &options, data);
     return check_size(source, data, error);
 }
 
-static fb_status load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+static fb_status load(const fb_source *source, fb_shared_input *shared, fb_error *error)
 {
     fb_dataset data = {0};
-    const fb_status status = load_into(source, &data, bundle, error);
+    const fb_status status = load_into(source, &data, shared, error);
     fb_dataset_free(&data);
     return status;
 }

@@ -18,7 +18,7 @@ static const fb_key keys[] = {
                     "test on every Nth row, in place of the shares"},
 };
 
-/* The first part of the bundle. At most one of the first three is set. */
+/* The first part of the shared input. At most one of the first three is set. */
 typedef struct {
     uint64_t folds, test_every, test_file;
     uint64_t scale;
@@ -92,7 +92,7 @@ static fb_status try_split(const fb_source *source, const split_rule *rule, cons
 }
 
 static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset *test,
-                           fb_bundle *bundle, fb_error *error)
+                           fb_shared_input *shared, fb_error *error)
 {
     fb_data_options options;
     split_rule rule;
@@ -103,16 +103,16 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
         FB_TRY(fb_data_load_test(&options, data, test, error));
     FB_TRY(fb_classify_accepts(data, test, options.scale, error));
     FB_TRY(try_split(source, &rule, data, error));
-    fb_bundle_note_dataset(bundle, &options, data);
-    FB_TRY(fb_bundle_add(bundle, &rule, sizeof rule, error));
-    FB_TRY(fb_bundle_add_dataset(bundle, data, error));
-    return fb_bundle_add_dataset(bundle, test, error);
+    fb_shared_input_note_dataset(shared, &options, data);
+    FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
+    FB_TRY(fb_shared_input_add_dataset(shared, data, error));
+    return fb_shared_input_add_dataset(shared, test, error);
 }
 
-static fb_status load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+static fb_status load(const fb_source *source, fb_shared_input *shared, fb_error *error)
 {
     fb_dataset data = {0}, test = {0};
-    const fb_status status = load_into(source, &data, &test, bundle, error);
+    const fb_status status = load_into(source, &data, &test, shared, error);
     fb_dataset_free(&data);
     fb_dataset_free(&test);
     return status;

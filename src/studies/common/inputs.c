@@ -48,39 +48,41 @@ fb_status fb_source_locate(const fb_source *source, fb_error *error)
     return fb_source_resolve(source, &options, error);
 }
 
-void fb_bundle_note_dataset(fb_bundle *bundle, const fb_data_options *options,
-                            const fb_dataset *dataset)
+void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options *options,
+                                  const fb_dataset *dataset)
 {
     char checksum[FB_CHECKSUM_SIZE];
     fb_dataset_checksum(dataset, checksum);
-    fb_bundle_note(bundle, "sha256", "%s", checksum);
-    fb_bundle_note(bundle, "rows", "%zu", dataset->rows);
-    fb_bundle_note(bundle, "features", "%zu", dataset->features);
-    fb_bundle_note(bundle, "classes", "%zu", dataset->classes);
+    fb_shared_input_note(shared, "sha256", "%s", checksum);
+    fb_shared_input_note(shared, "rows", "%zu", dataset->rows);
+    fb_shared_input_note(shared, "features", "%zu", dataset->features);
+    fb_shared_input_note(shared, "classes", "%zu", dataset->classes);
     /* Result folders get published, and a path would give away the user's folders. */
     const char *slash = strrchr(options->path, '/');
     if (*options->path)
-        fb_bundle_note(bundle, "file", "%s", slash ? slash + 1 : options->path);
+        fb_shared_input_note(shared, "file", "%s", slash ? slash + 1 : options->path);
     char text[FB_WARNING_SIZE], name[32];
     for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
         snprintf(name, sizeof name, "warning_%zu", i + 1);
-        fb_bundle_note(bundle, name, "%s", text);
+        fb_shared_input_note(shared, name, "%s", text);
     }
 }
 
-fb_status fb_bundle_add_dataset(fb_bundle *bundle, const fb_dataset *dataset, fb_error *error)
+fb_status fb_shared_input_add_dataset(fb_shared_input *shared, const fb_dataset *dataset,
+                                      fb_error *error)
 {
     const dataset_shape shape = {dataset->rows, dataset->features, dataset->classes};
     const size_t values = dataset->rows * dataset->features;
     const size_t labels = dataset->labels ? dataset->rows : 0;
-    FB_TRY(fb_bundle_add(bundle, &shape, sizeof shape, error));
-    FB_TRY(fb_bundle_add(bundle, dataset->values, values * sizeof(float), error));
-    FB_TRY(fb_bundle_add(bundle, dataset->labels, labels * sizeof(int32_t), error));
+    FB_TRY(fb_shared_input_add(shared, &shape, sizeof shape, error));
+    FB_TRY(fb_shared_input_add(shared, dataset->values, values * sizeof(float), error));
+    FB_TRY(fb_shared_input_add(shared, dataset->labels, labels * sizeof(int32_t), error));
     fb_text names = {0};
     for (size_t i = 0; i < dataset->classes; i++)
         fb_text_append(&names, dataset->class_names[i], strlen(dataset->class_names[i]) + 1);
-    const fb_status status = names.failed ? FB_OUT_OF_MEMORY(error)
-                                          : fb_bundle_add(bundle, names.data, names.length, error);
+    const fb_status status = names.failed
+                                 ? FB_OUT_OF_MEMORY(error)
+                                 : fb_shared_input_add(shared, names.data, names.length, error);
     fb_text_free(&names);
     return status;
 }

@@ -15,13 +15,14 @@ fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, f
 fb_status fb_source_locate(const fb_source *source, fb_error *error);
 
 /* Notes the shape, the file and the content's SHA-256 for the manifest. */
-void fb_bundle_note_dataset(fb_bundle *bundle, const fb_data_options *options,
-                            const fb_dataset *dataset);
+void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options *options,
+                                  const fb_dataset *dataset);
 
-/* A data set, which may be {0}, takes this many parts of a bundle. */
+/* A data set, which may be {0}, takes this many parts of a shared input. */
 enum { FB_DATASET_PARTS = 4 };
 
-fb_status fb_bundle_add_dataset(fb_bundle *bundle, const fb_dataset *dataset, fb_error *error);
+fb_status fb_shared_input_add_dataset(fb_shared_input *shared, const fb_dataset *dataset,
+                                      fb_error *error);
 
 /* A read-only view of the data set that starts at `parts`, without class names. Do not free it. */
 fb_dataset fb_parts_dataset(const fb_part *parts);

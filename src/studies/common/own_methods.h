@@ -16,24 +16,25 @@
     }
 
 typedef struct fb_own_methods {
-    const fb_card *const *cards; /* ends in NULL */
-    const fb_key *options;       /* by the bits of a card; none may change a result */
+    const fb_method_info *const *infos; /* ends in NULL */
+    const fb_key *options;              /* by the bits of a card; none may change a result */
     size_t option_count;
     /* Reads single values into the family's options, which fit into a variant's `own`. */
     fb_status (*read)(const fb_section *section, void *options, fb_error *error);
 } fb_own_methods;
 
 /* Refuses an unknown name, with the nearest valid spelling. */
-fb_status fb_own_method_find(const fb_own_methods *family, const char *name, const fb_card **card,
-                             fb_error *error);
+fb_status fb_own_method_find(const fb_own_methods *family, const char *name,
+                             const fb_method_info **info, fb_error *error);
 
 /* NULL if there is none of that name. */
 const fb_key *fb_own_option_find(const fb_own_methods *family, const char *name);
 
-bool fb_own_method_takes(const fb_own_methods *family, const fb_card *card, const char *name);
+bool fb_own_method_takes(const fb_own_methods *family, const fb_method_info *info,
+                         const char *name);
 
 /* Refuses any option that the method does not take, and reads the others. */
-fb_status fb_own_options_read(const fb_own_methods *family, const fb_card *card,
+fb_status fb_own_options_read(const fb_own_methods *family, const fb_method_info *info,
                               const fb_section *section, void *options, fb_error *error);
 
 /* For a `read`: FB_KERNEL_OPTION, checked. One that this processor lacks passes. */

@@ -144,14 +144,14 @@ static fb_status make_frames(request *asked, loading *work, fb_error *error)
     return FB_OK;
 }
 
-static void note_facts(const request *asked, const fb_cascade *cascade, fb_bundle *bundle)
+static void note_facts(const request *asked, const fb_cascade *cascade, fb_shared_input *shared)
 {
     const fb_haar_shape *shape = &cascade->shape;
-    fb_bundle_note(bundle, "frames", "%zu of %zu x %zu, %s", asked->frames, asked->width,
-                   asked->height, asked->paths.count ? "from images" : "generated");
+    fb_shared_input_note(shared, "frames", "%zu of %zu x %zu, %s", asked->frames, asked->width,
+                         asked->height, asked->paths.count ? "from images" : "generated");
     if (shape->kind == FB_HAAR_LOOKUP) {
-        fb_bundle_note(
-            bundle, "caveat",
+        fb_shared_input_note(
+            shared, "caveat",
             "The cascades are generated (%u, of %u stages); each stage rejects about %g%% of its "
             "windows.",
             shape->chains, cascade->chains->stages,
@@ -160,11 +160,12 @@ static void note_facts(const request *asked, const fb_cascade *cascade, fb_bundl
         return;
     }
     const char *slash = strrchr(asked->cascade, '/');
-    fb_bundle_note(bundle, "cascade", "%s, %u of its %u stages", slash ? slash + 1 : asked->cascade,
-                   cascade->chains->stages, shape->stages);
+    fb_shared_input_note(shared, "cascade", "%s, %u of its %u stages",
+                         slash ? slash + 1 : asked->cascade, cascade->chains->stages,
+                         shape->stages);
 }
 
-static fb_status load(request *asked, loading *work, fb_bundle *bundle, fb_error *error)
+static fb_status load(request *asked, loading *work, fb_shared_input *shared, fb_error *error)
 {
     const fb_source *source = asked->source;
     FB_TRY(make_frames(asked, work, error));
@@ -178,7 +179,7 @@ static fb_status load(request *asked, loading *work, fb_bundle *bundle, fb_error
                        "%s: the cascade's %u x %u window does not fit into frames of %zu x %zu",
                        source->section.origin, shape.width, shape.height, frames.width,
                        frames.height);
-    note_facts(asked, cascade, bundle);
+    note_facts(asked, cascade, shared);
     const header head = {asked->search, shape, frames.width, frames.height, frames.count};
     const fb_part parts[] = {
         [HEADER] = {&head, sizeof head},
@@ -189,20 +190,21 @@ static fb_status load(request *asked, loading *work, fb_bundle *bundle, fb_error
         [TABLES] = {cascade->tables, shape.weaks * fb_haar_entries(shape.kind) * sizeof(int32_t)},
     };
     for (size_t i = 0; i < FB_COUNT(parts); i++)
-        FB_TRY(fb_bundle_add(bundle, parts[i].bytes, parts[i].size, error));
+        FB_TRY(fb_shared_input_add(shared, parts[i].bytes, parts[i].size, error));
     return FB_OK;
 }
 
-/* Goes as far as `finds` and `bundle` ask. */
-static fb_status take_in(const fb_source *source, bool finds, fb_bundle *bundle, fb_error *error)
+/* Goes as far as `finds` and `shared` ask. */
+static fb_status take_in(const fb_source *source, bool finds, fb_shared_input *shared,
+                         fb_error *error)
 {
     request asked = {0};
     loading work = {0};
     fb_status status = read_request(source, &asked, error);
     if (status == FB_OK && finds)
         status = find_files(&asked, error);
-    if (status == FB_OK && bundle)
-        status = load(&asked, &work, bundle, error);
+    if (status == FB_OK && shared)
+        status = load(&asked, &work, shared, error);
     fb_arena_free(&asked.paths.arena);
     fb_image_free(&work.image);
     fb_image_free(&work.grey);
@@ -221,9 +223,9 @@ fb_status fb_haar_inputs_locate(const fb_source *source, fb_error *error)
     return take_in(source, true, NULL, error);
 }
 
-fb_status fb_haar_inputs_load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+fb_status fb_haar_inputs_load(const fb_source *source, fb_shared_input *shared, fb_error *error)
 {
-    return take_in(source, true, bundle, error);
+    return take_in(source, true, shared, error);
 }
 
 fb_haar_inputs fb_haar_inputs_view(const fb_part *parts)

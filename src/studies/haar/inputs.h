@@ -10,9 +10,9 @@ fb_status fb_haar_inputs_check(const fb_source *source, fb_error *error);
 
 /* An fb_study's `locate` and `load`. */
 fb_status fb_haar_inputs_locate(const fb_source *source, fb_error *error);
-fb_status fb_haar_inputs_load(const fb_source *source, fb_bundle *bundle, fb_error *error);
+fb_status fb_haar_inputs_load(const fb_source *source, fb_shared_input *shared, fb_error *error);
 
-/* A read-only view of a bundle. Do not free it. */
+/* A read-only view of a shared input. Do not free it. */
 typedef struct {
     fb_frames frames;
     fb_cascade cascade;

@@ -86,11 +86,11 @@ typedef struct {
     fb_boxes boxes;
 } haar_state;
 
-static fb_status open_detector(const haar_state *work, const fb_card *card, fb_haar_job job,
+static fb_status open_detector(const haar_state *work, const fb_method_info *info, fb_haar_job job,
                                fb_detector *detector, fb_error *error)
 {
     const fb_haar_inputs *inputs = &work->inputs;
-    *detector = (fb_detector){(const fb_haar_method *)card, .job = job};
+    *detector = (fb_detector){(const fb_haar_method *)info, .job = job};
     FB_TRY(fb_haar_plan_make(&detector->job.plan, &inputs->cascade, inputs->search,
                              inputs->frames.width, inputs->frames.height, error));
     return fb_detector_open(detector, error);
@@ -98,9 +98,9 @@ static fb_status open_detector(const haar_state *work, const fb_card *card, fb_h
 
 static fb_status start(const fb_variant *variant, fb_error *error)
 {
-    const fb_card *card;
-    FB_TRY(fb_own_method_find(&fb_haar_family, variant->algorithm, &card, error));
-    return card->available ? card->available(error) : FB_OK;
+    const fb_method_info *info;
+    FB_TRY(fb_own_method_find(&fb_haar_family, variant->algorithm, &info, error));
+    return info->available ? info->available(error) : FB_OK;
 }
 
 static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
@@ -113,11 +113,11 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
     work->inputs = fb_haar_inputs_view(cell->parts);
     work->inputs.search.step = (uint32_t)cell->point.axes[STEP];
     work->inputs.frames.count -= work->inputs.frames.count % job.batch;
-    const fb_card *card;
-    FB_TRY(fb_own_method_find(&fb_haar_family, cell->variant.algorithm, &card, error));
-    FB_TRY(open_detector(work, card, job, &work->detector, error));
+    const fb_method_info *info;
+    FB_TRY(fb_own_method_find(&fb_haar_family, cell->variant.algorithm, &info, error));
+    FB_TRY(open_detector(work, info, job, &work->detector, error));
     /* Pages are mapped, and an OpenCL driver may compile, when they are first used. */
-    const fb_frames first = fb_frames_part(work->inputs.frames, 0, card->gpu ? job.batch : 1);
+    const fb_frames first = fb_frames_part(work->inputs.frames, 0, info->gpu ? job.batch : 1);
     return fb_detector_run(&work->detector, first, &work->boxes, &(fb_trace){0}, error);
 }
 
@@ -183,7 +183,7 @@ static fb_status check(void *state, const fb_cell *cell, fb_outcome *outcome, fb
     fb_digest_add(&digest, work->boxes.items, work->boxes.count * sizeof(fb_box));
     fb_digest_end(&digest, outcome->digest);
     fb_outcome_agree(outcome, "boxes", outcome->digest);
-    if (&work->detector.method->card == fb_haar_methods[0])
+    if (&work->detector.method->info == fb_haar_methods[0])
         fb_outcome_reference(outcome);
     fb_random random = {fb_seed_for(cell->seed, cell->round)};
     return check_one_frame(work, fb_random_below(&random, work->inputs.frames.count), outcome,

@@ -95,11 +95,11 @@ static fb_status list_points(const fb_source *source, fb_points *points, fb_erro
     return FB_OK;
 }
 
-static fb_status load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+static fb_status load(const fb_source *source, fb_shared_input *shared, fb_error *error)
 {
     fb_numbers queries;
     FB_TRY(fb_key_numbers(&keys[QUERIES], &source->experiment, &queries, error));
-    return fb_knn_inputs_load(source, (size_t)queries.values[queries.count - 1], bundle, error);
+    return fb_knn_inputs_load(source, (size_t)queries.values[queries.count - 1], shared, error);
 }
 
 typedef struct {
@@ -132,10 +132,10 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 static fb_status time_search(knn_state *work, fb_trained *index, fb_context *context,
                              double *seconds, fb_error *error)
 {
-    FB_TRY(fb_team_start(context->team, false, error));
+    FB_TRY(fb_mpi_group_start(context->group, false, error));
     const double start = fb_now();
     FB_TRY(fb_trained_search(index, work->queries, work->lists, context, error));
-    FB_TRY(fb_team_start(context->team, false, error));
+    FB_TRY(fb_mpi_group_start(context->group, false, error));
     *seconds = fb_now() - start;
     return FB_OK;
 }
@@ -145,7 +145,7 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
     knn_state *work = state;
     double *values = outcome->values;
     const fb_matrix base = work->inputs.base;
-    fb_context build = {.team = cell->team}, search = {.team = cell->team};
+    fb_context build = {.group = cell->group}, search = {.group = cell->group};
     fb_trained index;
     const double start = fb_now();
     FB_TRY(fb_trained_fit(&index, work->method, &work->params, base, NULL, &build, error));
@@ -168,7 +168,7 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
 static fb_status check(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
 {
     const knn_state *work = state;
-    if (fb_method_is_reference(work->method) && !cell->team)
+    if (fb_method_is_reference(work->method) && !cell->group)
         fb_outcome_reference(outcome);
     return fb_check_neighbors(work->inputs.base, work->queries, work->params.k, work->lists, true,
                               cell->seed + cell->round, outcome, error);

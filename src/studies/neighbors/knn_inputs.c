@@ -8,7 +8,8 @@
 
 #include <inttypes.h>
 
-/* The parts of a bundle. A generated set has its settings as text in place of the two sets. */
+/* The parts of a shared input. A generated set has its settings as text in place of the two sets.
+ */
 enum { RECIPE, BASE, TEST = BASE + FB_DATASET_PARTS };
 
 typedef struct {
@@ -17,28 +18,29 @@ typedef struct {
 } recipe;
 
 static fb_status add_settings(const fb_source *source, const fb_data_options *options,
-                              fb_bundle *bundle, fb_error *error)
+                              fb_shared_input *shared, fb_error *error)
 {
     if (!options->rows || !options->features || options->stride > 1)
         return FB_FAIL(error, FB_INVALID,
                        "%s: in this study a generated set needs rows and features, and no stride",
                        source->section.origin);
-    fb_bundle_note(bundle, "rows", "%" PRIu64, options->rows);
-    fb_bundle_note(bundle, "features", "%" PRIu64, options->features);
+    fb_shared_input_note(shared, "rows", "%" PRIu64, options->rows);
+    fb_shared_input_note(shared, "features", "%" PRIu64, options->features);
     fb_text text = {0};
     for (size_t s = 0; s < fb_data_setting_count; s++) {
         const fb_setting *setting = fb_section_find(&source->section, fb_data_settings[s].name);
         if (setting)
             fb_text_printf(&text, "%s=%s\n", setting->key, setting->value);
     }
-    const fb_status status = text.failed ? FB_OUT_OF_MEMORY(error)
-                                         : fb_bundle_add(bundle, text.data, text.length, error);
+    const fb_status status = text.failed
+                                 ? FB_OUT_OF_MEMORY(error)
+                                 : fb_shared_input_add(shared, text.data, text.length, error);
     fb_text_free(&text);
     return status;
 }
 
 static fb_status add_files(const recipe *wanted, fb_dataset *base, fb_dataset *test,
-                           fb_bundle *bundle, fb_error *error)
+                           fb_shared_input *shared, fb_error *error)
 {
     const fb_data_options *options = &wanted->options;
     const bool has_test = *options->test;
@@ -52,23 +54,23 @@ static fb_status add_files(const recipe *wanted, fb_dataset *base, fb_dataset *t
     FB_TRY(fb_dataset_scale(options->scale, base, has_test ? test : NULL, error));
     const fb_matrix queries = fb_dataset_matrix(test);
     FB_TRY(fb_check_rows(fb_dataset_matrix(base), has_test ? &queries : NULL, error));
-    fb_bundle_note_dataset(bundle, options, base);
-    FB_TRY(fb_bundle_add_dataset(bundle, base, error));
-    return fb_bundle_add_dataset(bundle, test, error);
+    fb_shared_input_note_dataset(shared, options, base);
+    FB_TRY(fb_shared_input_add_dataset(shared, base, error));
+    return fb_shared_input_add_dataset(shared, test, error);
 }
 
-fb_status fb_knn_inputs_load(const fb_source *source, size_t most_queries, fb_bundle *bundle,
+fb_status fb_knn_inputs_load(const fb_source *source, size_t most_queries, fb_shared_input *shared,
                              fb_error *error)
 {
     recipe wanted = {.most_queries = most_queries};
     FB_TRY(fb_source_options(source, &wanted.options, error));
     FB_TRY(fb_source_resolve(source, &wanted.options, error));
     wanted.options.labels_optional = true;
-    FB_TRY(fb_bundle_attach(bundle, &wanted, sizeof wanted, error));
+    FB_TRY(fb_shared_input_attach(shared, &wanted, sizeof wanted, error));
     if (wanted.options.generate != FB_GENERATE_NONE)
-        return add_settings(source, &wanted.options, bundle, error);
+        return add_settings(source, &wanted.options, shared, error);
     fb_dataset base = {0}, test = {0};
-    const fb_status status = add_files(&wanted, &base, &test, bundle, error);
+    const fb_status status = add_files(&wanted, &base, &test, shared, error);
     fb_dataset_free(&base);
     fb_dataset_free(&test);
     return status;

@@ -9,7 +9,7 @@
 #include "data/sources/load.h"
 #include "studies/study.h"
 
-fb_status fb_knn_inputs_load(const fb_source *source, size_t most_queries, fb_bundle *bundle,
+fb_status fb_knn_inputs_load(const fb_source *source, size_t most_queries, fb_shared_input *shared,
                              fb_error *error);
 
 /* Starts as {0}. */

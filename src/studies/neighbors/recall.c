@@ -42,7 +42,7 @@ static const fb_column columns[] = {
     [SAMPLED_ROWS] = {"recall_rows", FB_COLUMN_VALUE},
 };
 
-/* The first part of the bundle. */
+/* The first part of the shared input. */
 typedef struct {
     uint64_t queries, recall_rows, scale;
 } recall_rule;
@@ -146,7 +146,7 @@ static fb_status check_sizes(const fb_source *source, size_t rows, const recall_
 }
 
 static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset *test,
-                           fb_bundle *bundle, fb_error *error)
+                           fb_shared_input *shared, fb_error *error)
 {
     fb_data_options options;
     double queries, recall_rows;
@@ -163,16 +163,16 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
     const fb_matrix test_rows = fb_dataset_matrix(test);
     if (options.scale == FB_SCALE_NONE)
         FB_TRY(fb_check_rows(fb_dataset_matrix(data), test->rows ? &test_rows : NULL, error));
-    fb_bundle_note_dataset(bundle, &options, data);
-    FB_TRY(fb_bundle_add(bundle, &rule, sizeof rule, error));
-    FB_TRY(fb_bundle_add_dataset(bundle, data, error));
-    return fb_bundle_add_dataset(bundle, test, error);
+    fb_shared_input_note_dataset(shared, &options, data);
+    FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
+    FB_TRY(fb_shared_input_add_dataset(shared, data, error));
+    return fb_shared_input_add_dataset(shared, test, error);
 }
 
-static fb_status load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+static fb_status load(const fb_source *source, fb_shared_input *shared, fb_error *error)
 {
     fb_dataset data = {0}, test = {0};
-    const fb_status status = load_into(source, &data, &test, bundle, error);
+    const fb_status status = load_into(source, &data, &test, shared, error);
     fb_dataset_free(&data);
     fb_dataset_free(&test);
     return status;
@@ -232,7 +232,7 @@ static fb_status run_method(recall_state *state, const fb_cell *cell, fb_outcome
     fb_params params = cell->variant.values;
     params.k = state->truth.k;
     fb_trained *trained = &state->work.trained;
-    fb_context building = {.team = cell->team}, searching = {.team = cell->team};
+    fb_context building = {.group = cell->group}, searching = {.group = cell->group};
     const double began = fb_now();
     FB_TRY(fb_trained_fit(trained, method, &params, state->truth.rows, NULL, &building, error));
     const double built = fb_now();

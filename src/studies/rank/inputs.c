@@ -89,7 +89,7 @@ static fb_status add_file(fb_data_options *options, size_t number, loading *work
     return FB_OK;
 }
 
-static fb_status add_to_bundle(loading *work, fb_bundle *bundle, fb_error *error)
+static fb_status add_to_shared_input(loading *work, fb_shared_input *shared, fb_error *error)
 {
     header *head = &work->head;
     const fb_queries *all = &work->all;
@@ -99,26 +99,28 @@ static fb_status add_to_bundle(loading *work, fb_bundle *bundle, fb_error *error
     for (size_t i = 1; work->paths.count == 1 && i <= head->folds; i++)
         head->ends[i] = all->count * i / head->folds;
     head->factors = all->factors;
-    FB_TRY(fb_bundle_add(bundle, head, sizeof *head, error));
+    FB_TRY(fb_shared_input_add(shared, head, sizeof *head, error));
     if (head->folds == 0)
         return FB_OK;
     const size_t documents = fb_queries_documents(all);
-    fb_bundle_note(bundle, "queries", "%zu", all->count);
-    fb_bundle_note(bundle, "rows", "%zu", documents);
-    fb_bundle_note(bundle, "features", "%zu", all->factors);
-    fb_bundle_note(bundle, "caveat",
-                   "Each round is a fold. NDCG@%zu has the gain 2^label - 1, and counts a query "
-                   "with no relevant document as 0.",
-                   head->settings.cutoff);
-    FB_TRY(fb_bundle_add(bundle, all->starts, (all->count + 1) * sizeof(uint32_t), error));
-    FB_TRY(fb_bundle_add(bundle, all->values, documents * all->factors * sizeof(float), error));
-    FB_TRY(fb_bundle_add(bundle, all->labels, documents * sizeof(float), error));
-    return fb_bundle_attach(bundle, all->rows, documents * sizeof(uint32_t), error);
+    fb_shared_input_note(shared, "queries", "%zu", all->count);
+    fb_shared_input_note(shared, "rows", "%zu", documents);
+    fb_shared_input_note(shared, "features", "%zu", all->factors);
+    fb_shared_input_note(
+        shared, "caveat",
+        "Each round is a fold. NDCG@%zu has the gain 2^label - 1, and counts a query "
+        "with no relevant document as 0.",
+        head->settings.cutoff);
+    FB_TRY(fb_shared_input_add(shared, all->starts, (all->count + 1) * sizeof(uint32_t), error));
+    FB_TRY(
+        fb_shared_input_add(shared, all->values, documents * all->factors * sizeof(float), error));
+    FB_TRY(fb_shared_input_add(shared, all->labels, documents * sizeof(float), error));
+    return fb_shared_input_attach(shared, all->rows, documents * sizeof(uint32_t), error);
 }
 
-/* Goes as far as `finds` and `bundle` ask. */
-static fb_status take_in(const fb_source *source, bool finds, fb_bundle *bundle, size_t *folds,
-                         fb_error *error)
+/* Goes as far as `finds` and `shared` ask. */
+static fb_status take_in(const fb_source *source, bool finds, fb_shared_input *shared,
+                         size_t *folds, fb_error *error)
 {
     loading work;
     memset(&work, 0, sizeof work);
@@ -126,11 +128,11 @@ static fb_status take_in(const fb_source *source, bool finds, fb_bundle *bundle,
     for (size_t i = 0; finds && status == FB_OK && i < work.paths.count; i++) {
         fb_data_options options;
         status = find_file(source, work.paths.items[i], &options, error);
-        if (status == FB_OK && bundle)
+        if (status == FB_OK && shared)
             status = add_file(&options, i, &work, error);
     }
-    if (status == FB_OK && bundle)
-        status = add_to_bundle(&work, bundle, error);
+    if (status == FB_OK && shared)
+        status = add_to_shared_input(&work, shared, error);
     *folds = work.head.folds;
     fb_arena_free(&work.paths.arena);
     fb_dataset_free(&work.file);
@@ -149,9 +151,9 @@ fb_status fb_rank_inputs_locate(const fb_source *source, fb_error *error)
     return take_in(source, true, NULL, &(size_t){0}, error);
 }
 
-fb_status fb_rank_inputs_load(const fb_source *source, fb_bundle *bundle, fb_error *error)
+fb_status fb_rank_inputs_load(const fb_source *source, fb_shared_input *shared, fb_error *error)
 {
-    return take_in(source, true, bundle, &(size_t){0}, error);
+    return take_in(source, true, shared, &(size_t){0}, error);
 }
 
 /* As in LETOR: fold f trains on the parts from f on, and validates and tests on the last two. */

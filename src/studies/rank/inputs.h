@@ -10,7 +10,7 @@ fb_status fb_rank_inputs_check(const fb_source *source, size_t *folds, fb_error 
 
 /* An fb_study's `locate` and `load`. */
 fb_status fb_rank_inputs_locate(const fb_source *source, fb_error *error);
-fb_status fb_rank_inputs_load(const fb_source *source, fb_bundle *bundle, fb_error *error);
+fb_status fb_rank_inputs_load(const fb_source *source, fb_shared_input *shared, fb_error *error);
 
 /* Starts as {0}. Free it even after a failure. */
 typedef struct {

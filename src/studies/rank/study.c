@@ -103,7 +103,7 @@ static fb_status list_points(const fb_source *source, fb_points *points, fb_erro
 }
 
 typedef struct {
-    const fb_card *card;
+    const fb_method_info *info;
     fb_rank_options options;
     fb_rank_inputs inputs;
     fb_rank_history history;
@@ -118,7 +118,7 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 {
     rank_state *work = state;
     const double *axes = cell->point.axes;
-    FB_TRY(fb_own_method_find(&fb_rank_family, cell->variant.algorithm, &work->card, error));
+    FB_TRY(fb_own_method_find(&fb_rank_family, cell->variant.algorithm, &work->info, error));
     memcpy(&work->options, cell->variant.own, sizeof work->options);
     if (!cell->same_trial)
         FB_TRY(fb_rank_inputs_prepare(&work->inputs, cell, axes[QUERIES], axes[FACTORS], error));
@@ -136,7 +136,7 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
     fb_trace trace = {0};
     double *values = outcome->values;
     const double begin = fb_now();
-    FB_TRY(fb_rank_learn((const fb_rank_method *)work->card, &work->options, &work->inputs.train,
+    FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &work->options, &work->inputs.train,
                          &work->inputs.settings, &work->history, &trace, error));
     values[TRAIN_S] = fb_now() - begin;
     values[GENERATIONS_RUN] = (double)history->generations;
@@ -197,7 +197,7 @@ static fb_status check(void *state, const fb_cell *cell, fb_outcome *outcome, fb
     fb_digest_add(&digest, history->weights, entries * history->factors * sizeof(float));
     fb_digest_end(&digest, outcome->digest);
     fb_outcome_agree(outcome, "history", outcome->digest);
-    if (work->card == fb_rank_methods[0])
+    if (work->info == fb_rank_methods[0])
         fb_outcome_reference(outcome);
     FB_TRY(check_training(work, outcome, error));
     return score_held_out(work, outcome, error);

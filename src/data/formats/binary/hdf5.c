@@ -27,7 +27,7 @@ static const fb_symbol symbols[] = {FUNCTIONS(SYMBOL)};
 enum { READ_ONLY = 0 }; /* H5F_ACC_RDONLY, whose macro calls into the library */
 
 /* The sets that are meant for another distance load all the same, with a note. */
-static void note_distance(fb_sheet *sheet, hid_t file)
+static void note_distance(fb_raw_table *raw, hid_t file)
 {
     enum { ONE_STRING = 16 };
     const hid_t attribute = hdf5.H5Aopen(file, "distance", H5P_DEFAULT);
@@ -37,8 +37,8 @@ static void note_distance(fb_sheet *sheet, hid_t file)
     char *name = NULL;
     if (hdf5.H5Tis_variable_str(type) > 0 && hdf5.H5Aget_storage_size(attribute) == ONE_STRING &&
         hdf5.H5Aread(attribute, type, &name) >= 0 && name && strcmp(name, "euclidean") != 0)
-        fb_sheet_note(sheet, "note", "the set is meant for the %.*s distance; ours is Euclidean",
-                      (int)strspn(name, "abcdefghijklmnopqrstuvwxyz"), name);
+        fb_raw_table_note(raw, "note", "the set is meant for the %.*s distance; ours is Euclidean",
+                          (int)strspn(name, "abcdefghijklmnopqrstuvwxyz"), name);
     hdf5.H5free_memory(name);
     hdf5.H5Tclose(type);
     hdf5.H5Aclose(attribute);
@@ -53,7 +53,7 @@ static bool stores_its_values(hid_t matrix, size_t count)
     return hdf5.H5Dget_storage_size(matrix) >= (packed ? 1 : count);
 }
 
-static fb_status read_matrix(fb_sheet *sheet, hid_t matrix, const char *name, fb_error *error)
+static fb_status read_matrix(fb_raw_table *raw, hid_t matrix, const char *name, fb_error *error)
 {
     hsize_t extents[2] = {0, 1};
     const hid_t space = hdf5.H5Dget_space(matrix);
@@ -63,28 +63,28 @@ static fb_status read_matrix(fb_sheet *sheet, hid_t matrix, const char *name, fb
     hdf5.H5Sclose(space);
     if (extents[0] == 0)
         return FB_FAIL(error, FB_INVALID, "'%s' is not a matrix with rows", name);
-    FB_TRY(fb_sheet_check_size(sheet, extents[0], extents[1], error));
+    FB_TRY(fb_raw_table_check_size(raw, extents[0], extents[1], error));
     if (!stores_its_values(matrix, extents[0] * extents[1]))
         return FB_FAIL(error, FB_INVALID, "'%s' claims more values than the file holds", name);
-    FB_TRY(fb_allocate_rows(sheet, extents[0], extents[1], error));
-    if (hdf5.H5Dread(matrix, *hdf5.H5T_NATIVE_FLOAT_g, H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                     sheet->values) < 0)
+    FB_TRY(fb_allocate_rows(raw, extents[0], extents[1], error));
+    if (hdf5.H5Dread(matrix, *hdf5.H5T_NATIVE_FLOAT_g, H5S_ALL, H5S_ALL, H5P_DEFAULT, raw->values) <
+        0)
         return FB_FAIL(error, FB_INVALID, "'%s' is corrupt, or does not hold numbers", name);
     return FB_OK;
 }
 
-static fb_status read_file(fb_sheet *sheet, hid_t file, fb_error *error)
+static fb_status read_file(fb_raw_table *raw, hid_t file, fb_error *error)
 {
-    const char *usual = sheet->labels_wanted ? "labels" : sheet->model ? "test" : "train";
-    const char *name = *sheet->options->variable ? sheet->options->variable : usual;
+    const char *usual = raw->labels_wanted ? "labels" : raw->model ? "test" : "train";
+    const char *name = *raw->options->variable ? raw->options->variable : usual;
     const hid_t matrix = hdf5.H5Dopen2(file, name, H5P_DEFAULT);
     if (matrix < 0)
         return FB_FAIL(error, FB_INVALID,
                        "the HDF5 file has no matrix '%s'; set variable to one that it has", name);
-    const fb_status status = read_matrix(sheet, matrix, name, error);
+    const fb_status status = read_matrix(raw, matrix, name, error);
     hdf5.H5Dclose(matrix);
-    fb_sheet_note(sheet, "variable", "%s", name);
-    note_distance(sheet, file);
+    fb_raw_table_note(raw, "variable", "%s", name);
+    note_distance(raw, file);
     return status;
 }
 
@@ -93,7 +93,7 @@ fb_status fb_hdf5_available(fb_error *error)
     return fb_library_load(FB_HDF5_SONAME, symbols, FB_COUNT(symbols), &hdf5, error);
 }
 
-fb_status fb_read_hdf5(fb_sheet *sheet, const char *path, fb_error *error)
+fb_status fb_read_hdf5(fb_raw_table *raw, const char *path, fb_error *error)
 {
     FB_TRY(fb_hdf5_available(error));
     hdf5.H5open();
@@ -102,7 +102,7 @@ fb_status fb_read_hdf5(fb_sheet *sheet, const char *path, fb_error *error)
     if (file < 0)
         return FB_FAIL(error, FB_INVALID,
                        "the HDF5 file is truncated or corrupt; copy or fetch it again");
-    const fb_status status = read_file(sheet, file, error);
+    const fb_status status = read_file(raw, file, error);
     hdf5.H5Fclose(file);
-    return status == FB_OK ? fb_assign_feature_roles(sheet, false, error) : status;
+    return status == FB_OK ? fb_assign_feature_roles(raw, false, error) : status;
 }

@@ -22,9 +22,9 @@ static size_t row_size(header h)
 }
 
 /* The first label must fit the header. The reader then explains any later fault. */
-static bool recognise(const fb_sheet *sheet, fb_span head)
+static bool recognise(const fb_raw_table *raw, fb_span head)
 {
-    (void)sheet;
+    (void)raw;
     header h;
     if (!parse_header(head, &h) || h.features > FB_MOST_FEATURES)
         return false;
@@ -34,36 +34,36 @@ static bool recognise(const fb_sheet *sheet, fb_span head)
     return label >= 0 && label <= h.classes;
 }
 
-static fb_status read_row(fb_sheet *sheet, header h, fb_error *error)
+static fb_status read_row(fb_raw_table *raw, header h, fb_error *error)
 {
     fb_span bytes;
     float *row;
-    FB_TRY(fb_take_row(sheet, (size_t)h.rows, row_size(h), &bytes, error));
+    FB_TRY(fb_take_row(raw, (size_t)h.rows, row_size(h), &bytes, error));
     const int32_t label = fb_load_int32(bytes.begin + 4);
     if (label < 0 || label > h.classes)
         return FB_FAIL(
             error, FB_INVALID,
             "row %zu has the label %d, but the LibOPF header claims %d classes; the file "
             "is corrupt, or is no data set",
-            sheet->rows + 1, label, h.classes);
-    FB_TRY(fb_sheet_add_row(sheet, &row, error));
-    memcpy(row, bytes.begin + ID_AND_LABEL_SIZE, sheet->width * sizeof(float));
-    return h.classes ? fb_sheet_add_numeric_label(sheet, (float)label, error) : FB_OK;
+            raw->rows + 1, label, h.classes);
+    FB_TRY(fb_raw_table_add_row(raw, &row, error));
+    memcpy(row, bytes.begin + ID_AND_LABEL_SIZE, raw->width * sizeof(float));
+    return h.classes ? fb_raw_table_add_numeric_label(raw, (float)label, error) : FB_OK;
 }
 
-static fb_status read_libopf(fb_sheet *sheet, fb_error *error)
+static fb_status read_libopf(fb_raw_table *raw, fb_error *error)
 {
     fb_span bytes;
     header h;
-    FB_TRY(fb_take_header(sheet, HEADER_SIZE, &bytes, error));
+    FB_TRY(fb_take_header(raw, HEADER_SIZE, &bytes, error));
     if (!parse_header(bytes, &h))
         return FB_FAIL(error, FB_INVALID, "the LibOPF header is corrupt");
-    FB_TRY(fb_check_claim(sheet, (size_t)h.rows, (size_t)h.features, row_size(h), error));
-    FB_TRY(fb_sheet_set_width(sheet, (size_t)h.features, error));
-    while (sheet->rows < (size_t)h.rows)
-        FB_TRY(read_row(sheet, h, error));
-    FB_TRY(fb_expect_end(sheet, error));
-    return fb_assign_feature_roles(sheet, h.classes > 0, error);
+    FB_TRY(fb_check_claim(raw, (size_t)h.rows, (size_t)h.features, row_size(h), error));
+    FB_TRY(fb_raw_table_set_width(raw, (size_t)h.features, error));
+    while (raw->rows < (size_t)h.rows)
+        FB_TRY(read_row(raw, h, error));
+    FB_TRY(fb_expect_end(raw, error));
+    return fb_assign_feature_roles(raw, h.classes > 0, error);
 }
 
 const fb_format fb_format_libopf = {"libopf", false, recognise, read_libopf};

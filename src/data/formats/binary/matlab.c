@@ -56,12 +56,12 @@ typedef struct {
     bool cube;
 } array_shape;
 
-static array_shape shape_of(const fb_sheet *sheet, const matvar_t *variable)
+static array_shape shape_of(const fb_raw_table *raw, const matvar_t *variable)
 {
     const size_t *dims = variable->dims;
     array_shape shape = {.rows = dims[0], .width = dims[1], .cube = variable->rank == 3};
     snprintf(shape.name, sizeof shape.name, "%s", variable->name);
-    if (shape.cube || sheet->labels_wanted) {
+    if (shape.cube || raw->labels_wanted) {
         shape.rows = fb_min_size(dims[0], UINT32_MAX) * fb_min_size(dims[1], UINT32_MAX);
         shape.width = shape.cube ? dims[2] : 1;
         shape.image_height = dims[0] > 1 && dims[1] > 1 ? dims[0] : 0;
@@ -69,16 +69,16 @@ static array_shape shape_of(const fb_sheet *sheet, const matvar_t *variable)
     return shape;
 }
 
-static bool is_wanted(const fb_sheet *sheet, const array_shape *shape)
+static bool is_wanted(const fb_raw_table *raw, const array_shape *shape)
 {
-    if (sheet->labels_wanted)
-        return shape->rows == sheet->labels_wanted && shape->width == 1;
-    if (*sheet->options->variable)
-        return strcmp(shape->name, sheet->options->variable) == 0;
+    if (raw->labels_wanted)
+        return shape->rows == raw->labels_wanted && shape->width == 1;
+    if (*raw->options->variable)
+        return strcmp(shape->name, raw->options->variable) == 0;
     return shape->rows * shape->width > 1;
 }
 
-static fb_status choose_array(const fb_sheet *sheet, mat_t *file, array_shape *chosen,
+static fb_status choose_array(const fb_raw_table *raw, mat_t *file, array_shape *chosen,
                               fb_error *error)
 {
     char names[512] = "";
@@ -86,11 +86,11 @@ static fb_status choose_array(const fb_sheet *sheet, mat_t *file, array_shape *c
     for (matvar_t *variable; (variable = matio.Mat_VarReadNextInfo(file));) {
         fb_element element;
         if (find_element(variable, &element)) {
-            const array_shape shape = shape_of(sheet, variable);
+            const array_shape shape = shape_of(raw, variable);
             const size_t used = strlen(names);
             snprintf(names + used, sizeof names - used, "%s%.64s (%zu x %zu)", used ? ", " : "",
                      shape.name, shape.rows, shape.width);
-            if (is_wanted(sheet, &shape) && matches++ == 0)
+            if (is_wanted(raw, &shape) && matches++ == 0)
                 *chosen = shape;
         }
         matio.Mat_VarFree(variable);
@@ -101,36 +101,37 @@ static fb_status choose_array(const fb_sheet *sheet, mat_t *file, array_shape *c
         return FB_OK;
     if (!*names)
         return FB_FAIL(error, FB_INVALID, "the file has no full, real array of 2 or 3 dimensions");
-    if (sheet->labels_wanted)
+    if (raw->labels_wanted)
         return FB_FAIL(error, FB_INVALID, "expected one array of %zu labels, but it holds %s",
-                       sheet->labels_wanted, names);
+                       raw->labels_wanted, names);
     return FB_FAIL(error, FB_INVALID, "set variable to one of the arrays that it holds: %s", names);
 }
 
-static fb_status read_array(fb_sheet *sheet, mat_t *file, const array_shape *shape, fb_error *error)
+static fb_status read_array(fb_raw_table *raw, mat_t *file, const array_shape *shape,
+                            fb_error *error)
 {
-    FB_TRY(fb_allocate_rows(sheet, shape->rows, shape->width, error));
+    FB_TRY(fb_allocate_rows(raw, shape->rows, shape->width, error));
     const size_t count = shape->rows * shape->width;
     matvar_t *variable = matio.Mat_VarRead(file, shape->name);
     fb_element element;
     const bool intact = variable && !*logged_fault && find_element(variable, &element) &&
                         variable->data && variable->nbytes == count * element.size;
     if (intact)
-        fb_convert_elements(element, variable->data, count, sheet->values);
+        fb_convert_elements(element, variable->data, count, raw->values);
     matio.Mat_VarFree(variable);
-    return intact ? fb_transpose_stored_columns(sheet, error) : refuse_corrupt(error);
+    return intact ? fb_transpose_stored_columns(raw, error) : refuse_corrupt(error);
 }
 
 /* Scene.mat and Scene_corrected.mat go with Scene_gt.mat. */
-static void find_ground_truth(fb_sheet *sheet)
+static void find_ground_truth(fb_raw_table *raw)
 {
-    const char *slash = strrchr(sheet->path, '/'), *name = slash ? slash : sheet->path;
+    const char *slash = strrchr(raw->path, '/'), *name = slash ? slash : raw->path;
     const char *end = strstr(name, "_corrected.mat");
     end = end ? end : strstr(name, ".mat");
     char path[FB_DATA_PATH_SIZE];
-    if (end && snprintf(path, sizeof path, "%.*s_gt.mat", (int)(end - sheet->path), sheet->path) <
+    if (end && snprintf(path, sizeof path, "%.*s_gt.mat", (int)(end - raw->path), raw->path) <
                    FB_DATA_PATH_SIZE)
-        fb_find_any_compression(path, sheet->labels_beside);
+        fb_find_any_compression(path, raw->labels_beside);
 }
 
 fb_status fb_matlab_available(fb_error *error)
@@ -138,9 +139,9 @@ fb_status fb_matlab_available(fb_error *error)
     return fb_library_load(FB_MATIO_SONAME, symbols, FB_COUNT(symbols), &matio, error);
 }
 
-fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error)
+fb_status fb_read_matlab(fb_raw_table *raw, const char *path, fb_error *error)
 {
-    FB_TRY(fb_matlab_check(path, sheet->memory_limit, error));
+    FB_TRY(fb_matlab_check(path, raw->memory_limit, error));
     FB_TRY(fb_matlab_available(error));
     logged_fault[0] = '\0';
     matio.Mat_LogInitFunc("forestbench", log_fault);
@@ -148,16 +149,16 @@ fb_status fb_read_matlab(fb_sheet *sheet, const char *path, fb_error *error)
     if (!file)
         return refuse_corrupt(error);
     array_shape shape = {0};
-    fb_status status = choose_array(sheet, file, &shape, error);
+    fb_status status = choose_array(raw, file, &shape, error);
     if (status == FB_OK)
-        status = read_array(sheet, file, &shape, error);
+        status = read_array(raw, file, &shape, error);
     matio.Mat_Close(file);
     FB_TRY(status);
 
-    fb_sheet_note(sheet, "variable", "%s", shape.name);
-    sheet->image_height = shape.image_height;
+    fb_raw_table_note(raw, "variable", "%s", shape.name);
+    raw->image_height = shape.image_height;
     if (!shape.cube)
-        return fb_assign_matrix_roles(sheet, error);
-    find_ground_truth(sheet);
-    return fb_assign_feature_roles(sheet, false, error);
+        return fb_assign_matrix_roles(raw, error);
+    find_ground_truth(raw);
+    return fb_assign_feature_roles(raw, false, error);
 }

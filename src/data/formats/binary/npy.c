@@ -7,9 +7,9 @@
 
 enum { LONGEST_HEADER = 4096 };
 
-static bool recognise(const fb_sheet *sheet, fb_span head)
+static bool recognise(const fb_raw_table *raw, fb_span head)
 {
-    (void)sheet;
+    (void)raw;
     return fb_span_starts_with(head, "\x93NUMPY");
 }
 
@@ -83,23 +83,23 @@ fb_status fb_npy_parse_header(fb_span head, fb_npy_header *header, fb_error *err
     return parse_dictionary(dictionary, header, error);
 }
 
-static fb_status read_npy(fb_sheet *sheet, fb_error *error)
+static fb_status read_npy(fb_raw_table *raw, fb_error *error)
 {
     fb_span head;
     fb_npy_header header;
-    FB_TRY(fb_input_peek(&sheet->input, (size_t)2 * LONGEST_HEADER, &head, error));
+    FB_TRY(fb_input_peek(&raw->input, (size_t)2 * LONGEST_HEADER, &head, error));
     FB_TRY(fb_npy_parse_header(head, &header, error));
-    FB_TRY(fb_take_header(sheet, header.data_offset, &head, error));
+    FB_TRY(fb_take_header(raw, header.data_offset, &head, error));
     if (header.fortran_order && header.dimensions > 2)
         return FB_FAIL(error, FB_INVALID,
                        "an array of %zu dimensions must be in C order; save "
                        "numpy.ascontiguousarray(array)",
                        header.dimensions);
-    FB_TRY(fb_read_array(sheet, header.element, header.rows, header.width, error));
+    FB_TRY(fb_read_array(raw, header.element, header.rows, header.width, error));
     if (header.fortran_order)
-        FB_TRY(fb_transpose_stored_columns(sheet, error));
-    return header.dimensions == 2 ? fb_assign_matrix_roles(sheet, error)
-                                  : fb_assign_feature_roles(sheet, false, error);
+        FB_TRY(fb_transpose_stored_columns(raw, error));
+    return header.dimensions == 2 ? fb_assign_matrix_roles(raw, error)
+                                  : fb_assign_feature_roles(raw, false, error);
 }
 
 const fb_format fb_format_npy = {"npy", false, recognise, read_npy};

@@ -39,7 +39,7 @@ static const char *find_closing_quote(const char *at, const char *end, const fb_
 
 /* Returns the end of the cell if the whole of it is in quotes, and otherwise NULL. */
 static const char *cut_quoted(const char *at, const char *end, const fb_dialect *dialect,
-                              fb_cell *cell)
+                              fb_csv_cell *cell)
 {
     if (at == end || !is_quote(*at, dialect))
         return NULL;
@@ -50,11 +50,11 @@ static const char *cut_quoted(const char *at, const char *end, const fb_dialect 
         dialect->delimiter == ' ' ? closing + 1 : skip_padding(closing + 1, end, dialect);
     if (after < end && !is_delimiter(*after, dialect))
         return NULL;
-    *cell = (fb_cell){{at + 1, closing}, *at};
+    *cell = (fb_csv_cell){{at + 1, closing}, *at};
     return after;
 }
 
-bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_cell *cell)
+bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_csv_cell *cell)
 {
     if (!rest->begin)
         return false;
@@ -65,7 +65,7 @@ bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_cell *cell)
     if (!end) {
         for (end = begin; end < rest->end && !is_delimiter(*end, dialect);)
             end++;
-        *cell = (fb_cell){{begin, end}, 0};
+        *cell = (fb_csv_cell){{begin, end}, 0};
     }
     fb_trim(&cell->text.begin, &cell->text.end);
     rest->begin = end < rest->end ? end + 1 : NULL;
@@ -91,7 +91,7 @@ bool fb_cell_is_missing(fb_span text)
 }
 
 /* Among words, "NA" in quotes is a word. */
-static bool is_missing_word(const fb_dialect *dialect, const fb_cell *cell)
+static bool is_missing_word(const fb_dialect *dialect, const fb_csv_cell *cell)
 {
     if (cell->text.begin == cell->text.end)
         return true;
@@ -114,7 +114,7 @@ bool fb_cell_to_float(fb_span text, char mark, float *value)
 }
 
 /* The cell's text without escapes. It lives in `scratch` if there were any. */
-static fb_span unescape(const fb_dialect *dialect, const fb_cell *cell, fb_text *scratch)
+static fb_span unescape(const fb_dialect *dialect, const fb_csv_cell *cell, fb_text *scratch)
 {
     fb_span text = cell->text;
     const char escape = dialect->arff ? '\\' : '"';
@@ -131,7 +131,7 @@ static fb_span unescape(const fb_dialect *dialect, const fb_cell *cell, fb_text 
     return (fb_span){fb_text_string(scratch), fb_text_string(scratch) + scratch->length};
 }
 
-char *fb_cell_to_name(const fb_dialect *dialect, const fb_cell *cell)
+char *fb_cell_to_name(const fb_dialect *dialect, const fb_csv_cell *cell)
 {
     fb_text scratch = {0}, name = {0};
     const fb_span text = unescape(dialect, cell, &scratch);
@@ -145,26 +145,26 @@ char *fb_cell_to_name(const fb_dialect *dialect, const fb_cell *cell)
     return name.data;
 }
 
-fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, const fb_csv_cell *cell,
                            int32_t *number, fb_error *error)
 {
     fb_text scratch = {0};
     const fb_span word = unescape(dialect, cell, &scratch);
-    const fb_status status =
-        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_sheet_add_word(words, word, number, error);
+    const fb_status status = scratch.failed ? FB_OUT_OF_MEMORY(error)
+                                            : fb_raw_table_add_word(words, word, number, error);
     fb_text_free(&scratch);
     return status;
 }
 
-fb_status fb_add_label_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_add_label_cell(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                             fb_error *error)
 {
     if (is_missing_word(dialect, cell))
-        return fb_sheet_add_label(sheet, (fb_span){0}, error);
+        return fb_raw_table_add_label(raw, (fb_span){0}, error);
     fb_text scratch = {0};
     const fb_span word = unescape(dialect, cell, &scratch);
     const fb_status status =
-        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_sheet_add_label(sheet, word, error);
+        scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_raw_table_add_label(raw, word, error);
     fb_text_free(&scratch);
     return status;
 }
@@ -196,42 +196,41 @@ static bool resembles_number(fb_span text)
             (unsigned char)*text.begin < 0xe3);
 }
 
-static fb_status refuse_as_number(const fb_sheet *sheet, const fb_dialect *dialect, fb_span text,
+static fb_status refuse_as_number(const fb_raw_table *raw, const fb_dialect *dialect, fb_span text,
                                   size_t j, fb_error *error)
 {
-    const fb_column_title title = fb_sheet_title(sheet, j);
+    const fb_column_title title = fb_raw_table_title(raw, j);
     float number;
     if (is_infinity(text))
-        return FB_FAIL(error, FB_INVALID, "row %zu, %s: the value is infinite", sheet->rows,
+        return FB_FAIL(error, FB_INVALID, "row %zu, %s: the value is infinite", raw->rows,
                        title.text);
     if (fb_cell_to_float(text, dialect->mark == '.' ? ',' : '.', &number))
         return FB_FAIL(error, FB_INVALID,
                        "row %zu, %s: '%.*s' is not a number with a decimal %s; remove thousands "
                        "separators, or set decimal = %s",
-                       sheet->rows, title.text, FB_SPAN_SHOWN(text),
+                       raw->rows, title.text, FB_SPAN_SHOWN(text),
                        dialect->mark == '.' ? "point" : "comma",
                        dialect->mark == '.' ? "comma" : "point");
     return FB_FAIL(error, FB_INVALID, "row %zu, %s: '%.*s' is not a plain number; correct it%s",
-                   sheet->rows, title.text, FB_SPAN_SHOWN(text),
-                   sheet->model
-                       ? ""
-                       : ", or list the column under drop or categorical, or set header or "
-                         "skip_lines if this line is no row");
+                   raw->rows, title.text, FB_SPAN_SHOWN(text),
+                   raw->model ? ""
+                              : ", or list the column under drop or categorical, or set header or "
+                                "skip_lines if this line is no row");
 }
 
-static fb_status store_missing(const fb_sheet *sheet, size_t j, float *value, fb_error *error)
+static fb_status store_missing(const fb_raw_table *raw, size_t j, float *value, fb_error *error)
 {
     *value = NAN;
-    const bool may_be_dropped = *sheet->options->drop_classes;
-    return fb_sheet_missing_rule(sheet) == FB_MISSING_REFUSE && !may_be_dropped
-               ? fb_sheet_refuse_missing(sheet, sheet->rows - 1, j, error)
+    const bool may_be_dropped = *raw->options->drop_classes;
+    return fb_raw_table_missing_rule(raw) == FB_MISSING_REFUSE && !may_be_dropped
+               ? fb_raw_table_refuse_missing(raw, raw->rows - 1, j, error)
                : FB_OK;
 }
 
-static fb_status store_word(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
+static fb_status store_word(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                             size_t j, int32_t *number, fb_error *error)
 {
-    fb_sheet_column *column = &sheet->columns[j];
+    fb_raw_table_column *column = &raw->columns[j];
     const size_t known = column->words.count;
     FB_TRY(fb_add_word_cell(&column->words, dialect, cell, number, error));
     if (column->words.count == known)
@@ -239,22 +238,22 @@ static fb_status store_word(fb_sheet *sheet, const fb_dialect *dialect, const fb
     float ignored;
     if (column->declared)
         return FB_FAIL(error, FB_INVALID, "%s: '%.*s' is not among the values that it declares",
-                       fb_sheet_title(sheet, j).text, FB_SPAN_SHOWN(cell->text));
+                       fb_raw_table_title(raw, j).text, FB_SPAN_SHOWN(cell->text));
     if (column->deciding_line && fb_cell_to_float(cell->text, dialect->mark, &ignored))
         return FB_FAIL(
             error, FB_INVALID,
             "%s mixes the number '%.*s' with the text '%.60s' of line %zu; correct that, "
             "set categorical = %zu, or set header or skip_lines if that line is no row",
-            fb_sheet_title(sheet, j).text, FB_SPAN_SHOWN(cell->text), column->words.words[0],
+            fb_raw_table_title(raw, j).text, FB_SPAN_SHOWN(cell->text), column->words.words[0],
             column->deciding_line, j + 1);
     if (column->words.count > FB_MOST_CATEGORIES)
         return FB_FAIL(error, FB_INVALID,
                        "%s passes the limit of %d categories; set drop = %zu to leave it out",
-                       fb_sheet_title(sheet, j).text, FB_MOST_CATEGORIES, j + 1);
+                       fb_raw_table_title(raw, j).text, FB_MOST_CATEGORIES, j + 1);
     return FB_OK;
 }
 
-static void count_plain_words(fb_sheet_column *column)
+static void count_plain_words(fb_raw_table_column *column)
 {
     for (; column->plain_words < column->words.count; column->plain_words++) {
         const char *word = column->words.words[column->plain_words];
@@ -264,64 +263,64 @@ static void count_plain_words(fb_sheet_column *column)
     }
 }
 
-static fb_status store_category(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
-                                size_t j, float *value, fb_error *error)
+static fb_status store_category(fb_raw_table *raw, const fb_dialect *dialect,
+                                const fb_csv_cell *cell, size_t j, float *value, fb_error *error)
 {
-    sheet->columns[j].spelled = true;
+    raw->columns[j].spelled = true;
     if (is_missing_word(dialect, cell))
-        return store_missing(sheet, j, value, error);
+        return store_missing(raw, j, value, error);
     int32_t number;
-    FB_TRY(store_word(sheet, dialect, cell, j, &number, error));
-    count_plain_words(&sheet->columns[j]);
+    FB_TRY(store_word(raw, dialect, cell, j, &number, error));
+    count_plain_words(&raw->columns[j]);
     *value = (float)number;
     return FB_OK;
 }
 
-static fb_status store_number(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
+static fb_status store_number(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                               size_t j, float *value, fb_error *error)
 {
-    fb_sheet_column *column = &sheet->columns[j];
+    fb_raw_table_column *column = &raw->columns[j];
     if (fb_cell_to_float(cell->text, dialect->mark, value)) {
         column->settled = true;
         return FB_OK;
     }
     if (fb_cell_is_missing(cell->text) || (column->settled && fb_span_is(cell->text, "None")))
-        return store_missing(sheet, j, value, error);
+        return store_missing(raw, j, value, error);
     if (column->settled || is_infinity(cell->text) || resembles_number(cell->text))
-        return refuse_as_number(sheet, dialect, cell->text, j, error);
+        return refuse_as_number(raw, dialect, cell->text, j, error);
     column->role = FB_COLUMN_CATEGORY;
     column->settled = true;
-    column->deciding_line = sheet->line;
-    return store_category(sheet, dialect, cell, j, value, error);
+    column->deciding_line = raw->line;
+    return store_category(raw, dialect, cell, j, value, error);
 }
 
-fb_status fb_store_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_store_cell(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                         size_t column, float *value, fb_error *error)
 {
     int32_t number;
     *value = 0;
-    switch (sheet->columns[column].role) {
+    switch (raw->columns[column].role) {
     case FB_COLUMN_NUMBER:
-        return store_number(sheet, dialect, cell, column, value, error);
+        return store_number(raw, dialect, cell, column, value, error);
     case FB_COLUMN_CATEGORY:
-        return store_category(sheet, dialect, cell, column, value, error);
+        return store_category(raw, dialect, cell, column, value, error);
     case FB_COLUMN_LABEL:
-        sheet->columns[column].spelled = true;
-        if (sheet->columns[column].declared && !is_missing_word(dialect, cell))
-            FB_TRY(store_word(sheet, dialect, cell, column, &number, error));
-        return fb_add_label_cell(sheet, dialect, cell, error);
+        raw->columns[column].spelled = true;
+        if (raw->columns[column].declared && !is_missing_word(dialect, cell))
+            FB_TRY(store_word(raw, dialect, cell, column, &number, error));
+        return fb_add_label_cell(raw, dialect, cell, error);
     default:
         return FB_OK;
     }
 }
 
-static fb_status refuse_width(const fb_sheet *sheet, const fb_dialect *dialect, fb_span line,
+static fb_status refuse_width(const fb_raw_table *raw, const fb_dialect *dialect, fb_span line,
                               fb_error *error)
 {
     size_t count = 0;
-    for (fb_cell cell; fb_cell_next(&line, dialect, &cell);)
+    for (fb_csv_cell cell; fb_cell_next(&line, dialect, &cell);)
         count++;
-    const size_t wanted = sheet->width + dialect->margin;
+    const size_t wanted = raw->width + dialect->margin;
     if (count == wanted)
         return FB_FAIL(error, FB_INVALID,
                        "the row has a value in a column that is empty at the top of the file; give "
@@ -333,7 +332,7 @@ static fb_status refuse_width(const fb_sheet *sheet, const fb_dialect *dialect, 
 }
 
 /* Returns the end of a cell that holds one of the column's plain words, or else NULL. */
-static const char *scan_known_word(const fb_sheet_column *column, const fb_dialect *dialect,
+static const char *scan_known_word(const fb_raw_table_column *column, const fb_dialect *dialect,
                                    fb_span rest, float *value)
 {
     const bool quoted = rest.begin < rest.end && is_quote(*rest.begin, dialect);
@@ -360,13 +359,13 @@ static inline const char *scan_number(const char *text, char delimiter, char mar
 
 /* Nearly all the time goes here: plain numbers and known words. Returns the first column that needs
  * more care. */
-static size_t scan_plain_cells(const fb_sheet *sheet, const fb_dialect *dialect, size_t j,
+static size_t scan_plain_cells(const fb_raw_table *raw, const fb_dialect *dialect, size_t j,
                                fb_span *rest, float *row)
 {
     const char delimiter = dialect->delimiter, mark = dialect->mark;
-    const fb_sheet_column *column = sheet->columns + j;
+    const fb_raw_table_column *column = raw->columns + j;
     const char *at = rest->begin;
-    for (; at && j < sheet->width && column->settled; j++, column++) {
+    for (; at && j < raw->width && column->settled; j++, column++) {
         const char *begin = at + (*at == ' '), *end = NULL;
         if (column->role == FB_COLUMN_NUMBER)
             end = scan_number(begin, delimiter, mark, &row[j]);
@@ -380,25 +379,25 @@ static size_t scan_plain_cells(const fb_sheet *sheet, const fb_dialect *dialect,
     return j;
 }
 
-fb_status fb_add_delimited_row(fb_sheet *sheet, const fb_dialect *dialect, fb_span line,
+fb_status fb_add_delimited_row(fb_raw_table *raw, const fb_dialect *dialect, fb_span line,
                                fb_error *error)
 {
     fb_span rest = line;
-    fb_cell cell;
+    fb_csv_cell cell;
     float *row;
-    FB_TRY(fb_sheet_add_row(sheet, &row, error));
+    FB_TRY(fb_raw_table_add_row(raw, &row, error));
     for (size_t j = 0; j < dialect->margin; j++) {
         if (!fb_cell_next(&rest, dialect, &cell) || cell.text.begin < cell.text.end)
-            return refuse_width(sheet, dialect, line, error);
+            return refuse_width(raw, dialect, line, error);
     }
-    for (size_t j = 0; (j = scan_plain_cells(sheet, dialect, j, &rest, row)) < sheet->width; j++) {
-        if (!fb_cell_next(&rest, dialect, &cell) || (!rest.begin && j + 1 < sheet->width))
-            return refuse_width(sheet, dialect, line, error);
-        FB_TRY(fb_store_cell(sheet, dialect, &cell, j, &row[j], error));
+    for (size_t j = 0; (j = scan_plain_cells(raw, dialect, j, &rest, row)) < raw->width; j++) {
+        if (!fb_cell_next(&rest, dialect, &cell) || (!rest.begin && j + 1 < raw->width))
+            return refuse_width(raw, dialect, line, error);
+        FB_TRY(fb_store_cell(raw, dialect, &cell, j, &row[j], error));
     }
     while (fb_cell_next(&rest, dialect, &cell)) {
         if (cell.text.begin < cell.text.end)
-            return refuse_width(sheet, dialect, line, error);
+            return refuse_width(raw, dialect, line, error);
     }
     return FB_OK;
 }

@@ -14,10 +14,10 @@ typedef struct {
 typedef struct {
     fb_span text; /* trimmed, and inside its quotes, but still escaped */
     char quote;   /* 0 if it had none */
-} fb_cell;
+} fb_csv_cell;
 
 /* Takes a cell off `rest`, whose `begin` is NULL after the last. False if there is none left. */
-bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_cell *cell);
+bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_csv_cell *cell);
 
 /* Empty, ?, NA, NaN and the like. */
 bool fb_cell_is_missing(fb_span text);
@@ -25,19 +25,19 @@ bool fb_cell_is_missing(fb_span text);
 bool fb_cell_to_float(fb_span text, char mark, float *value);
 
 /* The cell as UTF-8 without its escapes; NULL if it is empty or memory is short. Free it. */
-char *fb_cell_to_name(const fb_dialect *dialect, const fb_cell *cell);
+char *fb_cell_to_name(const fb_dialect *dialect, const fb_csv_cell *cell);
 
-fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, const fb_csv_cell *cell,
                            int32_t *number, fb_error *error);
-fb_status fb_add_label_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
+fb_status fb_add_label_cell(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                             fb_error *error);
 
-/* Stores a cell of the sheet's last row. An unsettled column's first value settles its role. */
-fb_status fb_store_cell(fb_sheet *sheet, const fb_dialect *dialect, const fb_cell *cell,
+/* Stores a cell of the raw table's last row. An unsettled column's first value settles its role. */
+fb_status fb_store_cell(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                         size_t column, float *value, fb_error *error);
 
 /* Adds a line as a row. */
-fb_status fb_add_delimited_row(fb_sheet *sheet, const fb_dialect *dialect, fb_span line,
+fb_status fb_add_delimited_row(fb_raw_table *raw, const fb_dialect *dialect, fb_span line,
                                fb_error *error);
 
 #endif

@@ -3,27 +3,27 @@
 
 #include <string.h>
 
-static fb_status read_labels(fb_sheet *sheet, fb_error *error)
+static fb_status read_labels(fb_raw_table *raw, fb_error *error)
 {
     const fb_dialect dialect = {.delimiter = '\n', .mark = '.'};
     for (;;) {
         fb_span line;
-        fb_cell cell;
-        FB_TRY(fb_sheet_next_line(sheet, '\n', &line, error));
+        fb_csv_cell cell;
+        FB_TRY(fb_raw_table_next_line(raw, '\n', &line, error));
         if (!line.begin)
             break;
-        if (sheet->label_count > sheet->labels_wanted)
+        if (raw->label_count > raw->labels_wanted)
             return FB_FAIL(error, FB_INVALID, "there are more labels than the %zu rows",
-                           sheet->labels_wanted);
+                           raw->labels_wanted);
         fb_cell_next(&line, &dialect, &cell);
-        FB_TRY(fb_add_label_cell(sheet, &dialect, &cell, error));
+        FB_TRY(fb_add_label_cell(raw, &dialect, &cell, error));
     }
     /* One line too many is a heading, provided that it is no label of any row. */
-    bool heading = sheet->label_count == sheet->labels_wanted + 1;
-    for (size_t i = 1; heading && i < sheet->label_count; i++)
-        heading = sheet->labels[i] != sheet->labels[0];
+    bool heading = raw->label_count == raw->labels_wanted + 1;
+    for (size_t i = 1; heading && i < raw->label_count; i++)
+        heading = raw->labels[i] != raw->labels[0];
     if (heading)
-        memmove(sheet->labels, sheet->labels + 1, --sheet->label_count * sizeof *sheet->labels);
+        memmove(raw->labels, raw->labels + 1, --raw->label_count * sizeof *raw->labels);
     return FB_OK;
 }
 

@@ -41,9 +41,9 @@ static bool is_pair(fb_span token)
     return (at > token.begin && at < token.end && *at == ':') || fb_span_starts_with(token, "qid:");
 }
 
-static bool recognise(const fb_sheet *sheet, fb_span head)
+static bool recognise(const fb_raw_table *raw, fb_span head)
 {
-    (void)sheet;
+    (void)raw;
     fb_span line, first, second;
     for (int i = 0; i < LINES_TO_JUDGE && fb_head_next_line(&head, '#', &line); i++) {
         line = without_comment(line);
@@ -59,7 +59,7 @@ static bool recognise(const fb_sheet *sheet, fb_span head)
     return false;
 }
 
-static fb_status read_label(fb_sheet *sheet, sparse_rows *rows, fb_span *line, fb_error *error)
+static fb_status read_label(fb_raw_table *raw, sparse_rows *rows, fb_span *line, fb_error *error)
 {
     fb_span rest = *line, token;
     fb_span_next_token(&rest, &token);
@@ -74,7 +74,7 @@ static fb_status read_label(fb_sheet *sheet, sparse_rows *rows, fb_span *line, f
         return FB_FAIL(error, FB_INVALID, "'%.*s' is several labels, but a row can have only one",
                        FB_SPAN_SHOWN(token));
     *line = rest;
-    return fb_sheet_add_label(sheet, fb_cell_is_missing(token) ? (fb_span){0} : token, error);
+    return fb_raw_table_add_label(raw, fb_cell_is_missing(token) ? (fb_span){0} : token, error);
 }
 
 /* Whatever is not plainly index:value. Gives entry->index = UINT32_MAX for a qid. */
@@ -161,27 +161,27 @@ static fb_status read_entries(sparse_rows *rows, fb_span line, entry *entries, s
 }
 
 /* The list begins with the first row that has a qid. */
-static fb_status keep_qid(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
+static fb_status keep_qid(fb_raw_table *raw, sparse_rows *rows, fb_error *error)
 {
     const fb_span qid = rows->qid;
-    if (!qid.begin && !sheet->queries)
+    if (!qid.begin && !raw->queries)
         return FB_OK;
-    const size_t first = sheet->queries ? rows->rows : 0;
-    if (!fb_reserve(&sheet->queries, &sheet->query_capacity, rows->rows + 1, sizeof(int32_t)))
+    const size_t first = raw->queries ? rows->rows : 0;
+    if (!fb_reserve(&raw->queries, &raw->query_capacity, rows->rows + 1, sizeof(int32_t)))
         return FB_OUT_OF_MEMORY(error);
     for (size_t row = first; row <= rows->rows; row++)
-        sheet->queries[row] = -1;
+        raw->queries[row] = -1;
     rows->qid = (fb_span){0};
     if (!qid.begin || qid.begin == qid.end)
         return FB_OK;
-    sheet->queries[rows->rows] =
-        fb_dictionary_add(&sheet->query_names, qid.begin, strnlen(qid.begin, fb_span_length(qid)));
-    return sheet->queries[rows->rows] < 0 ? FB_OUT_OF_MEMORY(error) : FB_OK;
+    raw->queries[rows->rows] =
+        fb_dictionary_add(&raw->query_names, qid.begin, strnlen(qid.begin, fb_span_length(qid)));
+    return raw->queries[rows->rows] < 0 ? FB_OUT_OF_MEMORY(error) : FB_OK;
 }
 
-static fb_status read_row(fb_sheet *sheet, sparse_rows *rows, fb_span line, fb_error *error)
+static fb_status read_row(fb_raw_table *raw, sparse_rows *rows, fb_span line, fb_error *error)
 {
-    FB_TRY(read_label(sheet, rows, &line, error));
+    FB_TRY(read_label(raw, rows, &line, error));
     const size_t most = fb_span_length(line) / 3 + 2;
     if (!fb_reserve(&rows->entries, &rows->capacity, rows->count + most, sizeof(entry)) ||
         !fb_reserve(&rows->row_ends, &rows->row_capacity, rows->rows + 1, sizeof(size_t)))
@@ -189,32 +189,32 @@ static fb_status read_row(fb_sheet *sheet, sparse_rows *rows, fb_span line, fb_e
     entry *entries = rows->entries + rows->count;
     size_t count;
     FB_TRY(read_entries(rows, line, entries, &count, error));
-    FB_TRY(keep_qid(sheet, rows, error));
+    FB_TRY(keep_qid(raw, rows, error));
     if (count > 0 && entries[0].index == 0 && !rows->zero_line)
-        rows->zero_line = sheet->line;
+        rows->zero_line = raw->line;
     if (count > 0 && entries[count - 1].index > rows->highest) {
         rows->highest = entries[count - 1].index;
-        rows->highest_line = sheet->line;
+        rows->highest_line = raw->line;
     }
     rows->count += count;
     rows->row_ends[rows->rows++] = rows->count;
-    return fb_sheet_check_size(sheet, rows->rows, fb_max_size(rows->highest, 1), error);
+    return fb_raw_table_check_size(raw, rows->rows, fb_max_size(rows->highest, 1), error);
 }
 
-static fb_status choose_base(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
+static fb_status choose_base(fb_raw_table *raw, const sparse_rows *rows, fb_error *error)
 {
-    sheet->index_base = sheet->options->index_base;
-    if (sheet->index_base == FB_BASE_AUTO && sheet->model)
-        sheet->index_base = sheet->model->index_base;
-    if (sheet->index_base == FB_BASE_AUTO)
-        sheet->index_base = rows->zero_line ? FB_BASE_ZERO : FB_BASE_ONE;
-    if (sheet->index_base == FB_BASE_ZERO || !rows->zero_line)
+    raw->index_base = raw->options->index_base;
+    if (raw->index_base == FB_BASE_AUTO && raw->model)
+        raw->index_base = raw->model->index_base;
+    if (raw->index_base == FB_BASE_AUTO)
+        raw->index_base = rows->zero_line ? FB_BASE_ZERO : FB_BASE_ONE;
+    if (raw->index_base == FB_BASE_ZERO || !rows->zero_line)
         return FB_OK;
-    sheet->line = rows->zero_line;
+    raw->line = rows->zero_line;
     return FB_FAIL(error, FB_INVALID,
                    "there is an index 0, but %s counts from 1; set index_base = 0 if this file "
                    "counts from 0",
-                   sheet->options->index_base ? "index_base" : "the training file");
+                   raw->options->index_base ? "index_base" : "the training file");
 }
 
 /* A sparse training file's dropped columns keep their indices; a table's do not. */
@@ -229,61 +229,61 @@ static size_t model_width(const fb_encoding *model)
     return width;
 }
 
-static fb_status choose_width(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
+static fb_status choose_width(fb_raw_table *raw, const sparse_rows *rows, fb_error *error)
 {
-    const size_t needed = rows->highest + (sheet->index_base == FB_BASE_ZERO);
-    const size_t fixed = sheet->model ? model_width(sheet->model) : sheet->options->features;
+    const size_t needed = rows->highest + (raw->index_base == FB_BASE_ZERO);
+    const size_t fixed = raw->model ? model_width(raw->model) : raw->options->features;
     if (fixed && needed > fixed) {
-        sheet->line = rows->highest_line;
+        raw->line = rows->highest_line;
         return FB_FAIL(error, FB_INVALID,
                        "index %u is beyond the %zu features %s; train with features = %zu if these "
                        "rows belong together",
-                       rows->highest, fixed, sheet->model ? "of the training rows" : "that are set",
+                       rows->highest, fixed, raw->model ? "of the training rows" : "that are set",
                        needed);
     }
-    FB_TRY(fb_sheet_set_width(sheet, fixed ? fixed : needed, error));
-    return fb_sheet_check_size(sheet, rows->rows, sheet->width, error);
+    FB_TRY(fb_raw_table_set_width(raw, fixed ? fixed : needed, error));
+    return fb_raw_table_check_size(raw, rows->rows, raw->width, error);
 }
 
-static fb_status spread_rows(fb_sheet *sheet, const sparse_rows *rows, fb_error *error)
+static fb_status spread_rows(fb_raw_table *raw, const sparse_rows *rows, fb_error *error)
 {
-    const uint32_t base = sheet->index_base == FB_BASE_ONE;
-    sheet->values = fb_alloc(rows->rows, sheet->width * sizeof(float));
-    if (!sheet->values)
+    const uint32_t base = raw->index_base == FB_BASE_ONE;
+    raw->values = fb_alloc(rows->rows, raw->width * sizeof(float));
+    if (!raw->values)
         return FB_FAIL(error, FB_INVALID, "the rows pass the limit of the memory at hand");
-    sheet->rows = rows->rows;
+    raw->rows = rows->rows;
     for (size_t i = 0, next = 0; i < rows->rows; i++) {
-        float *row = memset(sheet->values + i * sheet->width, 0, sheet->width * sizeof(float));
+        float *row = memset(raw->values + i * raw->width, 0, raw->width * sizeof(float));
         for (; next < rows->row_ends[i]; next++)
             row[rows->entries[next].index - base] = rows->entries[next].value;
     }
     return FB_OK;
 }
 
-static fb_status read_rows(fb_sheet *sheet, sparse_rows *rows, fb_error *error)
+static fb_status read_rows(fb_raw_table *raw, sparse_rows *rows, fb_error *error)
 {
     for (;;) {
         fb_span line;
-        FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
+        FB_TRY(fb_raw_table_next_line(raw, '#', &line, error));
         if (!line.begin)
             break;
-        FB_TRY(read_row(sheet, rows, without_comment(line), error));
+        FB_TRY(read_row(raw, rows, without_comment(line), error));
     }
     if (rows->rows == 0)
         return FB_OK;
-    FB_TRY(choose_base(sheet, rows, error));
-    FB_TRY(choose_width(sheet, rows, error));
-    FB_TRY(spread_rows(sheet, rows, error));
-    if (sheet->queries)
-        sheet->format = "libsvm-qid";
-    fb_sheet_note(sheet, "index_base", "%d", sheet->index_base == FB_BASE_ONE);
-    return fb_assign_feature_roles(sheet, rows->labelled, error);
+    FB_TRY(choose_base(raw, rows, error));
+    FB_TRY(choose_width(raw, rows, error));
+    FB_TRY(spread_rows(raw, rows, error));
+    if (raw->queries)
+        raw->format = "libsvm-qid";
+    fb_raw_table_note(raw, "index_base", "%d", raw->index_base == FB_BASE_ONE);
+    return fb_assign_feature_roles(raw, rows->labelled, error);
 }
 
-static fb_status read_libsvm(fb_sheet *sheet, fb_error *error)
+static fb_status read_libsvm(fb_raw_table *raw, fb_error *error)
 {
     sparse_rows rows = {0};
-    const fb_status status = read_rows(sheet, &rows, error);
+    const fb_status status = read_rows(raw, &rows, error);
     free(rows.entries);
     free(rows.row_ends);
     return status;

@@ -65,7 +65,7 @@ static bool parse_header(fb_span line, size_t counts[3])
     return !fb_span_next_token(&line, &token);
 }
 
-static bool recognise_libopf(const fb_sheet *sheet, fb_span head)
+static bool recognise_libopf(const fb_raw_table *raw, fb_span head)
 {
     fb_span line;
     size_t counts[3];
@@ -75,23 +75,23 @@ static bool recognise_libopf(const fb_sheet *sheet, fb_span head)
     if (seen.tokens != 3)
         return seen.rows > 0;
     /* With one feature, the header is as wide as the rows. */
-    return counts[2] == 1 && !*sheet->options->label &&
+    return counts[2] == 1 && !*raw->options->label &&
            (seen.rows == counts[0] || (seen.rows == ROWS_TO_JUDGE && counts[0] > seen.rows)) &&
            (seen.numbered || seen.last_fractional);
 }
 
-static bool recognise_opfython(const fb_sheet *sheet, fb_span head)
+static bool recognise_opfython(const fb_raw_table *raw, fb_span head)
 {
-    if (*sheet->options->label || *sheet->options->drop || *sheet->options->labels)
+    if (*raw->options->label || *raw->options->drop || *raw->options->labels)
         return false;
     const evidence seen = examine(head);
-    if (sheet->model && seen.tokens != sheet->model->features + 2)
+    if (raw->model && seen.tokens != raw->model->features + 2)
         return false;
     return seen.numbered && seen.tokens >= 3 && seen.rows >= 2 &&
            (seen.last_fractional || seen.rows >= ROWS_FOR_DOUBT);
 }
 
-static fb_status read_value(fb_sheet *sheet, fb_span token, size_t column, float *value,
+static fb_status read_value(fb_raw_table *raw, fb_span token, size_t column, float *value,
                             fb_error *error)
 {
     if (fb_span_to_float(token, value))
@@ -100,10 +100,10 @@ static fb_status read_value(fb_sheet *sheet, fb_span token, size_t column, float
     return fb_cell_is_missing(token)
                ? FB_OK
                : FB_FAIL(error, FB_INVALID, "%s: '%.*s' is not a finite number",
-                         fb_sheet_title(sheet, column).text, FB_SPAN_SHOWN(token));
+                         fb_raw_table_title(raw, column).text, FB_SPAN_SHOWN(token));
 }
 
-static fb_status read_row(fb_sheet *sheet, fb_span line, bool labelled, fb_error *error)
+static fb_status read_row(fb_raw_table *raw, fb_span line, bool labelled, fb_error *error)
 {
     const fb_span whole = line;
     fb_span label, token;
@@ -113,61 +113,61 @@ static fb_status read_row(fb_sheet *sheet, fb_span line, bool labelled, fb_error
         return FB_FAIL(error, FB_INVALID,
                        "a row of %s starts with an id and a label, both whole numbers; for a plain "
                        "table, set format = csv",
-                       sheet->format);
+                       raw->format);
     if (labelled)
-        FB_TRY(fb_sheet_add_label(sheet, label, error));
-    FB_TRY(fb_sheet_add_row(sheet, &row, error));
+        FB_TRY(fb_raw_table_add_label(raw, label, error));
+    FB_TRY(fb_raw_table_add_row(raw, &row, error));
     size_t j = 0;
-    for (; j < sheet->width && fb_span_next_token(&line, &token); j++)
-        FB_TRY(read_value(sheet, token, j, &row[j], error));
-    if (j < sheet->width || fb_span_next_token(&line, &token))
+    for (; j < raw->width && fb_span_next_token(&line, &token); j++)
+        FB_TRY(read_value(raw, token, j, &row[j], error));
+    if (j < raw->width || fb_span_next_token(&line, &token))
         return FB_FAIL(error, FB_INVALID,
                        "the row has %zu features, not %zu; the file is truncated or corrupt",
-                       count_tokens(whole) - 2, sheet->width);
+                       count_tokens(whole) - 2, raw->width);
     return FB_OK;
 }
 
-static fb_status read_rows(fb_sheet *sheet, fb_span line, bool labelled, fb_error *error)
+static fb_status read_rows(fb_raw_table *raw, fb_span line, bool labelled, fb_error *error)
 {
     while (line.begin) {
-        FB_TRY(read_row(sheet, line, labelled, error));
-        FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
+        FB_TRY(read_row(raw, line, labelled, error));
+        FB_TRY(fb_raw_table_next_line(raw, '#', &line, error));
     }
-    return fb_assign_feature_roles(sheet, labelled, error);
+    return fb_assign_feature_roles(raw, labelled, error);
 }
 
-static fb_status read_libopf(fb_sheet *sheet, fb_error *error)
+static fb_status read_libopf(fb_raw_table *raw, fb_error *error)
 {
     fb_span line;
     size_t counts[3];
-    FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
+    FB_TRY(fb_raw_table_next_line(raw, '#', &line, error));
     if (!line.begin || !parse_header(line, counts))
         return FB_FAIL(error, FB_INVALID, "expected LibOPF's header: rows, classes, features");
-    FB_TRY(fb_sheet_set_width(sheet, counts[2], error));
-    FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
-    FB_TRY(read_rows(sheet, line, counts[1] > 0, error));
-    if (sheet->rows != counts[0])
+    FB_TRY(fb_raw_table_set_width(raw, counts[2], error));
+    FB_TRY(fb_raw_table_next_line(raw, '#', &line, error));
+    FB_TRY(read_rows(raw, line, counts[1] > 0, error));
+    if (raw->rows != counts[0])
         return FB_FAIL(
             error, FB_INVALID,
             "the LibOPF header claims %zu rows, but the file holds %zu; it is truncated, "
             "or the header is wrong",
-            counts[0], sheet->rows);
+            counts[0], raw->rows);
     return FB_OK;
 }
 
-static fb_status read_opfython(fb_sheet *sheet, fb_error *error)
+static fb_status read_opfython(fb_raw_table *raw, fb_error *error)
 {
     fb_span head, line;
-    FB_TRY(fb_input_peek(&sheet->input, 0, &head, error));
-    if (!*sheet->options->format && !sheet->model && !examine(head).last_fractional)
+    FB_TRY(fb_input_peek(&raw->input, 0, &head, error));
+    if (!*raw->options->format && !raw->model && !examine(head).last_fractional)
         return FB_FAIL(error, FB_INVALID,
                        "the layout is ambiguous: the first column numbers the rows, and both the "
                        "second and the last could be the label; set format = opfython-text for the "
                        "second, or drop = 1 for the last");
-    FB_TRY(fb_sheet_next_line(sheet, '#', &line, error));
+    FB_TRY(fb_raw_table_next_line(raw, '#', &line, error));
     const size_t tokens = line.begin ? count_tokens(line) : 0;
-    FB_TRY(fb_sheet_set_width(sheet, tokens > 2 ? tokens - 2 : 0, error));
-    return read_rows(sheet, line, true, error);
+    FB_TRY(fb_raw_table_set_width(raw, tokens > 2 ? tokens - 2 : 0, error));
+    return read_rows(raw, line, true, error);
 }
 
 const fb_format fb_format_libopf_text = {"libopf-text", true, recognise_libopf, read_libopf};

@@ -21,7 +21,7 @@ static bool is_number(fb_span text)
 static shape measure(fb_span line, const fb_dialect *dialect)
 {
     shape s = {0};
-    for (fb_cell cell; fb_cell_next(&line, dialect, &cell); s.total++) {
+    for (fb_csv_cell cell; fb_cell_next(&line, dialect, &cell); s.total++) {
         if (cell.text.begin == cell.text.end)
             continue;
         if (s.filled++ == 0)
@@ -109,10 +109,10 @@ bool fb_is_csv_comment(fb_span line, const fb_csv_layout *layout)
 }
 
 /* Finds where the table starts, and which of its columns are ever filled. */
-static void find_extent(const fb_sheet *sheet, const shape *shapes, size_t count, size_t total,
+static void find_extent(const fb_raw_table *raw, const shape *shapes, size_t count, size_t total,
                         fb_csv_layout *layout)
 {
-    while (layout->first + 1 < count && !sheet->options->skip_lines &&
+    while (layout->first + 1 < count && !raw->options->skip_lines &&
            is_title(shapes[layout->first], total))
         layout->first++;
     size_t margin = SIZE_MAX, end = 0;
@@ -126,15 +126,15 @@ static void find_extent(const fb_sheet *sheet, const shape *shapes, size_t count
     layout->width = end ? end - margin : total;
     const shape top = shapes[layout->first];
     layout->row_names = layout->first + 1 < count && top.total + 1 == total && top.numeric == 0 &&
-                        end == total && margin == 0 && sheet->options->header != FB_HEADER_NO;
+                        end == total && margin == 0 && raw->options->header != FB_HEADER_NO;
 }
 
-static void cut_record(fb_span line, const fb_dialect *dialect, fb_cell *cells, size_t count)
+static void cut_record(fb_span line, const fb_dialect *dialect, fb_csv_cell *cells, size_t count)
 {
-    fb_cell cell;
+    fb_csv_cell cell;
     for (size_t j = 0; j < dialect->margin + count; j++) {
         if (!fb_cell_next(&line, dialect, &cell))
-            cell = (fb_cell){{line.end, line.end}, 0};
+            cell = (fb_csv_cell){{line.end, line.end}, 0};
         if (j >= dialect->margin)
             cells[j - dialect->margin] = cell;
     }
@@ -179,11 +179,11 @@ static mark_use find_mark_use(fb_cell_grid grid, char mark)
     return use;
 }
 
-static fb_status choose_mark(const fb_sheet *sheet, fb_cell_grid grid, fb_dialect *dialect,
+static fb_status choose_mark(const fb_raw_table *raw, fb_cell_grid grid, fb_dialect *dialect,
                              fb_error *error)
 {
-    dialect->mark = sheet->options->decimal == FB_DECIMAL_COMMA ? ',' : '.';
-    if (sheet->options->decimal != FB_DECIMAL_AUTO)
+    dialect->mark = raw->options->decimal == FB_DECIMAL_COMMA ? ',' : '.';
+    if (raw->options->decimal != FB_DECIMAL_AUTO)
         return FB_OK;
     const mark_use points = find_mark_use(grid, '.'), commas = find_mark_use(grid, ',');
     if (commas.marked && (commas.clear > points.clear || !points.marked))
@@ -200,18 +200,18 @@ static fb_status choose_mark(const fb_sheet *sheet, fb_cell_grid grid, fb_dialec
     return FB_OK;
 }
 
-static fb_status examine_cells(fb_sheet *sheet, fb_cell_grid grid, fb_csv_layout *layout,
+static fb_status examine_cells(fb_raw_table *raw, fb_cell_grid grid, fb_csv_layout *layout,
                                fb_error *error)
 {
-    layout->header = layout->row_names || sheet->options->header == FB_HEADER_YES;
-    if (!layout->header && sheet->options->header == FB_HEADER_AUTO)
-        FB_TRY(fb_sniff_header(sheet, grid, &layout->header, error));
-    sheet->line = 0;
+    layout->header = layout->row_names || raw->options->header == FB_HEADER_YES;
+    if (!layout->header && raw->options->header == FB_HEADER_AUTO)
+        FB_TRY(fb_sniff_header(raw, grid, &layout->header, error));
+    raw->line = 0;
     if (layout->header) {
         grid.cells += grid.width;
         grid.rows--;
     }
-    FB_TRY(choose_mark(sheet, grid, &layout->dialect, error));
+    FB_TRY(choose_mark(raw, grid, &layout->dialect, error));
     for (size_t i = 1; i <= grid.rows; i++) {
         float value;
         layout->last_fractional |=
@@ -221,7 +221,7 @@ static fb_status examine_cells(fb_sheet *sheet, fb_cell_grid grid, fb_csv_layout
     return FB_OK;
 }
 
-static fb_status sniff(fb_sheet *sheet, const fb_record *records, size_t count, fb_arena *arena,
+static fb_status sniff(fb_raw_table *raw, const fb_record *records, size_t count, fb_arena *arena,
                        fb_csv_layout *layout, fb_error *error)
 {
     shape *shapes = fb_arena_zero(arena, count, sizeof *shapes);
@@ -231,10 +231,10 @@ static fb_status sniff(fb_sheet *sheet, const fb_record *records, size_t count, 
         layout->dialect.delimiter = choose_delimiter(records, count, shapes);
     size_t agreeing;
     const size_t total = usual_total(records, count, &layout->dialect, shapes, &agreeing);
-    find_extent(sheet, shapes, count, total, layout);
-    FB_TRY(fb_sheet_set_width(sheet, layout->width, error));
+    find_extent(raw, shapes, count, total, layout);
+    FB_TRY(fb_raw_table_set_width(raw, layout->width, error));
 
-    fb_cell *cells = fb_arena_alloc(arena, count, layout->width * sizeof *cells);
+    fb_csv_cell *cells = fb_arena_alloc(arena, count, layout->width * sizeof *cells);
     if (!cells)
         return FB_OUT_OF_MEMORY(error);
     fb_cell_grid grid = {cells, 0, layout->width};
@@ -243,15 +243,15 @@ static fb_status sniff(fb_sheet *sheet, const fb_record *records, size_t count, 
             cut_record(records[i].text, &layout->dialect, cells + grid.rows++ * grid.width,
                        grid.width);
     }
-    sheet->line = records[layout->first].line;
-    return examine_cells(sheet, grid, layout, error);
+    raw->line = records[layout->first].line;
+    return examine_cells(raw, grid, layout, error);
 }
 
-fb_status fb_sniff_csv(fb_sheet *sheet, const fb_record *records, size_t count,
+fb_status fb_sniff_csv(fb_raw_table *raw, const fb_record *records, size_t count,
                        fb_csv_layout *layout, fb_error *error)
 {
     fb_arena arena = {0};
-    const fb_status status = sniff(sheet, records, count, &arena, layout, error);
+    const fb_status status = sniff(raw, records, count, &arena, layout, error);
     fb_arena_free(&arena);
     return status;
 }

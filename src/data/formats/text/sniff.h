@@ -18,18 +18,19 @@ typedef struct {
     bool last_fractional;
 } fb_csv_layout;
 
-/* The cells of the sheet's records, row-major. */
+/* The cells of the raw table's records, row-major. */
 typedef struct {
-    const fb_cell *cells;
+    const fb_csv_cell *cells;
     size_t rows, width;
 } fb_cell_grid;
 
 /* layout->dialect.delimiter is the one that the file declares, or 0. There is a record at least. */
-fb_status fb_sniff_csv(fb_sheet *sheet, const fb_record *records, size_t count,
+fb_status fb_sniff_csv(fb_raw_table *raw, const fb_record *records, size_t count,
                        fb_csv_layout *layout, fb_error *error);
 
 /* Whether the grid's first row is a header. */
-fb_status fb_sniff_header(const fb_sheet *sheet, fb_cell_grid grid, bool *header, fb_error *error);
+fb_status fb_sniff_header(const fb_raw_table *raw, fb_cell_grid grid, bool *header,
+                          fb_error *error);
 
 /* Such as "class" or "target". */
 bool fb_is_usual_label_name(fb_span name);

@@ -34,21 +34,20 @@ bool fb_is_usual_label_name(fb_span name)
     return false;
 }
 
-static bool is_label_name(const fb_sheet *sheet, fb_span text)
+static bool is_label_name(const fb_raw_table *raw, fb_span text)
 {
     float number;
     if (fb_is_usual_label_name(text))
         return true;
-    return *sheet->options->label && fb_span_is(text, sheet->options->label) &&
+    return *raw->options->label && fb_span_is(text, raw->options->label) &&
            !to_number(text, &number) && !fb_span_is(text, "none");
 }
 
-static bool is_model_name(const fb_sheet *sheet, fb_span text)
+static bool is_model_name(const fb_raw_table *raw, fb_span text)
 {
     enum { NAMES_TO_TRY = 64 };
-    for (size_t k = 0; sheet->model && k < fb_min_size(sheet->model->column_count, NAMES_TO_TRY);
-         k++) {
-        const fb_encoded_column *column = &sheet->model->columns[k];
+    for (size_t k = 0; raw->model && k < fb_min_size(raw->model->column_count, NAMES_TO_TRY); k++) {
+        const fb_encoded_column *column = &raw->model->columns[k];
         if (column->name && fb_span_is(text, column->name) &&
             fb_dictionary_find(&column->categories, text.begin, fb_span_length(text)) < 0)
             return true;
@@ -56,7 +55,7 @@ static bool is_model_name(const fb_sheet *sheet, fb_span text)
     return false;
 }
 
-static void examine_column(const fb_sheet *sheet, fb_cell_grid grid, size_t j, evidence *seen)
+static void examine_column(const fb_raw_table *raw, fb_cell_grid grid, size_t j, evidence *seen)
 {
     const fb_span top = grid.cells[j].text;
     size_t numbers = 0, words = 0;
@@ -79,8 +78,8 @@ static void examine_column(const fb_sheet *sheet, fb_cell_grid grid, size_t j, e
         seen->text_over_numbers += numbers > words;
         seen->lone_words += numbers <= words && !recurs;
         seen->recurring_words += numbers <= words && recurs;
-        seen->names_label |= !recurs && is_label_name(sheet, top);
-        seen->model_names += is_model_name(sheet, top);
+        seen->names_label |= !recurs && is_label_name(raw, top);
+        seen->model_names += is_model_name(raw, top);
     }
 }
 
@@ -94,15 +93,15 @@ static fb_header judge_numbers(const evidence *seen, size_t width)
     return width > COLUMNS_FOR_EVIDENCE ? FB_HEADER_AUTO : FB_HEADER_NO;
 }
 
-static fb_header judge_words(const fb_sheet *sheet, const evidence *seen, size_t rows)
+static fb_header judge_words(const fb_raw_table *raw, const evidence *seen, size_t rows)
 {
-    if (sheet->model || seen->recurring_words >= seen->lone_words)
+    if (raw->model || seen->recurring_words >= seen->lone_words)
         return FB_HEADER_NO;
     return seen->recurring_words == 0 && rows >= ROWS_FOR_EVIDENCE ? FB_HEADER_YES : FB_HEADER_AUTO;
 }
 
 /* FB_HEADER_AUTO if it cannot be told. */
-static fb_header judge(const fb_sheet *sheet, const evidence *seen, fb_cell_grid grid)
+static fb_header judge(const fb_raw_table *raw, const evidence *seen, fb_cell_grid grid)
 {
     if (seen->names_label || (seen->model_names > 0 && seen->number_over_numbers == 0))
         return FB_HEADER_YES;
@@ -110,7 +109,7 @@ static fb_header judge(const fb_sheet *sheet, const evidence *seen, fb_cell_grid
         return seen->text_over_numbers > seen->number_over_numbers ? FB_HEADER_YES : FB_HEADER_AUTO;
     if (seen->number_over_numbers > 0)
         return grid.rows > 1 ? judge_numbers(seen, grid.width) : FB_HEADER_NO;
-    return grid.rows > 1 || sheet->model ? judge_words(sheet, seen, grid.rows) : FB_HEADER_YES;
+    return grid.rows > 1 || raw->model ? judge_words(raw, seen, grid.rows) : FB_HEADER_YES;
 }
 
 /* As pandas writes its index: no name, and then 0, 1, 2, ... */
@@ -126,12 +125,12 @@ static bool has_unnamed_index(fb_cell_grid grid)
     return true;
 }
 
-fb_status fb_sniff_header(const fb_sheet *sheet, fb_cell_grid grid, bool *header, fb_error *error)
+fb_status fb_sniff_header(const fb_raw_table *raw, fb_cell_grid grid, bool *header, fb_error *error)
 {
     evidence seen = {0};
     for (size_t j = 0; j < grid.width; j++)
-        examine_column(sheet, grid, j, &seen);
-    const fb_header verdict = has_unnamed_index(grid) ? FB_HEADER_YES : judge(sheet, &seen, grid);
+        examine_column(raw, grid, j, &seen);
+    const fb_header verdict = has_unnamed_index(grid) ? FB_HEADER_YES : judge(raw, &seen, grid);
     *header = verdict == FB_HEADER_YES;
     if (verdict != FB_HEADER_AUTO)
         return FB_OK;
