@@ -1,9 +1,9 @@
 #include "report/report.h"
 
 #include "report/claims/claims.h"
-#include "report/figures.h"
+#include "report/sections/figures.h"
+#include "report/sections/tables.h"
 #include "report/stats/summary.h"
-#include "report/tables.h"
 
 static const char *describe_run(const fb_results *results)
 {
@@ -89,10 +89,4 @@ fb_status fb_report_write(const char *folder, const fb_report_options *options,
     fb_results_close(&results);
     fb_arena_free(&arena);
     return status;
-}
-
-void fb_report_text_free(fb_report_text *text)
-{
-    fb_text_free(&text->summary);
-    fb_text_free(&text->notes);
 }

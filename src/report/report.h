@@ -3,24 +3,15 @@
 #ifndef FB_REPORT_REPORT_H
 #define FB_REPORT_REPORT_H
 
-#include "core/error.h"
-#include "core/text.h"
+#include "report/render/document.h"
 
 typedef struct {
     const char *baseline; /* a method label that replaces the config's choice, or NULL */
     bool no_figures;      /* write the scripts and their data, but do not start gnuplot */
 } fb_report_options;
 
-/* What there is to tell the user, as whole lines. Starts as {0}. */
-typedef struct {
-    fb_text summary; /* for standard output: a table, and where the files are */
-    fb_text notes;   /* for standard error, such as that gnuplot is missing */
-} fb_report_text;
-
 /* A missing or failing gnuplot is a note, not an error. `options` may be NULL. */
 fb_status fb_report_write(const char *folder, const fb_report_options *options,
                           fb_report_text *text, fb_error *error);
-
-void fb_report_text_free(fb_report_text *text);
 
 #endif

@@ -20,6 +20,7 @@ driver_sources += files(
   'neighbors/knn_inputs.c',
   'neighbors/recall.c',
   'neighbors/recall_truth.c',
+  'presentation.c',
   'rank/inputs.c',
   'rank/keys.c',
   'rank/study.c',

@@ -19,6 +19,7 @@
 #define FB_STUDIES_PRESENTATION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     FB_MAX_AXES = 6,
@@ -125,5 +126,12 @@ typedef struct {
      * that ran, or else the first method that did. */
     fb_baseline baselines[FB_MAX_BASELINES];
 } fb_presentation;
+
+/* The built-in methods, in an order that gives each the same look in every report. */
+size_t fb_built_in_count(void);
+const char *fb_built_in_name(size_t index);
+
+/* Whether two built-in methods learn different things, so that a speed-up's caveat applies. */
+bool fb_learners_differ(const char *method, const char *other);
 
 #endif

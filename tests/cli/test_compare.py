@@ -70,7 +70,7 @@ def test_a_baseline_comes_from_one_folder_and_method(compare, tmp_path):
     done = compare(new, "--baseline", "old:opf-traditional", facts={"machine.gpu": "New GPU"})
     assert speedups(tmp_path) == pytest.approx({"opf-cuda": 10}, rel=0.03)
     assert speedups(tmp_path, "old")["opf-fast"] == pytest.approx(100, rel=0.03)
-    for text in ("Old CPU", "New GPU", "-ffast-math", "old has no ok cell of opf-traditional"):
+    for text in ("Old CPU", "New GPU", "one pair at a time", "old has no ok cell of opf-traditional"):
         assert text in done.stdout
     assert "opf-traditional, opf-fast" in compare(new, "--baseline", "old:x", status=2).stderr
 

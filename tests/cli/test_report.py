@@ -67,8 +67,8 @@ def test_the_summary_has_the_statistics_of_each_group(forestbench, tmp_path):
     }
     assert {name: float(row[name]) for name in expected} == pytest.approx(expected)
     assert row["baseline"] == "opf-traditional"
-    assert "-ffast-math" in done.stdout
-    assert "-ffast-math" in (tmp_path / "tables" / "train_speedup-iris.tex").read_text()
+    assert "one pair at a time" in done.stdout
+    assert "one pair at a time" in (tmp_path / "tables" / "train_speedup-iris.tex").read_text()
 
 
 def test_cells_that_are_not_ok_are_shown_but_not_counted(forestbench, tmp_path):
@@ -95,7 +95,7 @@ def test_the_baseline_can_be_chosen(forestbench, tmp_path):
     write_folder(tmp_path, two_methods(), {"experiment.baseline": "opf-mst"})
     done = forestbench("report", tmp_path, "--no-figures")
     assert summary(tmp_path, "opf-traditional", 90)["train_speedup"] == "0.5"
-    assert "-ffast-math" not in done.stdout
+    assert "one pair at a time" not in done.stdout
     forestbench("report", tmp_path, "--no-figures", "--baseline", "opf-traditional")
     assert summary(tmp_path, "opf-mst", 90)["train_speedup"] == "2"
     refused = forestbench("report", tmp_path, "--baseline", "opf", status=2)

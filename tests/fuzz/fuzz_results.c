@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "harness/run/merge.h"
 #include "report/compare/compare.h"
+#include "report/report.h"
 
 #include <ftw.h>
 #include <limits.h>

@@ -35,6 +35,18 @@ static void only_printable_utf8_gets_through(void **state)
            "?, cut ??");
 }
 
+static void width_is_counted_in_columns(void **state)
+{
+    (void)state;
+    assert_int_equal(fb_words_width("Ótimos"), 6);
+    assert_int_equal(fb_words_width("O\u0301timos"), 6);
+    assert_int_equal(fb_words_width("日本"), 4);
+    assert_int_equal(fb_words_width("cut \xe2\x82\n"), 7);
+    assert_int_equal(fb_words_fitting("日本", 3), strlen("日"));
+    assert_int_equal(fb_words_fitting("O\u0301timos", 1), strlen("O\u0301"));
+    assert_int_equal(fb_words_fitting("short", 80), 5);
+}
+
 static void file_names_are_plain_and_distinct(void **state)
 {
     (void)state;
@@ -78,6 +90,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(markup_stays_text),
         cmocka_unit_test(only_printable_utf8_gets_through),
+        cmocka_unit_test(width_is_counted_in_columns),
         cmocka_unit_test(file_names_are_plain_and_distinct),
         cmocka_unit_test(a_large_latex_table_is_divided_and_loses_no_cell),
     };

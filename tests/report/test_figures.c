@@ -1,6 +1,6 @@
 /* Presentations that belong to no study, to show that the report needs to know none. */
-#include "report/figures.h"
 #include "report/render/ticks.h"
+#include "report/sections/figures.h"
 #include "report/stats/summary.h"
 #include "support/support.h"
 

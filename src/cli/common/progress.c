@@ -1,6 +1,7 @@
 #include "cli/common/progress.h"
 
 #include "cli/command.h"
+#include "report/render/wording.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -48,10 +49,7 @@ static int fitting_length(const fb_text *line)
     struct winsize window = {0};
     const size_t width =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
-    size_t length = fb_min_size(line->length, width - 1);
-    while (length > 0 && (line->data[length] & 0xC0) == 0x80) /* inside a UTF-8 character */
-        length--;
-    return (int)length;
+    return (int)fb_words_fitting(fb_text_string(line), width - 1);
 }
 
 static void show_start(void *context, const fb_progress *progress)

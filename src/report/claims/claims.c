@@ -93,10 +93,10 @@ static finding not_comparable(const review *work, standing rank, const char *why
 
 static finding judge_on(const review *work, size_t claim, const char *dataset)
 {
-    const fb_claim_query question = {field(work, claim, "kind"), field(work, claim, "measure"),
-                                     field(work, claim, "of"), field(work, claim, "over"),
-                                     field(work, claim, "at")};
-    const fb_evidence evidence = fb_find_evidence(work->results, dataset, &question);
+    const fb_claim_query query = {field(work, claim, "kind"), field(work, claim, "measure"),
+                                  field(work, claim, "of"), field(work, claim, "over"),
+                                  field(work, claim, "at")};
+    const fb_evidence evidence = fb_find_evidence(work->results, dataset, &query);
     if (isnan(evidence.value))
         return not_comparable(work, UNMEASURED, "a side was not run");
     const char *mismatch = fb_words_join(work->results->arena, data_mismatch(work, claim, dataset),

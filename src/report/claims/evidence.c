@@ -7,7 +7,7 @@
 typedef struct {
     const fb_results *results;
     const char *dataset;
-    const fb_claim_query *question;
+    const fb_claim_query *query;
     fb_strings of, over, at;
 } inquiry;
 
@@ -47,7 +47,7 @@ static bool meets_all(const inquiry *asked, const fb_group *group, const fb_stri
     return met;
 }
 
-/* Whether two groups agree on every axis that the sides of the question leave open. */
+/* Whether two groups agree on every axis that the sides of the query leave open. */
 static bool are_level(const inquiry *asked, const fb_group *a, const fb_group *b)
 {
     fb_group moved = *b;
@@ -77,10 +77,10 @@ static const fb_group *opposite(const inquiry *asked, const fb_group *group)
 /* Over the rounds that both have: the geometric mean speed-up, or the mean difference in points. */
 static double paired_figure(const inquiry *asked, const fb_group *of, const fb_group *over)
 {
-    const bool ratio = strcmp(asked->question->kind, "speedup") == 0;
+    const bool ratio = strcmp(asked->query->kind, "speedup") == 0;
     double sum = 0, count = 0;
     for (size_t i = 0; over && i < of->row_count; i++) {
-        const char *column = asked->question->measure;
+        const char *column = asked->query->measure;
         const double ours = fb_results_number(asked->results, of->rows[i], column);
         const double theirs = fb_paired_value(asked->results, over, of->rows[i], column);
         const double term = ratio ? log(theirs / ours) : 100 * (ours - theirs);
@@ -154,7 +154,7 @@ static const fb_group *best_group(const inquiry *asked, const fb_strings *side, 
 
 static fb_evidence ratio_of_bests(const inquiry *asked)
 {
-    const size_t measure = fb_find_measure(asked->results, asked->question->measure);
+    const size_t measure = fb_find_measure(asked->results, asked->query->measure);
     fb_evidence evidence = {.value = NAN, .mismatch = ""};
     if (measure == asked->results->measure_count)
         return evidence;
@@ -167,16 +167,16 @@ static fb_evidence ratio_of_bests(const inquiry *asked)
 }
 
 fb_evidence fb_find_evidence(const fb_results *results, const char *dataset,
-                             const fb_claim_query *question)
+                             const fb_claim_query *query)
 {
     fb_arena *arena = results->arena;
     inquiry asked = {results,
                      dataset,
-                     question,
-                     fb_strings_split(arena, question->of, " "),
-                     fb_strings_split(arena, question->over, " "),
-                     fb_strings_split(arena, question->at, " ")};
-    if (strcmp(question->kind, "best") == 0)
+                     query,
+                     fb_strings_split(arena, query->of, " "),
+                     fb_strings_split(arena, query->over, " "),
+                     fb_strings_split(arena, query->at, " ")};
+    if (strcmp(query->kind, "best") == 0)
         return ratio_of_bests(&asked);
     fb_evidence evidence = mean_over_points(&asked);
     if (isnan(evidence.value)) {

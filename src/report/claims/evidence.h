@@ -24,6 +24,6 @@ typedef struct {
 } fb_evidence;
 
 fb_evidence fb_find_evidence(const fb_results *results, const char *dataset,
-                             const fb_claim_query *question);
+                             const fb_claim_query *query);
 
 #endif

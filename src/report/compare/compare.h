@@ -2,7 +2,7 @@
 #ifndef FB_REPORT_COMPARE_COMPARE_H
 #define FB_REPORT_COMPARE_COMPARE_H
 
-#include "report/report.h"
+#include "report/render/document.h"
 
 typedef struct {
     const char *const *folders; /* the others are set against the first */

@@ -1,5 +1,6 @@
 #include "report/compare/comparison.h"
-#include "report/figures.h"
+#include "report/render/palette.h"
+#include "report/stats/shown_measure.h"
 
 #include <stdlib.h>
 #include <string.h>

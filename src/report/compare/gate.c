@@ -41,7 +41,7 @@ typedef struct {
     size_t tests;
     fb_text_table *table;
     fb_strings *failures;
-} tribunal;
+} judging;
 
 static size_t count_tests(const fb_matching *matching)
 {
@@ -89,21 +89,21 @@ static double slowdown_at_best(const fb_matching *matching, size_t first, size_t
     return exp(logs / points);
 }
 
-static void judge_measure(const tribunal *court, const fb_matching *matching, size_t first,
+static void judge_measure(const judging *work, const fb_matching *matching, size_t first,
                           const fb_measure *measure, double *scratch)
 {
-    fb_text_table *table = court->table;
+    fb_text_table *table = work->table;
     const size_t end = fb_end_of_method(matching, first);
     const double seconds = typical_time(matching, first, end, measure->column, scratch);
     const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
     if (count == 0)
         return;
-    fb_verdict verdict = fb_judge_times(scratch, count, seconds, court->margin, court->tests);
-    verdict.slower &= slowdown_at_best(matching, first, end, measure->column) > 1 + court->margin;
+    fb_verdict verdict = fb_judge_times(scratch, count, seconds, work->margin, work->tests);
+    verdict.slower &= slowdown_at_best(matching, first, end, measure->column) > 1 + work->margin;
     const fb_group *group = matching->pairs[first].group;
     const char *change = fb_words(table->arena, "%.1f", 100 * (verdict.slowdown - 1));
     const char *noise = fb_words(table->arena, "%.1f", 100 * (verdict.noise - 1));
-    const char *passed = verdict.slowdown > 1 + court->margin ? "within the noise" : "passed";
+    const char *passed = verdict.slowdown > 1 + work->margin ? "within the noise" : "passed";
     fb_text_table_add(table, group->dataset);
     fb_text_table_add(table, group->variant);
     fb_text_table_add(table, measure->column);
@@ -113,24 +113,24 @@ static void judge_measure(const tribunal *court, const fb_matching *matching, si
     fb_text_table_add(table, noise);
     fb_text_table_add(table, verdict.slower ? "slower" : passed);
     if (verdict.slower)
-        fb_strings_add(table->arena, court->failures,
+        fb_strings_add(table->arena, work->failures,
                        fb_words(table->arena, "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
                                 matching->subject->store.folder, group->variant, group->dataset,
                                 measure->column, change, noise));
 }
 
-static void judge_folder(const tribunal *court, const fb_matching *matching)
+static void judge_folder(const judging *work, const fb_matching *matching)
 {
     const fb_results *subject = matching->subject;
     fb_arena *arena = subject->arena;
     if (matching->pair_count == 0)
-        fb_strings_add(arena, court->failures,
+        fb_strings_add(arena, work->failures,
                        fb_words(arena, "%s: nothing matched %s", subject->store.folder,
                                 matching->reference->store.folder));
     for (size_t i = 0; i < matching->leftover_count; i++) {
         const fb_leftover *left = &matching->leftovers[i];
         if (left->regression)
-            fb_strings_add(arena, court->failures,
+            fb_strings_add(arena, work->failures,
                            fb_words(arena, "%s: %s on %s, %s: %s", subject->store.folder,
                                     left->variant, left->dataset,
                                     fb_words_count(arena, left->cells, "cell"), left->reason));
@@ -140,7 +140,7 @@ static void judge_folder(const tribunal *court, const fb_matching *matching)
          first = fb_end_of_method(matching, first)) {
         for (size_t i = 0; i < subject->measure_count; i++) {
             if (subject->view->measures[i].gated)
-                judge_measure(court, matching, first, &subject->view->measures[i], scratch);
+                judge_measure(work, matching, first, &subject->view->measures[i], scratch);
         }
     }
 }
@@ -160,9 +160,9 @@ void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_text_
                                        "A time is slower if its change is above both %g%% and the "
                                        "noise, and its quickest rounds passed that margin too.",
                                        100 * margin));
-    tribunal court = {margin, 0, table, failures};
+    judging work = {margin, 0, table, failures};
     for (size_t i = 0; i < count; i++)
-        court.tests += count_tests(&matchings[i]);
+        work.tests += count_tests(&matchings[i]);
     for (size_t i = 0; i < count; i++)
-        judge_folder(&court, &matchings[i]);
+        judge_folder(&work, &matchings[i]);
 }

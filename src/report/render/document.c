@@ -159,3 +159,9 @@ void fb_document_list_files(const fb_document *document, const char *folder, con
         fb_text_printf(out, "Figures: %s/plots/ (%zu, as SVG, PNG and PDF)\n", folder,
                        document->figures_drawn);
 }
+
+void fb_report_text_free(fb_report_text *text)
+{
+    fb_text_free(&text->summary);
+    fb_text_free(&text->notes);
+}

@@ -21,6 +21,14 @@ typedef struct {
     size_t figures_drawn;
 } fb_document;
 
+/* What there is to tell the user, as whole lines. Starts as {0}. */
+typedef struct {
+    fb_text summary; /* for standard output: a table, and where the files are */
+    fb_text notes;   /* for standard error, such as that gnuplot is missing */
+} fb_report_text;
+
+void fb_report_text_free(fb_report_text *text);
+
 void fb_document_add_heading(fb_document *document, const char *heading);
 
 /* These keep a copy. A table with no rows or a chart with no panels is not shown, and the files

@@ -1,6 +1,7 @@
 #include "report/render/escape.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 /* A table of these ends with {0}. The first that fits is taken. */
 typedef struct {
@@ -10,21 +11,12 @@ typedef struct {
 /* The bytes of the printable character that starts `text`, or 0 if there is none. */
 static size_t printable_length(const char *text)
 {
-    static const uint32_t least[] = {0, 0x20, 0xa0, 0x800, 0x10000};
-    const unsigned char first = (unsigned char)text[0];
-    if (first < 0x80)
-        return first >= 0x20 && first != 0x7f;
-    if (first < 0xc0 || first > 0xf4)
-        return 0;
-    const size_t length = 2 + (size_t)(first >= 0xe0) + (size_t)(first >= 0xf0);
-    uint32_t code = first & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (((unsigned char)text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | ((unsigned char)text[i] & 0x3f);
-    }
-    const bool reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-    return code >= least[length] && code <= 0x10ffff && !reserved ? length : 0;
+    int32_t code;
+    const utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)text, -1, &code);
+    const bool forbidden_in_xml = code == 0xfffe || code == 0xffff;
+    return length > 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC && !forbidden_in_xml
+               ? (size_t)length
+               : 0;
 }
 
 static void escape(fb_text *out, const char *text, const replacement *table)

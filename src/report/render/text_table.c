@@ -129,7 +129,7 @@ void fb_text_table_html(const fb_text_table *table, fb_text *out)
 {
     fb_text_add(out, "<h3>");
     fb_escape_html(out, table->title);
-    fb_text_add(out, "</h3>\n<div class=\"listing\" tabindex=\"0\"><table>\n<thead>");
+    fb_text_add(out, "</h3>\n<div class=\"scrolls\" tabindex=\"0\"><table>\n<thead>");
     html_line(table, 0, out);
     fb_text_add(out, "</thead>\n<tbody>\n");
     for (size_t line = 1; line <= fb_text_table_rows(table); line++)

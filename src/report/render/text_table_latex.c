@@ -83,9 +83,8 @@ static void write_prose(fb_arena *arena, const char *text, fb_text *out)
     while (*text) {
         const size_t word = fb_max_size(strcspn(text, " "), 1);
         for (const char *end = text + word; text < end;) {
-            int length = (int)fb_min_size((size_t)(end - text), word < PROSE_WIDTH ? word : 4);
-            while (((unsigned char)text[length] & 0xC0) == 0x80)
-                length++;
+            const size_t piece = word < PROSE_WIDTH ? word : fb_words_fitting(text, 4);
+            const int length = (int)fb_min_size((size_t)(end - text), piece);
             fb_escape_latex(out, fb_words(arena, "%.*s", length, text));
             text += length;
             if (text < end)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 const char *fb_words(fb_arena *arena, const char *format, ...)
 {
@@ -73,12 +74,31 @@ const char *fb_words_file_name(fb_arena *arena, const char *name)
     return fb_words(arena, "%s-%08x", plain, (unsigned)(hash >> 32));
 }
 
+/* Steps over one character, and returns its columns. What is not printable is shown as one. */
+static size_t skip_character(const char **text)
+{
+    int32_t code;
+    const utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*text, -1, &code);
+    *text += length > 0 ? length : 1;
+    if (length <= 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC)
+        return 1;
+    return (size_t)utf8proc_charwidth(code);
+}
+
 size_t fb_words_width(const char *text)
 {
     size_t width = 0;
-    for (; *text; text++)
-        width += ((unsigned char)*text & 0xc0) != 0x80;
+    while (*text)
+        width += skip_character(&text);
     return width;
+}
+
+size_t fb_words_fitting(const char *text, size_t width)
+{
+    const char *end = text, *next = text;
+    for (size_t used = 0; *next && (used += skip_character(&next)) <= width;)
+        end = next;
+    return (size_t)(end - text);
 }
 
 bool fb_arena_reserve(fb_arena *arena, void *items, size_t *capacity, size_t count, size_t size)

@@ -28,8 +28,12 @@ const char *fb_words_number(fb_arena *arena, double value);
 /* A name made safe as part of a file name. Names that differ stay different. */
 const char *fb_words_file_name(fb_arena *arena, const char *name);
 
-/* Characters of UTF-8, not bytes. */
+/* The columns that UTF-8 text takes on a terminal: two for a Chinese character, none for an accent
+ * that is written after its letter. */
 size_t fb_words_width(const char *text);
+
+/* The bytes of the longest start of `text` that takes at most `width` columns. */
+size_t fb_words_fitting(const char *text, size_t width);
 
 /* Strings in the order in which they were added. Starts as {0}. */
 typedef struct {

@@ -1,6 +1,5 @@
 #include "report/stats/shown_measure.h"
 
-#include "methods/method.h"
 #include "report/stats/summary.h"
 
 #include <math.h>
@@ -63,18 +62,36 @@ const char *fb_shown_measure_text(fb_arena *arena, const fb_shown_measure *shown
     return fb_words(arena, "%.*f ± %.*f", decimals, mean, decimals, estimate->sd * shown->factor);
 }
 
+fb_mark fb_ratio_mark(const fb_estimate *ratio)
+{
+    const double factor = ratio->count > 1 ? ratio->sd : 1;
+    return (fb_mark){.y = ratio->mean, .low = ratio->mean / factor, .high = ratio->mean * factor};
+}
+
+/* A bar is one standard deviation each way, but stops at 100%, and short of the zero that a
+ * logarithmic axis cannot reach. */
+fb_mark fb_shown_measure_mark(const fb_shown_measure *shown, const fb_group *group)
+{
+    const fb_estimate *estimate = fb_shown_measure_estimate(shown, group);
+    if (shown->speedup)
+        return fb_ratio_mark(estimate);
+    double low = estimate->mean, high = estimate->mean;
+    if (estimate->count > 1) {
+        low = fmax(low - estimate->sd, fmin(estimate->least, low / 2));
+        high = fmin(high + estimate->sd, shown->fraction ? 1 : INFINITY);
+    }
+    return (fb_mark){.y = estimate->mean * shown->factor,
+                     .low = low * shown->factor,
+                     .high = high * shown->factor};
+}
+
 bool fb_shown_measure_misleads(const fb_results *results, const fb_shown_measure *shown,
                                const fb_group *group)
 {
     if (!shown->speedup || !shown->speedup->caveat || !group->speedups[shown->index].count)
         return false;
-    const fb_method *ours, *theirs;
-    fb_error external;
-    return fb_method_find(fb_variant_algorithm(results, group->variant), &ours, &external) ==
-               FB_OK &&
-           fb_method_find(fb_variant_algorithm(results, results->baseline), &theirs, &external) ==
-               FB_OK &&
-           ours->family != theirs->family;
+    return fb_learners_differ(fb_variant_algorithm(results, group->variant),
+                              fb_variant_algorithm(results, results->baseline));
 }
 
 const char *fb_shown_measure_reference(const fb_results *results, const fb_shown_measure *shown)

@@ -2,6 +2,7 @@
 #ifndef FB_REPORT_STATS_SHOWN_MEASURE_H
 #define FB_REPORT_STATS_SHOWN_MEASURE_H
 
+#include "report/render/chart.h"
 #include "report/stats/results.h"
 
 typedef struct {
@@ -25,6 +26,10 @@ const char *fb_shown_measure_text(fb_arena *arena, const fb_shown_measure *shown
                                   const fb_group *group);
 const char *fb_ratio_text(fb_arena *arena, const fb_estimate *ratio);
 
+/* A point with its error bar, but no x or series yet. */
+fb_mark fb_shown_measure_mark(const fb_shown_measure *shown, const fb_group *group);
+fb_mark fb_ratio_mark(const fb_estimate *ratio);
+
 /* Whether the speed-up's caveat applies to the group's value. */
 bool fb_shown_measure_misleads(const fb_results *results, const fb_shown_measure *shown,
                                const fb_group *group);
@@ -32,7 +37,7 @@ bool fb_shown_measure_misleads(const fb_results *results, const fb_shown_measure
 /* What a speed-up is over: "opf-traditional", or "ranks=1". */
 const char *fb_shown_measure_reference(const fb_results *results, const fb_shown_measure *shown);
 
-/* The baseline's footnote, if the metric is a speed-up over it; otherwise "". */
+/* The baseline's footnote, if `shown` is a speed-up over it; otherwise "". */
 const char *fb_shown_measure_footnote(const fb_results *results, const fb_shown_measure *shown);
 
 #endif

@@ -53,8 +53,6 @@ fb_status fb_classify_export(const fb_classifying *state, const fb_part *dataset
     "Training a kNN or RSFK method only builds an index; the search is in the prediction time."
 
 #define FB_TRADITIONAL_FOOTNOTE                                                                    \
-    "opf-traditional takes one pair at a time on one thread, like LibOPF's default build (-O3), "  \
-    "which spends about 1 ns per feature and pair on a 2.45 GHz EPYC core. Built with "            \
-    "-march=native -ffast-math, LibOPF is 5 times faster at 784 features and 1.2 times at 16."
+    "opf-traditional is the algorithm as published, and takes one pair at a time on one thread."
 
 #endif

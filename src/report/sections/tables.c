@@ -1,4 +1,4 @@
-#include "report/tables.h"
+#include "report/sections/tables.h"
 
 #include "report/stats/shown_measure.h"
 
@@ -25,8 +25,8 @@ static const char *gravest_status(const fb_group *group)
     return fb_status_names[status];
 }
 
-static void note_metric(const fb_results *results, const fb_shown_measure *shown,
-                        fb_text_table *table)
+static void note_measure(const fb_results *results, const fb_shown_measure *shown,
+                         fb_text_table *table)
 {
     if (!shown->speedup) {
         fb_text_table_note(table, MEASURE_NOTE);
@@ -76,7 +76,7 @@ static size_t end_of_variant(const fb_results *results, size_t first)
 typedef struct {
     fb_shown_measure items[FB_MAX_MEASURES + FB_MAX_SPEEDUPS];
     size_t count;
-} metric_list;
+} measure_list;
 
 static bool is_drawn(const fb_presentation *view, const char *column)
 {
@@ -91,46 +91,46 @@ static bool is_drawn(const fb_presentation *view, const char *column)
     return false;
 }
 
-static void offer_metric(const fb_results *results, const char *column, bool only_if_drawn,
-                         metric_list *list)
+static void offer_measure(const fb_results *results, const char *column, bool only_if_drawn,
+                          measure_list *list)
 {
     const fb_shown_measure shown = fb_shown_measure_find(results, column);
     if ((!only_if_drawn || is_drawn(results->view, column)) && has_values(results, &shown, NULL))
         list->items[list->count++] = shown;
 }
 
-/* The metrics that have values and are not minor; for `headlines`, only those that the study draws
- * or gates. */
-static metric_list list_metrics(const fb_results *results, bool headlines)
+/* The measures and speed-ups that have values and are not minor; for `headlines`, only those that
+ * the study draws or gates. */
+static measure_list list_measures(const fb_results *results, bool headlines)
 {
-    metric_list list = {0};
+    measure_list list = {0};
     for (size_t i = 0; i < results->measure_count; i++) {
         const fb_measure *measure = &results->view->measures[i];
         if (!measure->minor)
-            offer_metric(results, measure->column, headlines && !measure->gated, &list);
+            offer_measure(results, measure->column, headlines && !measure->gated, &list);
     }
     for (size_t i = 0; i < results->speedup_count; i++)
-        offer_metric(results, results->view->speedups[i].column, headlines, &list);
+        offer_measure(results, results->view->speedups[i].column, headlines, &list);
     return list;
 }
 
 static void add_overview_row(const fb_results *results, size_t first, size_t end,
-                             const metric_list *shown_measures, fb_text_table *table)
+                             const measure_list *measures, fb_text_table *table)
 {
-    const fb_group *shown = &results->groups[first];
+    const fb_group *largest = &results->groups[first];
     size_t cells[FB_STATUS_COUNT] = {0};
-    for (const fb_group *group = shown; group < results->groups + end; group++) {
+    for (const fb_group *group = largest; group < results->groups + end; group++) {
         for (size_t status = 0; status < FB_STATUS_COUNT; status++)
             cells[status] += group->cells[status];
         if (group->row_count)
-            shown = group;
+            largest = group;
     }
-    fb_text_table_add(table, shown->dataset);
-    fb_text_table_add(table, shown->variant);
+    fb_text_table_add(table, largest->dataset);
+    fb_text_table_add(table, largest->variant);
     for (size_t axis = 0; axis < results->axis_count; axis++)
-        fb_text_table_add(table, cells[0] ? shown->axes[axis] : "");
-    for (size_t i = 0; i < shown_measures->count; i++)
-        fb_text_table_add(table, marked_text(results, &shown_measures->items[i], shown, table));
+        fb_text_table_add(table, cells[0] ? largest->axes[axis] : "");
+    for (size_t i = 0; i < measures->count; i++)
+        fb_text_table_add(table, marked_text(results, &measures->items[i], largest, table));
     const char *fine = cells[0] ? fb_words(results->arena, "%zu ok", cells[0]) : "";
     fb_text_table_add(table, fb_words_join(results->arena, fine, ", ",
                                            fb_describe_trouble(results->arena, cells)));
@@ -142,19 +142,19 @@ fb_text_table fb_overview_table(const fb_results *results)
                            results->axis_count ? "Each method at the largest point where it ran"
                                                : "Each method",
                            .key_columns = 2};
-    const metric_list shown_measures = list_metrics(results, true);
+    const measure_list measures = list_measures(results, true);
     fb_text_table_add_column(&table, "Data set", FB_TEXT_TABLE_NAME);
     fb_text_table_add_column(&table, "Method", FB_TEXT_TABLE_NAME);
     for (size_t axis = 0; axis < results->axis_count; axis++)
         fb_text_table_add_column(&table, fb_axis_heading(results, axis), FB_TEXT_TABLE_NUMBER);
-    for (size_t i = 0; i < shown_measures.count; i++) {
-        fb_text_table_add_column(&table, shown_measures.items[i].heading, FB_TEXT_TABLE_NUMBER);
-        note_metric(results, &shown_measures.items[i], &table);
+    for (size_t i = 0; i < measures.count; i++) {
+        fb_text_table_add_column(&table, measures.items[i].heading, FB_TEXT_TABLE_NUMBER);
+        note_measure(results, &measures.items[i], &table);
     }
     fb_text_table_add_column(&table, "Cells", FB_TEXT_TABLE_NAME);
     for (size_t first = 0, end; first < results->group_count; first = end) {
         end = end_of_variant(results, first);
-        add_overview_row(results, first, end, &shown_measures, &table);
+        add_overview_row(results, first, end, &measures, &table);
         const char *dataset = results->groups[first].dataset;
         const char *caveat = fb_results_fact(results, "data.%s.caveat", dataset);
         if (*caveat)
@@ -218,7 +218,7 @@ static const char *p_value_text(fb_arena *arena, double p)
     return p < 0.001 ? "<0.001" : fb_words(arena, "%.3f", p);
 }
 
-/* With `tested`, the metric's p-value in place of its own. */
+/* With `tested`, the measure's p-value in place of its mean. */
 static void add_grid_cell(const fb_results *results, const fb_group *group,
                           const fb_shown_measure *shown, bool tested, fb_text_table *table)
 {
@@ -286,11 +286,11 @@ static fb_text_table dataset_table(const grid *layout, const char *name, const c
             fb_words(arena, "%s: %s", fb_dataset_title(layout->results, layout->dataset), title)};
 }
 
-static void add_metric_table(const grid *layout, const fb_shown_measure *shown,
-                             fb_document *document)
+static void add_measure_table(const grid *layout, const fb_shown_measure *shown,
+                              fb_document *document)
 {
     fb_text_table table = dataset_table(layout, shown->column, shown->heading);
-    note_metric(layout->results, shown, &table);
+    note_measure(layout->results, shown, &table);
     fb_text_table_note(&table, fb_results_fact(layout->results, "data.%s.caveat", layout->dataset));
     if (has_values(layout->results, shown, layout->dataset))
         fill_grid(layout, shown, false, &table);
@@ -354,11 +354,11 @@ static void add_resource_table(const grid *layout, fb_document *document)
 void fb_add_dataset_tables(const fb_results *results, const char *dataset, fb_document *document)
 {
     const grid layout = make_grid(results, dataset);
-    const metric_list shown_measures = list_metrics(results, false);
+    const measure_list measures = list_measures(results, false);
     /* With no axis, the overview has already shown every group. */
-    for (size_t i = 0; results->axis_count && i < shown_measures.count; i++) {
-        const fb_shown_measure *shown = &shown_measures.items[i];
-        add_metric_table(&layout, shown, document);
+    for (size_t i = 0; results->axis_count && i < measures.count; i++) {
+        const fb_shown_measure *shown = &measures.items[i];
+        add_measure_table(&layout, shown, document);
         if (!shown->speedup && results->view->measures[shown->index].tested)
             add_test_table(&layout, shown, document);
     }

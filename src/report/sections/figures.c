@@ -1,42 +1,11 @@
-#include "report/figures.h"
+#include "report/sections/figures.h"
 
-#include "methods/method.h"
+#include "report/sections/tables.h"
 #include "report/stats/shown_measure.h"
-#include "report/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-fb_palette fb_palette_make(fb_arena *arena, const fb_strings *methods)
-{
-    fb_palette palette = {arena, .taken = fb_arena_zero(arena, fb_method_count, sizeof(bool))};
-    for (size_t i = 0; i < fb_method_count; i++) {
-        const bool present = fb_strings_find(methods, fb_methods[i]->name) < methods->count;
-        fb_strings_add(arena, &palette.owners, present ? fb_methods[i]->name : "");
-    }
-    return palette;
-}
-
-size_t fb_palette_style(fb_palette *palette, const char *method, const char *series)
-{
-    fb_strings *owners = &palette->owners;
-    if (palette->arena->failed)
-        return 0;
-    size_t style = fb_strings_find(owners, series);
-    if (style == owners->count) {
-        style = fb_strings_find(owners, method);
-        if (style >= fb_method_count || palette->taken[style])
-            style = fb_strings_find(owners, "");
-    }
-    if (style < fb_method_count)
-        palette->taken[style] = true;
-    if (style < owners->count)
-        owners->items[style] = series;
-    else
-        fb_strings_add(palette->arena, owners, series);
-    return style;
-}
 
 /* One figure on its way to a chart. */
 typedef struct {
@@ -119,28 +88,6 @@ static size_t series_of(drawing *work, const fb_group *group, size_t x)
     return fb_chart_series(&work->chart, name, style);
 }
 
-fb_mark fb_ratio_mark(const fb_estimate *ratio)
-{
-    const double factor = ratio->count > 1 ? ratio->sd : 1;
-    return (fb_mark){.y = ratio->mean, .low = ratio->mean / factor, .high = ratio->mean * factor};
-}
-
-/* A bar is one standard deviation each way, but stops at 100%, and short of the zero that a
- * logarithmic axis cannot reach. */
-static fb_mark mark_of(const fb_shown_measure *shown, const fb_estimate *estimate)
-{
-    if (shown->speedup)
-        return fb_ratio_mark(estimate);
-    double low = estimate->mean, high = estimate->mean;
-    if (estimate->count > 1) {
-        low = fmax(low - estimate->sd, fmin(estimate->least, low / 2));
-        high = fmin(high + estimate->sd, shown->fraction ? 1 : INFINITY);
-    }
-    return (fb_mark){.y = estimate->mean * shown->factor,
-                     .low = low * shown->factor,
-                     .high = high * shown->factor};
-}
-
 /* Fixes the panel's pinned axes, and returns them in words. */
 static const char *apply_pins(drawing *work, const fb_panel *spec)
 {
@@ -179,7 +126,7 @@ static void add_points(drawing *work, const fb_panel *spec, const fb_shown_measu
                                         y->label, results->baseline, y->speedup->caveat));
             continue;
         }
-        fb_mark mark = mark_of(y, fb_shown_measure_estimate(y, group));
+        fb_mark mark = fb_shown_measure_mark(y, group);
         mark.x = panel->x.settings ? strtod(group->axes[axis], NULL)
                                    : fb_shown_measure_estimate(&x, group)->mean * x.factor;
         if (!isfinite(mark.x) || !isfinite(mark.y) || !isfinite(mark.high))

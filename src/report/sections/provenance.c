@@ -1,5 +1,5 @@
 /* The tables that say what made a folder, and what went wrong. */
-#include "report/tables.h"
+#include "report/sections/tables.h"
 
 #include <string.h>
 

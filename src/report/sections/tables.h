@@ -1,6 +1,6 @@
 /* The tables of one result folder, after fb_summarise. */
-#ifndef FB_REPORT_TABLES_H
-#define FB_REPORT_TABLES_H
+#ifndef FB_REPORT_SECTIONS_TABLES_H
+#define FB_REPORT_SECTIONS_TABLES_H
 
 #include "report/render/document.h"
 #include "report/stats/results.h"
