@@ -1,1 +1,2 @@
 test('core', executable('test-core', 'test_core.c', dependencies: test_deps), suite: 'unit')
+test('threads', executable('test-threads', 'test_threads.c', dependencies: test_deps), suite: 'unit')
