@@ -2,7 +2,6 @@
 haar_sources = files(
   'boxes.c',
   'cascade.c',
-  'detector.c',
   'generate_cascade.c',
   'generate_frames.c',
   'image/file.c',
@@ -10,6 +9,7 @@ haar_sources = files(
   'image/pnm.c',
   'integral.c',
   'methods/absent.c',
+  'methods/detector.c',
   'methods/fast.c',
   'methods/opencl_methods.c',
   'methods/plain.c',

@@ -5,5 +5,6 @@ foreach name, flags : cpu_builds
 endforeach
 
 driver_deps += declare_dependency(link_with: static_library('rank',
-  files('methods/evolve.c', 'learn.c', 'methods/methods.c', 'problem.c', 'quality.c', 'queries.c', 'weights_file.c'),
+  files('methods/evolve.c', 'methods/learn.c', 'methods/methods.c', 'problem.c', 'quality.c',
+    'queries.c', 'weights_file.c'),
   dependencies: engine_dep, link_whole: rank_kernels))

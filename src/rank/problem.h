@@ -7,8 +7,8 @@
 #define FB_RANK_PROBLEM_H
 
 #include "core/memory.h"
-#include "core/random.h"
 #include "rank/queries.h"
+#include "rank/score.h"
 
 typedef enum { FB_FITNESS_NDCG, FB_FITNESS_POSITIONS } fb_fitness_kind;
 
@@ -41,21 +41,6 @@ typedef struct {
 fb_status fb_rank_problem_make(fb_rank_problem *problem, const fb_queries *queries,
                                fb_fitness_kind kind, size_t cutoff, fb_arena *arena,
                                fb_error *error);
-
-/* In [0, 1), from the top 24 bits. */
-static inline FB_ANYWHERE float fb_rank_fraction(uint64_t bits)
-{
-    return (float)(uint32_t)(bits >> 40) / (1 << 24);
-}
-
-static inline FB_ANYWHERE float fb_rank_score(const float *weights, const float *values,
-                                              size_t factors)
-{
-    float score = 0;
-    for (size_t f = 0; f < factors; f++)
-        score += weights[f] * values[f];
-    return score;
-}
 
 static inline FB_ANYWHERE uint64_t fb_rank_credit(const fb_rank_problem *problem,
                                                   fb_rank_document document, uint32_t place)

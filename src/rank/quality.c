@@ -1,34 +1,10 @@
-/* Ordering with one set of weights, and its quality. No method's fitness goes through here, so it
- * also serves to check them. */
+#include "rank/quality.h"
+
 #include "core/memory.h"
 #include "core/sort.h"
-#include "rank/problem.h"
-#include "rank/queries.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static int by_score(const void *left, const void *right)
-{
-    const fb_ranked *a = left, *b = right;
-    if (a->score != b->score)
-        return a->score > b->score ? -1 : 1;
-    if (a->label != b->label)
-        return a->label < b->label ? -1 : 1;
-    return (a->document > b->document) - (a->document < b->document);
-}
-
-void fb_queries_order(const fb_queries *queries, size_t query, const float *weights, bool strict,
-                      fb_ranked *order)
-{
-    const uint32_t first = queries->starts[query], count = queries->starts[query + 1] - first;
-    for (uint32_t i = 0; i < count; i++) {
-        const float *values = queries->values + (size_t)(first + i) * queries->factors;
-        order[i] = (fb_ranked){fb_rank_score(weights, values, queries->factors),
-                               strict ? queries->labels[first + i] : 0, first + i};
-    }
-    qsort(order, count, sizeof *order, by_score);
-}
 
 static double discounted_gain(double label, size_t place)
 {

@@ -1,4 +1,4 @@
-/* Documents grouped by query, and how well weights order them. */
+/* Documents grouped by query, and their order under a set of weights. */
 #ifndef FB_RANK_QUERIES_H
 #define FB_RANK_QUERIES_H
 
@@ -47,17 +47,5 @@ typedef struct {
  * by ascending label first, so that a file sorted by label gives nothing away. */
 void fb_queries_order(const fb_queries *queries, size_t query, const float *weights, bool strict,
                       fb_ranked *order);
-
-/* Of the strict order, in double. */
-typedef struct {
-    double ndcg;      /* the mean over all queries; one with no relevant document counts as 0 */
-    double positions; /* the share of places that hold a document of the label expected there */
-} fb_rank_quality;
-
-/* The gain is 2^label - 1, so NDCG is NaN unless every label is from 0 to this. */
-enum { FB_HIGHEST_GRADE = 1000 };
-
-fb_status fb_queries_judge(const fb_queries *queries, const float *weights, size_t cutoff,
-                           fb_rank_quality *quality, fb_error *error);
 
 #endif

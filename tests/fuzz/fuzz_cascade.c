@@ -1,7 +1,7 @@
 /* Any XML is refused with a message, or gives a cascade that is safe to run. */
 #include "fuzz.h"
-#include "haar/detector.h"
 #include "haar/generate.h"
+#include "haar/methods/detector.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  * the argument "opencl" it covers the OpenCL methods, on a GPU if there is one. tests/cli compares
  * them with OpenCV. */
 #include "core/random.h"
-#include "haar/detector.h"
 #include "haar/generate.h"
+#include "haar/methods/detector.h"
 #include "haar/window.h"
 #include "support/paths.h"
 #include "support/support.h"

@@ -1,5 +1,6 @@
 /* From a config's text to its cells. */
 #include "harness/plan/cells.h"
+#include "harness/plan/plan.h"
 #include "harness/run/estimate.h"
 #include "support/support.h"
 

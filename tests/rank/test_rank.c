@@ -1,7 +1,7 @@
 /* Every ranking method against the plain one, and the algorithm against its definition. With the
  * argument "gpu" it covers the GPU methods. */
 #include "backends/gpu/gpu.h"
-#include "rank/learn.h"
+#include "rank/methods/learn.h"
 #include "support/paths.h"
 #include "support/support.h"
 

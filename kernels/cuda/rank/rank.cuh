@@ -5,7 +5,7 @@
 
 extern "C" {
 #include "core/clock.h"
-#include "rank/learn.h"
+#include "rank/run.h"
 }
 
 #include <algorithm>

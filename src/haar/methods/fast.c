@@ -3,7 +3,7 @@
 #include "core/threads.h"
 #include "cpu/haar/kernels.h"
 #include "cpu/isa/isa_choice.h"
-#include "haar/detector.h"
+#include "haar/methods/detector.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FB_HAAR_METHODS_OPENCL_H
 #define FB_HAAR_METHODS_OPENCL_H
 
-#include "haar/detector.h"
+#include "haar/methods/detector.h"
 
 /* What one launch computes: the four schemes of Gladilin et al., and ours. */
 typedef enum {

@@ -2,7 +2,7 @@
 #ifndef FB_HAAR_METHODS_OPENCL_SCENE_H
 #define FB_HAAR_METHODS_OPENCL_SCENE_H
 
-#include "haar/detector.h"
+#include "haar/methods/detector.h"
 #include "haar/methods/opencl_device.h"
 
 enum { FB_HAAR_SCENE_ARGUMENTS = 12, FB_HAAR_GROUP = 128, FB_HAAR_TILE_GROUP = 256 };

@@ -1,6 +1,6 @@
 /* haar-plain and haar-phase: one window at a time, on one thread. They differ only in the layout
  * of the integral images. */
-#include "haar/detector.h"
+#include "haar/methods/detector.h"
 #include "haar/window.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FB_HARNESS_PLAN_CELLS_H
 #define FB_HARNESS_PLAN_CELLS_H
 
-#include "harness/plan/plan.h"
+#include "harness/plan/planned.h"
 #include "studies/digest.h"
 
 /* The last step of fb_plan_make. */

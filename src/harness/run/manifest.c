@@ -1,5 +1,6 @@
 #include "harness/run/manifest.h"
 
+#include "core/clock.h"
 #include "core/file.h"
 #include "core/threads.h"
 #include "harness/build_facts.h"
@@ -11,17 +12,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { KEY_SIZE = 512 };
-
-void fb_time_now(char text[FB_TIME_SIZE])
-{
-    const time_t now = time(NULL);
-    struct tm fields;
-    strftime(text, FB_TIME_SIZE, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &fields));
-}
 
 static void set_named(fb_table *manifest, const char *kind, const char *name, const char *key,
                       const char *value)

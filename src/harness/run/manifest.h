@@ -6,11 +6,6 @@
 #include "harness/store/store.h"
 #include "studies/shared_input.h"
 
-enum { FB_TIME_SIZE = 24 };
-
-/* Such as "2026-01-31T23:59:59Z". */
-void fb_time_now(char text[FB_TIME_SIZE]);
-
 /* The resolved config, the machine, the build, and warnings about the last two. */
 fb_status fb_manifest_make(fb_table *manifest, const fb_plan *plan, fb_error *error);
 

@@ -1,6 +1,6 @@
 #include "harness/run/rows.h"
 
-#include "harness/run/manifest.h"
+#include "core/clock.h"
 
 #include <math.h>
 #include <stdio.h>

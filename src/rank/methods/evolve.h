@@ -2,7 +2,7 @@
 #ifndef FB_RANK_METHODS_EVOLVE_H
 #define FB_RANK_METHODS_EVOLVE_H
 
-#include "rank/learn.h"
+#include "rank/methods/learn.h"
 
 typedef struct fb_rank_judge fb_rank_judge;
 struct fb_rank_judge {

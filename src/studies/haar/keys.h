@@ -2,7 +2,7 @@
 #ifndef FB_STUDIES_HAAR_KEYS_H
 #define FB_STUDIES_HAAR_KEYS_H
 
-#include "haar/detector.h"
+#include "haar/methods/detector.h"
 #include "studies/common/own_methods.h"
 
 enum {

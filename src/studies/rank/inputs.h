@@ -2,7 +2,7 @@
 #ifndef FB_STUDIES_RANK_INPUTS_H
 #define FB_STUDIES_RANK_INPUTS_H
 
-#include "rank/learn.h"
+#include "rank/methods/learn.h"
 #include "studies/study.h"
 
 /* Checks the section's keys; it touches no file. A generated set has 0 folds. */

@@ -2,7 +2,7 @@
 #ifndef FB_STUDIES_RANK_KEYS_H
 #define FB_STUDIES_RANK_KEYS_H
 
-#include "rank/learn.h"
+#include "rank/methods/learn.h"
 #include "studies/common/own_methods.h"
 
 enum {

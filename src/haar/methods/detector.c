@@ -1,4 +1,4 @@
-#include "haar/detector.h"
+#include "haar/methods/detector.h"
 
 #include "core/clock.h"
 #include "core/memory.h"

@@ -1,6 +1,6 @@
 /* Viola-Jones detection by any of its methods. All of them find the same boxes. */
-#ifndef FB_HAAR_DETECTOR_H
-#define FB_HAAR_DETECTOR_H
+#ifndef FB_HAAR_METHODS_DETECTOR_H
+#define FB_HAAR_METHODS_DETECTOR_H
 
 #include "core/trace.h"
 #include "haar/boxes.h"

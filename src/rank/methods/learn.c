@@ -1,4 +1,4 @@
-#include "rank/learn.h"
+#include "rank/methods/learn.h"
 
 #include <math.h>
 #include <stdlib.h>

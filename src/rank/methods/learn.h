@@ -1,11 +1,11 @@
 /* Learning the weights of ranking factors with a genetic algorithm (docs/ranking.md). A seed gives
  * the same weights with every method. */
-#ifndef FB_RANK_LEARN_H
-#define FB_RANK_LEARN_H
+#ifndef FB_RANK_METHODS_LEARN_H
+#define FB_RANK_METHODS_LEARN_H
 
-#include "core/trace.h"
 #include "methods/method_info.h"
-#include "rank/steps.h"
+#include "rank/quality.h"
+#include "rank/run.h"
 
 typedef struct {
     fb_fitness_kind fitness;
@@ -17,50 +17,7 @@ typedef struct {
 /* The options, as bits of a card. None changes the result. */
 enum { FB_RANK_THREADS, FB_RANK_KERNEL };
 
-typedef struct {
-    size_t threads;
-    char kernel[32];
-} fb_rank_options;
-
-typedef struct {
-    uint64_t total; /* the population's fitness, added up */
-    uint64_t best;  /* the highest fitness so far */
-} fb_rank_record;
-
-/* Entry g is the state after generation g, and entry 0 that of the first population. Starts as
- * {0}; free it even after a failure. */
-typedef struct {
-    size_t generations; /* that ran */
-    size_t factors;
-    uint32_t unit; /* the fitness that stands for 1 */
-    fb_rank_record *records;
-    float *weights; /* of the best individual so far; of equals, the first */
-    double loop_s;  /* the time of the generations alone */
-} fb_rank_history;
-
-static inline float *fb_rank_weights_at(const fb_rank_history *history, size_t generation)
-{
-    return history->weights + generation * history->factors;
-}
-
 void fb_rank_history_free(fb_rank_history *history);
-
-/* What a method is given. The history has room for all generations. */
-typedef struct fb_rank_run {
-    fb_rank_problem problem;
-    fb_rank_rules rules;
-    fb_rank_options options;
-    fb_rank_history *history;
-    fb_trace *trace;
-} fb_rank_run;
-
-/* Whether the generations so far are enough. */
-static inline bool fb_rank_finished(const fb_rank_run *run)
-{
-    const fb_rank_history *history = run->history;
-    return history->generations == run->rules.generations ||
-           history->records[history->generations].best >= run->rules.target;
-}
 
 typedef struct {
     fb_method_info info;
