@@ -12,7 +12,7 @@ enum { SHAPE_STREAM = 1, ROW_STREAM, NOISE_STREAM };
 enum { MIXTURE_DIMENSIONS = 16, LATTICE_SIDE = 4 };
 
 /* Below this many values, starting threads costs more than it saves. */
-enum { LEAST_PARALLEL_VALUES = 1 << 18 };
+enum { VALUES_A_PIECE = 1 << 16 };
 
 /* What all rows share. */
 typedef struct {
@@ -123,19 +123,29 @@ static char **number_classes(size_t classes, fb_arena *arena)
     return names;
 }
 
-static int threads_for(const fb_dataset *dataset)
+typedef struct {
+    fb_dataset *dataset;
+    uint64_t seed;
+    row_maker *make_row;
+    const shape *shape;
+    double deviation;
+} drawing;
+
+static void draw_in_parallel(fb_loop_body *draw, drawing work)
 {
-    return dataset->rows * dataset->features < LEAST_PARALLEL_VALUES ? 1 : fb_thread_count(0);
+    fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, work.dataset->rows,
+                    1 + VALUES_A_PIECE / (work.dataset->features + 1), draw, &work);
 }
 
-static void make_rows(const fb_data_options *options, const shape *s, fb_dataset *dataset)
+static void draw_rows(void *state, size_t first, size_t end, int thread)
 {
-    row_maker *make_row = generators[options->generate].make_row;
-    const uint64_t seed = fb_seed_for(options->seed, ROW_STREAM);
-#pragma omp parallel for num_threads(threads_for(dataset))
-    for (size_t i = 0; i < dataset->rows; i++) {
-        fb_random random = {fb_seed_for(seed, i)};
-        dataset->labels[i] = (int32_t)make_row(s, i, &random, dataset->values + i * s->features);
+    (void)thread;
+    const drawing *work = state;
+    fb_dataset *dataset = work->dataset;
+    for (size_t i = first; i < end; i++) {
+        fb_random random = {fb_seed_for(work->seed, i)};
+        dataset->labels[i] = (int32_t)work->make_row(work->shape, i, &random,
+                                                     dataset->values + i * dataset->features);
     }
 }
 
@@ -148,7 +158,8 @@ static fb_status generate(const fb_data_options *options, shape *s, fb_arena *ar
     dataset->labels = fb_alloc(dataset->rows, sizeof(int32_t));
     if (arena->failed || !dataset->values || !dataset->labels)
         return FB_OUT_OF_MEMORY(error);
-    make_rows(options, s, dataset);
+    draw_in_parallel(draw_rows, (drawing){dataset, fb_seed_for(options->seed, ROW_STREAM),
+                                          generators[options->generate].make_row, s, 0});
     FB_TRY(fb_dataset_name_classes(dataset, names, s->classes, error));
     return fb_encoding_plain(s->features, names, s->classes, &dataset->encoding, error);
 }
@@ -177,14 +188,20 @@ fb_status fb_generate(const fb_data_options *options, fb_dataset *dataset, fb_er
     return status;
 }
 
+static void draw_noise(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const drawing *work = state;
+    for (size_t i = first; i < end; i++) {
+        fb_random random = {fb_seed_for(work->seed, i)};
+        float *row = work->dataset->values + i * work->dataset->features;
+        for (size_t j = 0; j < work->dataset->features; j++)
+            row[j] = (float)(row[j] + work->deviation * fb_random_normal(&random));
+    }
+}
+
 void fb_add_noise(fb_dataset *dataset, double deviation, uint64_t seed)
 {
-    seed = fb_seed_for(seed, NOISE_STREAM);
-#pragma omp parallel for num_threads(threads_for(dataset))
-    for (size_t i = 0; i < dataset->rows; i++) {
-        fb_random random = {fb_seed_for(seed, i)};
-        float *row = dataset->values + i * dataset->features;
-        for (size_t j = 0; j < dataset->features; j++)
-            row[j] = (float)(row[j] + deviation * fb_random_normal(&random));
-    }
+    draw_in_parallel(draw_noise,
+                     (drawing){dataset, fb_seed_for(seed, NOISE_STREAM), .deviation = deviation});
 }

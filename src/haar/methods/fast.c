@@ -5,7 +5,6 @@
 #include "cpu/isa/isa_choice.h"
 #include "haar/methods/detector.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 FB_CPU_BUILDS(fb_haar_kernels, fb_haar);
@@ -30,14 +29,21 @@ typedef struct {
     band *bands;
     size_t band_count;
     workspace *workspaces;
-    int threads;
+    fb_threads threads;
     fb_arena arena;
 } scanner;
 
+typedef struct {
+    const scanner *scanner;
+    fb_frames frames;
+    fb_haar_hits *hits;
+    fb_spinlock lock; /* guards the hits */
+} frame_scan;
+
 /* `hit` names the frame, the level and y; `y` is that row within the band's integrals. */
-static void scan_row(const scanner *self, const workspace *room, fb_haar_hit hit, size_t y,
-                     fb_haar_hits *hits)
+static void scan_row(frame_scan *work, const workspace *room, fb_haar_hit hit, size_t y)
 {
+    const scanner *self = work->scanner;
     const fb_haar_plan *plan = &self->job->plan;
     const fb_haar_level *level = &plan->levels[hit.level];
     const fb_haar_placed *placed = fb_haar_placed_at(&self->placings, plan, hit.level);
@@ -56,28 +62,32 @@ static void scan_row(const scanner *self, const workspace *room, fb_haar_hit hit
         const size_t count = self->kernels->scan_row(&row, room->accepted);
         if (count == 0)
             continue;
-#pragma omp critical(haar_hits)
+        fb_spin_lock(&work->lock);
         for (size_t i = 0; i < count; i++) {
             hit.x = room->accepted[i] * (uint32_t)placed->layout.step;
-            fb_haar_hits_add(hits, hit);
+            fb_haar_hits_add(work->hits, hit);
         }
+        fb_spin_unlock(&work->lock);
     }
 }
 
-static void scan_band(const scanner *self, fb_frames frames, uint32_t frame, band part,
-                      fb_haar_hits *hits)
+static void scan_band(void *state, size_t task, size_t end, int thread)
 {
+    (void)end;
+    frame_scan *work = state;
+    const scanner *self = work->scanner;
+    const uint32_t frame = (uint32_t)(task / self->band_count);
+    const band part = self->bands[task % self->band_count];
     const fb_haar_plan *plan = &self->job->plan;
     const fb_haar_level *level = &plan->levels[part.level];
-    const workspace *room = &self->workspaces[omp_get_thread_num()];
+    const workspace *room = &self->workspaces[thread];
     const uint32_t top = part.first_row * level->step, last = (part.rows - 1) * level->step;
-    fb_haar_integrate(plan, level, fb_frames_part(frames, frame, 1).pixels, top,
+    fb_haar_integrate(plan, level, fb_frames_part(work->frames, frame, 1).pixels, top,
                       last + plan->cascade->shape.height,
                       fb_haar_placed_at(&self->placings, plan, part.level)->layout,
                       &room->integrals);
     for (uint32_t y = 0; y <= last; y += level->step)
-        scan_row(self, room, (fb_haar_hit){.frame = frame, .level = part.level, .y = top + y}, y,
-                 hits);
+        scan_row(work, room, (fb_haar_hit){.frame = frame, .level = part.level, .y = top + y}, y);
 }
 
 static fb_status scan(void *state, fb_frames frames, fb_haar_hits *hits, fb_trace *trace,
@@ -85,11 +95,8 @@ static fb_status scan(void *state, fb_frames frames, fb_haar_hits *hits, fb_trac
 {
     (void)error;
     const scanner *self = state;
-    const size_t tasks = frames.count * self->band_count;
-#pragma omp parallel for schedule(dynamic) num_threads(self->threads) if (tasks > 1)
-    for (size_t task = 0; task < tasks; task++)
-        scan_band(self, frames, (uint32_t)(task / self->band_count),
-                  self->bands[task % self->band_count], hits);
+    fb_parallel_for(self->threads, frames.count * self->band_count, 1, scan_band,
+                    &(frame_scan){self, frames, .hits = hits});
     fb_trace_path(trace, "%s %s", self->kernels->name,
                   self->job->options.row_layout ? "rows" : "phases");
     return FB_OK;
@@ -118,14 +125,15 @@ static fb_status open_scanner(const fb_haar_job *job, void **state, fb_error *er
     scanner *self = *state = calloc(1, sizeof *self);
     if (!self)
         return FB_OUT_OF_MEMORY(error);
-    *self = (scanner){job, fb_haar_builds[build], .threads = fb_thread_count(job->options.threads)};
+    *self = (scanner){job, fb_haar_builds[build],
+                      .threads = {fb_thread_pool_create(), fb_thread_count(job->options.threads)}};
     fb_arena *arena = &self->arena;
     self->placings = fb_haar_place_for(plan, !job->options.row_layout,
                                        BAND_HEIGHT + plan->cascade->shape.height, arena);
     self->bands = fb_arena_alloc(arena, list_bands(plan, NULL), sizeof(band));
     self->band_count = list_bands(plan, self->bands);
-    self->workspaces = fb_arena_alloc(arena, (size_t)self->threads, sizeof(workspace));
-    for (int i = 0; self->workspaces && i < self->threads; i++)
+    self->workspaces = fb_arena_alloc(arena, (size_t)self->threads.count, sizeof(workspace));
+    for (int i = 0; self->workspaces && i < self->threads.count; i++)
         self->workspaces[i] =
             (workspace){fb_haar_integrals_for(plan, self->placings.words, arena),
                         fb_arena_alloc(arena, plan->width + FB_HAAR_SLACK_WORDS, sizeof(float)),
@@ -135,6 +143,7 @@ static fb_status open_scanner(const fb_haar_job *job, void **state, fb_error *er
 
 static void close_scanner(void *state)
 {
+    fb_thread_pool_free(((scanner *)state)->threads.pool);
     fb_arena_free(&((scanner *)state)->arena);
     free(state);
 }

@@ -79,12 +79,12 @@ static void keep_child(const evolution *work, size_t child, size_t slot)
     work->offspring.fitness[slot] = work->children.fitness[child];
 }
 
-static void cross(evolution *work)
+static void breed_pairs(void *state, size_t pair, size_t end, int thread)
 {
+    (void)thread;
+    const evolution *work = state;
     const fb_rank_rules rules = work->run->rules;
-    const size_t pairs = rules.population / 2;
-#pragma omp parallel for num_threads(work->judge->threads)
-    for (size_t pair = 0; pair < pairs; pair++) {
+    for (; pair < end; pair++) {
         const fb_rank_pair places = fb_rank_parents(&rules, (uint32_t)pair);
         const float *p = weights_of(work, work->parents, work->winners[places.first].individual);
         const float *q = weights_of(work, work->parents, work->winners[places.second].individual);
@@ -94,14 +94,27 @@ static void cross(evolution *work)
                 weights[f] = fb_rank_cross(&rules, child, p[f], q[f]);
         }
     }
-    judge(work, work->children, work->everyone, pairs * FB_RANK_CHILDREN);
-#pragma omp parallel for num_threads(work->judge->threads)
-    for (size_t pair = 0; pair < pairs; pair++) {
+}
+
+static void keep_survivors(void *state, size_t pair, size_t end, int thread)
+{
+    (void)thread;
+    const evolution *work = state;
+    for (; pair < end; pair++) {
         const size_t first = pair * FB_RANK_CHILDREN;
         const fb_rank_pair kept = fb_rank_survivors(work->children.fitness + first);
         keep_child(work, first + kept.first, 2 * pair);
         keep_child(work, first + kept.second, 2 * pair + 1);
     }
+}
+
+static void cross(evolution *work)
+{
+    const size_t pairs = work->run->rules.population / 2;
+    const size_t grain = fb_grain(FB_RANK_CHILDREN * (work->factors + 32));
+    fb_parallel_for(work->judge->threads, pairs, grain, breed_pairs, work);
+    judge(work, work->children, work->everyone, pairs * FB_RANK_CHILDREN);
+    fb_parallel_for(work->judge->threads, pairs, grain, keep_survivors, work);
 }
 
 static void mutate(evolution *work, uint32_t generation)

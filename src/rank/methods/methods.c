@@ -5,7 +5,6 @@
 #include "cpu/rank/kernels.h"
 #include "rank/methods/evolve.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 FB_CPU_BUILDS(fb_rank_kernels, fb_rank);
@@ -26,7 +25,7 @@ static void judge_plainly(const fb_rank_judge *self, const float *weights, const
 
 static fb_status evolve_plainly(const fb_rank_run *run, fb_error *error)
 {
-    const plain_judge judge = {{judge_plainly, &run->problem, 1},
+    const plain_judge judge = {{judge_plainly, &run->problem, {NULL, 1}},
                                fb_alloc(run->problem.longest, sizeof(fb_rank_entry))};
     if (!judge.list)
         return FB_OUT_OF_MEMORY(error);
@@ -43,30 +42,44 @@ typedef struct {
     size_t scratch_each;
 } tuned_judge;
 
+typedef struct {
+    const tuned_judge *judge;
+    const float *weights;
+    const uint32_t *rows;
+    uint32_t *fitness;
+} judging;
+
+static void judge_tile(void *state, size_t first, size_t end, int thread)
+{
+    const judging *work = state;
+    const tuned_judge *self = work->judge;
+    self->kernels->judge(self->head.problem, work->weights, work->rows + first, end - first,
+                         self->scratch + (size_t)thread * self->scratch_each, work->fitness);
+}
+
 static void judge_in_tiles(const fb_rank_judge *head, const float *weights, const uint32_t *rows,
                            size_t count, uint32_t *fitness)
 {
     const tuned_judge *self = (const tuned_judge *)head;
-    const size_t tile = self->kernels->tile;
-#pragma omp parallel for schedule(dynamic) num_threads(head->threads)
-    for (size_t first = 0; first < count; first += tile)
-        self->kernels->judge(head->problem, weights, rows + first, fb_min_size(tile, count - first),
-                             self->scratch + (size_t)omp_get_thread_num() * self->scratch_each,
-                             fitness);
+    fb_parallel_for(head->threads, count, self->kernels->tile, judge_tile,
+                    &(judging){self, weights, rows, fitness});
 }
 
 static fb_status evolve_in_tiles(const fb_rank_run *run, fb_error *error)
 {
     size_t build;
     FB_TRY(fb_cpu_build_choose("rank-fast", run->options.kernel, &build, error));
-    tuned_judge judge = {{judge_in_tiles, &run->problem, fb_thread_count(run->options.threads)},
-                         .kernels = fb_rank_builds[build]};
+    tuned_judge judge = {
+        {judge_in_tiles, &run->problem, {NULL, fb_thread_count(run->options.threads)}},
+        .kernels = fb_rank_builds[build]};
     judge.scratch_each = fb_rank_scratch_rows(&run->problem) * judge.kernels->tile;
-    judge.scratch = fb_alloc((size_t)judge.head.threads, judge.scratch_each * sizeof(float));
+    judge.scratch = fb_alloc((size_t)judge.head.threads.count, judge.scratch_each * sizeof(float));
     if (!judge.scratch)
         return FB_OUT_OF_MEMORY(error);
     fb_trace_path(run->trace, "%s", judge.kernels->name);
+    judge.head.threads.pool = fb_thread_pool_create();
     const fb_status status = fb_rank_evolve(run, &judge.head, error);
+    fb_thread_pool_free(judge.head.threads.pool);
     free(judge.scratch);
     return status;
 }

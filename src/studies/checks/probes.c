@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Each sum is a chain of dependent additions, so several rows go through the loop together. */
-enum { BLOCK = 4, SAMPLE_OPERATIONS = 1 << 19, THREADED_FROM = 1 << 20 };
+enum { BLOCK = 4, SAMPLE_OPERATIONS = 1 << 19, VALUES_A_PIECE = 1 << 19 };
 
 static void probe_block(fb_matrix rows, size_t first, const fb_probe_distances *columns,
                         fb_probe_distances *distances)
@@ -24,6 +24,20 @@ static void probe_block(fb_matrix rows, size_t first, const fb_probe_distances *
     memcpy(distances + first, sums, sizeof sums);
 }
 
+typedef struct {
+    fb_matrix rows;
+    const fb_probe_distances *columns;
+    fb_probe_distances *distances;
+} probing;
+
+static void probe_blocks(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const probing *work = state;
+    for (; first < end; first += BLOCK)
+        probe_block(work->rows, first, work->columns, work->distances);
+}
+
 fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES])
 {
     fb_probe_distances *columns = fb_alloc(rows.features, sizeof *columns);
@@ -32,10 +46,9 @@ fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES
         for (size_t f = 0; f < rows.features; f++)
             columns[f] =
                 (fb_probe_distances){probes[0][f], probes[1][f], probes[2][f], probes[3][f]};
-#pragma omp parallel for num_threads(fb_thread_count(0)) if (rows.rows * rows.features >           \
-                                                             THREADED_FROM)
-        for (size_t first = 0; first < rows.rows; first += BLOCK)
-            probe_block(rows, first, columns, distances);
+        fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, rows.rows,
+                        BLOCK * fb_divide_up(VALUES_A_PIECE, BLOCK * rows.features), probe_blocks,
+                        &(probing){rows, columns, distances});
     }
     free(columns);
     return distances;

@@ -77,16 +77,29 @@ static fb_status make_room(fb_classifying *state, size_t rows, size_t features, 
     return state->values && state->labels ? FB_OK : FB_OUT_OF_MEMORY(error);
 }
 
+typedef struct {
+    fb_selection from;
+    float *values;
+    int32_t *labels;
+} row_copy;
+
+static void copy_some_rows(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const row_copy *copy = state;
+    const fb_dataset *dataset = copy->from.dataset;
+    for (size_t i = first; i < end; i++) {
+        const size_t row = copy->from.numbers ? copy->from.numbers[i] : i;
+        memcpy(copy->values + i * dataset->features, dataset->values + row * dataset->features,
+               dataset->features * sizeof *copy->values);
+        copy->labels[i] = dataset->labels ? dataset->labels[row] : 0;
+    }
+}
+
 static fb_dataset copy_rows(fb_selection from, size_t features, float *values, int32_t *labels)
 {
-    const bool large = from.count * features > 1 << 18;
-#pragma omp parallel for num_threads(fb_thread_count(0)) if (large)
-    for (size_t i = 0; i < from.count; i++) {
-        const size_t row = from.numbers ? from.numbers[i] : i;
-        memcpy(values + i * features, from.dataset->values + row * features,
-               features * sizeof *values);
-        labels[i] = from.dataset->labels ? from.dataset->labels[row] : 0;
-    }
+    fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, from.count, 4 * fb_grain(features),
+                    copy_some_rows, &(row_copy){from, values, labels});
     return (fb_dataset){.rows = from.count,
                         .features = features,
                         .values = values,
