@@ -29,6 +29,7 @@ subdir('src/backends')
 subdir('src/graph')
 subdir('src/methods')
 subdir('src/learners')
+subdir('src/launch')
 
 engine = static_library('engine', engine_sources, c_args: engine_args, link_whole: engine_parts,
   include_directories: includes, dependencies: engine_deps, gnu_symbol_visibility: 'hidden')

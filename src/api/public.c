@@ -2,8 +2,8 @@
 #include "api/model_file.h"
 #include "api/param_text.h"
 #include "api/search.h"
-#include "backends/mpi/launch.h"
 #include "core/memory.h"
+#include "launch/launch.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* forestbench-mpi, which mpirun starts: rank 0 is the whole program, and the others serve it. */
 #include "backends/gpu/gpu.h"
-#include "backends/mpi/launch.h"
 #include "backends/mpi/messages.h"
 #include "backends/mpi/world.h"
 #include "cli/cli.h"
+#include "launch/launch.h"
 #include "learners/neighbors/loop.h"
 
 #include <stdio.h>

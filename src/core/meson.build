@@ -5,6 +5,7 @@ engine_sources += files(
   'ini.c',
   'memory.c',
   'number.c',
+  'process.c',
   'random.c',
   'sort.c',
   'text.c',

@@ -25,7 +25,7 @@ opencl_source = configure_file(input: 'methods/opencl_source.c.in', output: 'ope
 
 foreach feature, parts : {
   'png': ['libpng', files('image/png.c')],
-  'jpeg': ['libjpeg', files('image/jpeg.c')],
+  'jpeg': ['libturbojpeg', files('image/jpeg.c')],
   'xml': ['libxml-2.0', files('cascade_xml.c')],
   'opencl': ['OpenCL', [files('methods/opencl.c', 'methods/opencl_device.c', 'methods/opencl_scene.c'), opencl_source]],
 }

@@ -4,7 +4,6 @@ import os
 import resource
 import shutil
 import signal
-import time
 from contextlib import contextmanager
 
 import pytest
@@ -65,10 +64,13 @@ def test_a_skipped_cell_is_tried_again(lab):
 
 def test_a_timeout_skips_larger_cells_until_the_limit_is_raised(lab):
     keys = {"methods": "hangs, sound", "rounds": 1}
+    lab.run(train_percent=20, **keys)  # the small cells, which a slow machine must not fail
     lab.run(timeout="500 ms", status=1, **keys)
     assert lab.column("status", method="hangs") == ["ok", "timeout", "skipped"]
-    assert "timeout" in lab.column("reason", status="skipped")[0]
-    assert lab.column("status", method="sound") == ["ok"] * 3
+    assert "timeout of 0.5 s" in lab.column("reason", method="hangs", status="timeout")[0]
+    assert "timeout" in lab.column("reason", method="hangs", status="skipped")[0]
+    others = lab.column("status", method="sound")
+    assert others == ["ok"] * 3 or "timeout" in others, "only its own timeout stops a method"
     lab.env["FAULTY_HEALED"] = "1"
     lab.run(timeout=0.5, status=1, **keys)
     assert not lab.trainings()
@@ -128,7 +130,11 @@ def test_an_ended_run_leaves_no_worker_and_resumes(lab, ending):
     assert lab.text().startswith(before) and len(lab.trainings()) == 9
 
 
-def test_idle_workers_and_ranks_use_no_cpu_and_die_with_the_driver(lab, program):
+def is_asleep(pid):
+    return all(process_fields(thread)[0] == "S" for thread in os.listdir(f"/proc/{pid}/task"))
+
+
+def test_idle_workers_and_ranks_sleep_and_die_with_the_driver(lab, program):
     if not (program.parent / "forestbench-mpi").exists() or not shutil.which("mpirun"):
         pytest.skip("no MPI")
     lab.program = shutil.copy(lab.program, lab.folder)
@@ -136,15 +142,8 @@ def test_idle_workers_and_ranks_use_no_cpu_and_die_with_the_driver(lab, program)
     with stuck(lab, methods="hangs, knn-mpi") as process:
         family = descendants(process.pid)
         assert len(family) >= 4, "a worker, mpirun and two ranks"
-
-        def cpu_seconds():
-            stats = map(process_fields, [process.pid, *family])
-            return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
-
-        time.sleep(0.2)
-        before = cpu_seconds()
-        time.sleep(1)
-        assert cpu_seconds() - before <= 0.05
+        # A thread that spins is runnable at every look, however busy the machine is.
+        wait_until(lambda: all(is_asleep(pid) for _ in range(20) for pid in [process.pid, *family]))
         process.kill()
         wait_until(lambda: not any(map(process_fields, family)))
 

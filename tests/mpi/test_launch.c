@@ -1,6 +1,6 @@
 /* The mpirun command, and what is said when it fails. */
-#include "backends/mpi/launch.h"
 #include "core/text.h"
+#include "launch/launch.h"
 #include "support/support.h"
 
 #include <signal.h>
@@ -27,7 +27,7 @@ static bool command_has(const char *mpirun_args, const char *words)
     fb_launch launch;
     assert_ok(fb_launch_prepare(&launch, &params, arguments, &test_error));
     fb_text line = {0};
-    for (char **word = launch.argv; *word; word++)
+    for (const char **word = launch.argv; *word; word++)
         fb_text_printf(&line, "%s|", *word);
     const bool found = strstr(fb_text_string(&line), words) != NULL;
     fb_text_free(&line);

@@ -1,10 +1,10 @@
 /* forestbench info: what this build can do on this machine. */
 #include "backends/gpu/gpu.h"
-#include "backends/mpi/launch.h"
 #include "cli/command.h"
 #include "core/threads.h"
 #include "data/formats/binary/optional_library.h"
 #include "index/index.h"
+#include "launch/launch.h"
 #include "methods/method.h"
 #include "report/render/gnuplot.h"
 #include "studies/common/own_methods.h"

@@ -1,9 +1,9 @@
 #include "cli/common/single_run.h"
 
 #include "backends/mpi/group.h"
-#include "backends/mpi/launch.h"
 #include "cli/cli.h"
 #include "cli/common/data_options.h"
+#include "launch/launch.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -1,6 +1,7 @@
 #include "data/sources/fetch.h"
 
 #include "core/file.h"
+#include "core/process.h"
 #include "data/io/tar.h"
 #include "data/locate.h"
 #include "data/sources/load.h"
@@ -8,10 +9,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,9 +32,8 @@ static off_t size_of(const char *path)
     return stat(path, &info) == 0 ? info.st_size : 0;
 }
 
-/* No shell is involved, and an address is never taken as an option. The server's last status code
- * goes to the file `reply`. Returns 0 or an errno. */
-static int start_curl(const download *d, const char *url, int reply, pid_t *child)
+/* Gives curl's exit status. An address is never taken as an option. */
+static fb_status run_curl(const download *d, const char *url, int *exit_status, fb_error *error)
 {
     /* clang-format off */
     const char *const arguments[] = {
@@ -45,31 +43,11 @@ static int start_curl(const download *d, const char *url, int reply, pid_t *chil
         "--write-out", "%{http_code}", "--continue-at", "-", "--output", d->partial,
         "--url", url, NULL};
     /* clang-format on */
-    posix_spawn_file_actions_t actions;
-    int cause = posix_spawn_file_actions_init(&actions);
-    if (cause)
-        return cause;
-    cause = posix_spawn_file_actions_adddup2(&actions, reply, STDOUT_FILENO);
-    if (!cause)
-        cause = posix_spawnp(child, "curl", &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
-/* Gives curl's exit status. */
-static fb_status run_curl(const download *d, const char *url, int *exit_status, fb_error *error)
-{
-    const int reply = memfd_create("curl", MFD_CLOEXEC);
-    if (reply < 0)
-        return FB_FAIL(error, FB_IO, "cannot run curl: %s", strerror(errno));
-    pid_t child;
+    fb_text reply = {0};
     int status = 0;
-    char code[4] = "";
-    const int cause = start_curl(d, url, reply, &child);
-    while (!cause && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    const bool past_the_end = pread(reply, code, 3, 0) == 3 && strcmp(code, "416") == 0;
-    close(reply);
+    const int cause = fb_process_capture((fb_process){.arguments = arguments}, &reply, &status);
+    const bool past_the_end = strcmp(fb_text_string(&reply), "416") == 0;
+    fb_text_free(&reply);
     if (cause)
         return FB_FAIL(error, FB_UNAVAILABLE,
                        "cannot run curl (%s); install it, or download %s yourself as %s",

@@ -17,8 +17,8 @@ typedef struct {
 
 static const format formats[] = {
     {".png", "\x89PNG", "libpng", 0, &fb_codec_png},
-    {".jpg", "\xff\xd8", "libjpeg", 0, &fb_codec_jpeg},
-    {".jpeg", "\xff\xd8", "libjpeg", 0, &fb_codec_jpeg},
+    {".jpg", "\xff\xd8", "libturbojpeg", 0, &fb_codec_jpeg},
+    {".jpeg", "\xff\xd8", "libturbojpeg", 0, &fb_codec_jpeg},
     {".pgm", "P5", NULL, 1, &fb_codec_pnm},
     {".pgm", "P2", NULL, 1, &fb_codec_pnm},
     {".ppm", "P6", NULL, 3, &fb_codec_pnm},

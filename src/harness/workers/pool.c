@@ -1,15 +1,13 @@
 #include "harness/workers/pool.h"
 
-#include "backends/mpi/launch.h"
 #include "core/clock.h"
+#include "core/process.h"
+#include "launch/launch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,23 +23,6 @@ typedef struct fb_pool_worker {
     pid_t process; /* 0 while it is not running; also its process group */
     int channel;
 } worker;
-
-/* Between fork and exec, in a program with threads, only system calls are safe. */
-static pid_t spawn(const char *program, char *const *argv, int death_signal)
-{
-    const pid_t driver = getpid(), child = fork();
-    if (child != 0)
-        return child;
-    /* A group of its own keeps Ctrl-C from failing a cell, and lets a timeout reach whatever the
-     * worker started. Standard output is for the driver's results alone. */
-    setpgid(0, 0);
-    signal(SIGTTOU, SIG_IGN);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    if (prctl(PR_SET_PDEATHSIG, death_signal) == 0 && getppid() == driver)
-        execv(program, argv);
-    _exit(127);
-}
 
 static bool has_ended(const worker *self)
 {
@@ -63,8 +44,7 @@ static int stop(worker *self, int signal_number)
         usleep(1000);
     kill(-self->process, SIGKILL);
     kill(self->process, SIGKILL);
-    int wait_status = 0;
-    TEMP_FAILURE_RETRY(waitpid(self->process, &wait_status, 0));
+    const int wait_status = fb_process_wait(self->process);
     self->process = 0;
     return wait_status;
 }
@@ -87,23 +67,24 @@ static fb_status explain_loss(worker *self, fb_error *error)
                    cause == SIGKILL ? "; the machine may have run out of memory" : "");
 }
 
-static fb_status launch(worker *self, char *channel_name, fb_error *error)
+static fb_status launch(worker *self, const char *channel_name, fb_error *error)
 {
-    if (self->ranked) {
-        fb_launch command;
-        const char *const arguments[] = {"worker", channel_name, NULL};
-        FB_TRY(fb_launch_prepare(&command, &self->params, arguments, error));
-        self->process = spawn(command.argv[0], command.argv, stop_signal(self));
-        fb_launch_free(&command);
-    } else {
-        /* This path stays true to the running build, even if its file is replaced. */
-        char *const argv[] = {"forestbench", "worker", channel_name, NULL};
-        self->process = spawn("/proc/self/exe", argv, stop_signal(self));
-    }
-    if (self->process > 0)
-        return FB_OK;
-    self->process = 0;
-    return FB_FAIL(error, FB_FAILED, "cannot start a worker: %s", strerror(errno));
+    const char *const arguments[] = {"forestbench", "worker", channel_name, NULL};
+    fb_launch ranks = {0};
+    if (self->ranked)
+        FB_TRY(fb_launch_prepare(&ranks, &self->params, arguments + 1, error));
+    /* /proc/self/exe stays true to the running build, even if its file is replaced. A group of its
+     * own keeps Ctrl-C from failing a cell, and lets a timeout reach whatever the worker started.
+     * Standard output is for the driver's results alone. */
+    const fb_process process = {.arguments = self->ranked ? ranks.argv : arguments,
+                                .path = self->ranked ? NULL : "/proc/self/exe",
+                                .output = STDERR_FILENO,
+                                .no_input = true,
+                                .own_group = true,
+                                .death_signal = stop_signal(self)};
+    const int cause = fb_process_start(&process, &self->process);
+    fb_launch_free(&ranks);
+    return cause ? FB_FAIL(error, FB_FAILED, "cannot start a worker: %s", strerror(cause)) : FB_OK;
 }
 
 static fb_status await_call(worker *self, int listener, fb_error *error)

@@ -1,4 +1,6 @@
-#include "backends/mpi/launch.h"
+#include "launch/launch.h"
+
+#include "core/process.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -9,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -132,6 +133,13 @@ static void add_words(command *line, const char *const *words)
 
 #define ADD(line, ...) add_words((line), (const char *const[]){__VA_ARGS__, NULL})
 
+static void add_variable(command *line, const char *name, const char *value)
+{
+    char setting[256];
+    snprintf(setting, sizeof setting, "%s=%s", name, value);
+    ADD(line, "-x", setting);
+}
+
 static void add_options(command *line, const fb_params *params, const char *const *site)
 {
     if (geteuid() == 0)
@@ -145,18 +153,15 @@ static void add_options(command *line, const fb_params *params, const char *cons
         ADD(line, "--hostfile", params->hostfile);
     add_words(line, site);
     struct utsname machine;
-    char home[sizeof HOME_NODE + sizeof machine.nodename];
-    if (uname(&machine) == 0) {
-        snprintf(home, sizeof home, HOME_NODE "=%s", machine.nodename);
-        ADD(line, "-x", home);
-    }
+    if (uname(&machine) == 0)
+        add_variable(line, HOME_NODE, machine.nodename);
     char ranks[24];
     snprintf(ranks, sizeof ranks, "%" PRIu64, params->ranks);
     ADD(line, "-n", ranks);
 }
 
-fb_status fb_launch_prepare(fb_launch *launch, const fb_params *params,
-                            const char *const *arguments, fb_error *error)
+static fb_status prepare(fb_launch *launch, const fb_params *params, const char *const *arguments,
+                         const char *status_pipe, fb_error *error)
 {
     *launch = (fb_launch){0};
     programs found;
@@ -179,6 +184,7 @@ fb_status fb_launch_prepare(fb_launch *launch, const fb_params *params,
         command line = {launch, 0};
         ADD(&line, found.mpirun);
         add_options(&line, params, site);
+        add_variable(&line, STATUS_PIPE, status_pipe);
         ADD(&line, found.ranks);
         add_words(&line, arguments);
     }
@@ -186,6 +192,12 @@ fb_status fb_launch_prepare(fb_launch *launch, const fb_params *params,
         return FB_OK;
     fb_launch_free(launch);
     return FB_OUT_OF_MEMORY(error);
+}
+
+fb_status fb_launch_prepare(fb_launch *launch, const fb_params *params,
+                            const char *const *arguments, fb_error *error)
+{
+    return prepare(launch, params, arguments, "", error);
 }
 
 void fb_launch_free(fb_launch *launch)
@@ -217,52 +229,36 @@ fb_status fb_launch_explain(int wait_status, fb_error *error)
                    code);
 }
 
-static fb_status run_and_wait(char *const *argv, int *wait_status, fb_error *error)
+static fb_status run_and_wait(const fb_launch *launch, int status_pipe, int *exit_status,
+                              fb_error *error)
 {
-    const pid_t parent = getpid();
-    const pid_t child = fork();
-    if (child < 0)
-        return FB_FAIL(error, FB_FAILED, "cannot start mpirun: %s", strerror(errno));
-    if (child == 0) {
-        if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent)
-            execv(argv[0], argv);
-        _exit(127);
-    }
-    while (waitpid(child, wait_status, 0) < 0) {
-        if (errno != EINTR)
-            return FB_FAIL(error, FB_FAILED, "cannot wait for mpirun: %s", strerror(errno));
-    }
-    return FB_OK;
+    pid_t child;
+    const int cause =
+        fb_process_start(&(fb_process){.arguments = launch->argv, .death_signal = SIGTERM}, &child);
+    if (cause)
+        return FB_FAIL(error, FB_FAILED, "cannot start mpirun: %s", strerror(cause));
+    const int wait_status = fb_process_wait(child);
+    if (read(status_pipe, exit_status, sizeof *exit_status) == sizeof *exit_status)
+        return FB_OK;
+    *exit_status = 0;
+    return wait_status == 0 ? FB_OK : fb_launch_explain(wait_status, error);
 }
 
-static fb_status run_for_status(char *const *argv, int *exit_status, fb_error *error)
+fb_status fb_launch_run(const fb_params *params, const char *const *arguments, int *exit_status,
+                        fb_error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return FB_FAIL(error, FB_FAILED, "cannot make a pipe: %s", strerror(errno));
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)getpid(), ends[1]);
-    setenv(STATUS_PIPE, path, 1);
-    int wait_status = 0;
-    fb_status status = run_and_wait(argv, &wait_status, error);
-    unsetenv(STATUS_PIPE);
-    if (status == FB_OK && read(ends[0], exit_status, sizeof *exit_status) != sizeof *exit_status) {
-        *exit_status = 0;
-        if (wait_status != 0)
-            status = fb_launch_explain(wait_status, error);
-    }
+    fb_launch launch;
+    fb_status status = prepare(&launch, params, arguments, path, error);
+    if (status == FB_OK)
+        status = run_and_wait(&launch, ends[0], exit_status, error);
+    fb_launch_free(&launch);
     close(ends[0]);
     close(ends[1]);
-    return status;
-}
-
-fb_status fb_launch_run(const fb_params *params, const char *const *arguments, int *exit_status,
-                        fb_error *error)
-{
-    fb_launch launch;
-    FB_TRY(fb_launch_prepare(&launch, params, arguments, error));
-    const fb_status status = run_for_status(launch.argv, exit_status, error);
-    fb_launch_free(&launch);
     return status;
 }
 

@@ -2,8 +2,8 @@
  * in which rank 0 is the same program with a group, on this machine and in this directory, and
  * the other ranks serve it. mpirun relays rank 0's standard input, output and error, and passes
  * on the environment but no other open file. */
-#ifndef FB_BACKENDS_MPI_LAUNCH_H
-#define FB_BACKENDS_MPI_LAUNCH_H
+#ifndef FB_LAUNCH_LAUNCH_H
+#define FB_LAUNCH_LAUNCH_H
 
 #include "core/memory.h"
 #include "methods/params.h"
@@ -15,7 +15,7 @@ bool fb_launch_wanted(const fb_params *params);
 fb_status fb_launch_check(fb_error *error);
 
 typedef struct {
-    char **argv; /* for execv; argv[0] is a path */
+    const char **argv; /* argv[0] is a path */
     fb_arena arena;
 } fb_launch;
 
