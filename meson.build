@@ -38,8 +38,12 @@ engine_dep = declare_dependency(link_with: engine, include_directories: includes
 
 subdir('src/api')
 
+readers = static_library('readers', reader_sources, c_args: reader_args,
+  dependencies: [engine_dep, reader_deps])
+readers_dep = declare_dependency(link_with: readers, dependencies: [engine_dep, reader_deps])
+
 driver_sources = []
-driver_deps = [api_dep]
+driver_deps = [api_dep, readers_dep]
 
 subdir('src/haar')
 subdir('src/rank')

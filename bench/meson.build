@@ -1,1 +1,1 @@
-executable('parse-speed', 'parse_speed.c', dependencies: engine_dep, build_by_default: false)
+executable('parse-speed', 'parse_speed.c', dependencies: readers_dep, build_by_default: false)

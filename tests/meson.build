@@ -1,6 +1,6 @@
 test_support = static_library('test-support', files('support/awkward.c', 'support/paths.c', 'support/support.c'),
   dependencies: [engine_dep, cmocka])
-test_deps = [engine_dep, cmocka,
+test_deps = [readers_dep, cmocka,
   declare_dependency(link_with: test_support, include_directories: include_directories('.'))]
 
 subdir('core')

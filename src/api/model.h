@@ -3,7 +3,7 @@
 #ifndef FB_API_MODEL_H
 #define FB_API_MODEL_H
 
-#include "data/encoding.h"
+#include "data/dataset.h"
 #include "methods/trained.h"
 
 struct fb_model {

@@ -34,6 +34,5 @@ cli_sources = files(
 )
 
 # Everything of the program but main(), for forestbench, forestbench-mpi and the tests.
-driver = static_library('driver', driver_sources, cli_sources, fetch_sources,
-  dependencies: driver_deps)
+driver = static_library('driver', driver_sources, cli_sources, dependencies: driver_deps)
 driver_dep = declare_dependency(link_with: driver, dependencies: driver_deps)

@@ -1,13 +1,9 @@
-/* inih decides what is a key, a section or an error. It cuts long lines and section names, joins
- * indented keys, and hides empty sections and line numbers, so the reader that feeds it keeps the
- * whole line, and names and values are taken from there. */
 #include "core/ini.h"
 
 #include "core/file.h"
 #include "core/unicode.h"
 
 #include <ctype.h>
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,34 +11,23 @@
 enum { LONGEST_FILE = 1 << 20, MOST_SECTIONS = 4096, MOST_KEYS = 4096 };
 
 typedef struct {
-    const char *begin, *end;
-} span;
-
-typedef struct {
     fb_ini *ini;
     const char *next; /* the text not yet read */
-    span line;        /* the current line, without blanks or comment */
+    fb_span line;     /* the current line, without blanks or comment */
     size_t line_number, indent;
     fb_text value; /* of the last key, which later lines may continue */
     bool value_open;
     size_t key_indent;
-    fb_status status;
     fb_error *error;
 } parser;
 
-static span trimmed(span text)
-{
-    fb_trim(&text.begin, &text.end);
-    return text;
-}
-
-static int span_length(span text)
+static int span_length(fb_span text)
 {
     return (int)(text.end - text.begin);
 }
 
 /* If a quoted string starts the text, gives its inside and returns its end; otherwise NULL. */
-static const char *skip_quoted(span text, span *inside)
+static const char *skip_quoted(fb_span text, fb_span *inside)
 {
     static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}};
     for (size_t i = 0; i < FB_COUNT(quotes); i++) {
@@ -57,12 +42,12 @@ static const char *skip_quoted(span text, span *inside)
 }
 
 /* The first of `wanted` outside quotes, or the end. An apostrophe within a word opens none. */
-static const char *find_unquoted(span text, const char *wanted)
+static const char *find_unquoted(fb_span text, const char *wanted)
 {
     for (const char *at = text.begin; at < text.end;) {
-        span inside;
+        fb_span inside;
         const bool may_open = at == text.begin || strchr(" \t=:,", at[-1]);
-        const char *after = may_open ? skip_quoted((span){at, text.end}, &inside) : NULL;
+        const char *after = may_open ? skip_quoted((fb_span){at, text.end}, &inside) : NULL;
         if (!after && strchr(wanted, *at))
             return at;
         at = after ? after : at + 1;
@@ -70,19 +55,19 @@ static const char *find_unquoted(span text, const char *wanted)
     return text.end;
 }
 
-static span unquoted(span text)
+static fb_span unquoted(fb_span text)
 {
-    span inside = text;
-    text = trimmed(text);
+    fb_span inside = text;
+    text = fb_span_trim(text);
     return skip_quoted(text, &inside) == text.end ? inside : text;
 }
 
-static span without_comment(span line)
+static fb_span without_comment(fb_span line)
 {
-    line = trimmed(line);
-    for (const char *at = line.begin; (at = find_unquoted((span){at, line.end}, ";#")) < line.end;
-         at++) {
-        const span before = trimmed((span){line.begin, at});
+    line = fb_span_trim(line);
+    for (const char *at = line.begin;
+         (at = find_unquoted((fb_span){at, line.end}, ";#")) < line.end; at++) {
+        const fb_span before = fb_span_trim((fb_span){line.begin, at});
         if (before.begin == before.end)
             return before;
         const bool whole_value = before.end[-1] == '=' && at + 1 == line.end; /* delimiter = ; */
@@ -92,7 +77,7 @@ static span without_comment(span line)
     return line;
 }
 
-static char *copy(fb_arena *arena, span text)
+static char *copy(fb_arena *arena, fb_span text)
 {
     const size_t length = (size_t)span_length(text);
     char *string = fb_arena_alloc(arena, length + 1, 1);
@@ -103,7 +88,7 @@ static char *copy(fb_arena *arena, span text)
     return string;
 }
 
-static char *copy_as_key(fb_arena *arena, span text)
+static char *copy_as_key(fb_arena *arena, fb_span text)
 {
     char *key = copy(arena, unquoted(text));
     for (char *c = key; c && *c; c++) {
@@ -126,7 +111,7 @@ static fb_status close_value(parser *p)
         return FB_OK;
     p->value_open = false;
     const char *text = fb_text_string(&p->value);
-    const char *value = copy(&p->ini->strings, unquoted((span){text, text + p->value.length}));
+    const char *value = copy(&p->ini->strings, unquoted((fb_span){text, text + p->value.length}));
     if (!value || p->value.failed)
         return FB_OUT_OF_MEMORY(p->error);
     fb_ini_section *section = last_section(p);
@@ -134,11 +119,11 @@ static fb_status close_value(parser *p)
     return FB_OK;
 }
 
-static bool name_section(fb_ini_section *section, span name, fb_arena *strings)
+static bool name_section(fb_ini_section *section, fb_span name, fb_arena *strings)
 {
     const char *dot = find_unquoted(name, ".");
-    section->kind = copy_as_key(strings, (span){name.begin, dot});
-    section->label = copy(strings, unquoted((span){dot + (dot < name.end), name.end}));
+    section->kind = copy_as_key(strings, (fb_span){name.begin, dot});
+    section->label = copy(strings, unquoted((fb_span){dot + (dot < name.end), name.end}));
     const size_t size = (size_t)span_length(name) + 1;
     char *whole = fb_arena_alloc(strings, size, 1);
     if (!whole || !section->kind || !section->label)
@@ -157,7 +142,8 @@ static fb_status add_section(parser *p)
     if (ini->section_count == MOST_SECTIONS)
         return FB_FAIL(p->error, FB_INVALID, "more than %d sections", MOST_SECTIONS);
     fb_ini_section section = {.line = p->line_number};
-    if (!name_section(&section, trimmed((span){p->line.begin + 1, p->line.end - 1}), &ini->strings))
+    if (!name_section(&section, fb_span_trim((fb_span){p->line.begin + 1, p->line.end - 1}),
+                      &ini->strings))
         return FB_OUT_OF_MEMORY(p->error);
     const fb_ini_section *earlier = fb_ini_find_section(ini, section.name);
     if (earlier)
@@ -173,8 +159,11 @@ static fb_status add_section(parser *p)
 static fb_status add_entry(parser *p)
 {
     FB_TRY(close_value(p));
-    const char *sign = p->line.begin + strcspn(p->line.begin, "=:");
-    const char *key = copy_as_key(&p->ini->strings, (span){p->line.begin, sign});
+    const char *sign = p->line.begin + strcspn(p->line.begin, "=:\r\n");
+    if (sign >= p->line.end)
+        return FB_FAIL(p->error, FB_INVALID,
+                       "expected 'key = value' or '[section]'; start a comment with ';'");
+    const char *key = copy_as_key(&p->ini->strings, (fb_span){p->line.begin, sign});
     fb_ini_section *section = last_section(p);
     if (!key)
         return FB_OUT_OF_MEMORY(p->error);
@@ -201,7 +190,7 @@ static fb_status add_entry(parser *p)
 }
 
 /* A word and then '=' or ':'. An address such as https://host is not one. */
-static bool starts_with_key(span line)
+static bool starts_with_key(fb_span line)
 {
     const char *at = line.begin;
     while (at < line.end && (isalnum((unsigned char)*at) || strchr("_-. \t\"'", *at)))
@@ -219,62 +208,52 @@ static bool continues_value(const parser *p)
 
 static void advance(parser *p)
 {
-    const span raw = {p->next, strchrnul(p->next, '\n')};
-    p->next = raw.end + (*raw.end != '\0');
+    const fb_span raw = {p->next, p->next + strcspn(p->next, "\r\n")};
+    p->next = raw.end + (*raw.end == '\r');
+    p->next += *p->next == '\n';
     p->line_number++;
     p->line = without_comment(raw);
     p->indent = (size_t)(p->line.begin - raw.begin);
 }
 
-/* Gives inih one line for each line of the file, so that its count is the file's. */
-static char *feed_line(char *buffer, int size, void *state)
+static fb_status take_line(parser *p)
 {
-    parser *p = state;
-    if (p->status != FB_OK || !*p->next)
-        return NULL;
-    advance(p);
-    buffer[0] = '\0';
     if (p->line.begin == p->line.end)
-        return buffer;
-    if (*p->line.begin == '[') {
-        p->status = add_section(p);
-    } else if (continues_value(p)) {
-        fb_text_printf(&p->value, " %.*s", span_length(p->line), p->line.begin);
-    } else {
-        /* Short of the buffer's end, which some builds of inih take as "there is more". */
-        const int length = span_length(p->line) < size - 3 ? span_length(p->line) : size - 3;
-        snprintf(buffer, (size_t)size, "%.*s", length, p->line.begin);
-    }
-    return buffer;
-}
-
-static int take_key(void *state, const char *section, const char *key, const char *value)
-{
-    (void)section, (void)key;
-    parser *p = state;
-    if (!value)
-        return 0;
-    p->status = add_entry(p);
-    return 1;
+        return FB_OK;
+    if (*p->line.begin == '[')
+        return add_section(p);
+    if (!continues_value(p))
+        return add_entry(p);
+    fb_text_printf(&p->value, " %.*s", span_length(p->line), p->line.begin);
+    return FB_OK;
 }
 
 static fb_status parse_text(const char *text, const char *path, fb_ini *ini, fb_error *error)
 {
     parser p = {.ini = ini, .next = text, .error = error};
-    const int bad_line = ini_parse_stream(feed_line, &p, take_key, &p);
-    if (bad_line > 0) {
-        p.line_number = (size_t)bad_line;
-        p.status = FB_FAIL(error, FB_INVALID,
-                           "expected 'key = value' or '[section]'; start a comment with ';'");
-    } else if (bad_line < 0) {
-        p.status = FB_OUT_OF_MEMORY(error);
-    } else if (p.status == FB_OK) {
-        p.status = close_value(&p);
+    fb_status status = FB_OK;
+    while (status == FB_OK && *p.next) {
+        advance(&p);
+        status = take_line(&p);
     }
-    if (p.status != FB_OK)
+    if (status == FB_OK)
+        status = close_value(&p);
+    if (status != FB_OK)
         fb_error_prefix(error, "%s:%zu", path, p.line_number);
     fb_text_free(&p.value);
-    return p.status;
+    return status;
+}
+
+static fb_status decode(fb_span bytes, fb_text *text, fb_error *error)
+{
+    fb_decoder decoder;
+    fb_status status = fb_decoder_open(&decoder, "", bytes, error);
+    if (status == FB_OK)
+        status = fb_decode(&decoder, bytes, true, text, error);
+    fb_decoder_close(&decoder);
+    if (status == FB_OK && strlen(fb_text_string(text)) < text->length)
+        return FB_FAIL(error, FB_INVALID, "this is not a text file; save it as UTF-8 text");
+    return status;
 }
 
 fb_status fb_ini_parse(const void *bytes, size_t length, const char *path, fb_ini *ini,
@@ -282,7 +261,7 @@ fb_status fb_ini_parse(const void *bytes, size_t length, const char *path, fb_in
 {
     *ini = (fb_ini){0};
     fb_text text = {0};
-    fb_status status = fb_text_decode(bytes, length, &text, error);
+    fb_status status = decode((fb_span){bytes, (const char *)bytes + length}, &text, error);
     if (status == FB_OK)
         status = parse_text(fb_text_string(&text), path, ini, error);
     else
@@ -331,6 +310,12 @@ const fb_ini_entry *fb_ini_find_entry(const fb_ini_section *section, const char 
     return NULL;
 }
 
+const char *fb_ini_value(const fb_ini_section *section, const char *key)
+{
+    const fb_ini_entry *entry = section ? fb_ini_find_entry(section, key) : NULL;
+    return entry ? entry->value : "";
+}
+
 char **fb_ini_split_list(const char *value, fb_arena *arena, size_t *count)
 {
     const char *end = value + strlen(value);
@@ -340,8 +325,8 @@ char **fb_ini_split_list(const char *value, fb_arena *arena, size_t *count)
     char **items = fb_arena_alloc(arena, most, sizeof *items);
     *count = 0;
     for (const char *at = value; items && at < end;) {
-        const char *comma = find_unquoted((span){at, end}, ",");
-        const span item = unquoted((span){at, comma});
+        const char *comma = find_unquoted((fb_span){at, end}, ",");
+        const fb_span item = unquoted((fb_span){at, comma});
         if (item.begin < item.end) {
             items[*count] = copy(arena, item);
             if (!items[(*count)++])

@@ -43,6 +43,9 @@ void fb_ini_free(fb_ini *ini);
 const fb_ini_section *fb_ini_find_section(const fb_ini *ini, const char *name);
 const fb_ini_entry *fb_ini_find_entry(const fb_ini_section *section, const char *key);
 
+/* A key's value; "" if the key is absent or the section is NULL. */
+const char *fb_ini_value(const fb_ini_section *section, const char *key);
+
 /* Splits a value at the commas outside quotes, and returns its items, trimmed and unquoted, in
  * `arena`. Empty items are left out. NULL if memory is short. */
 char **fb_ini_split_list(const char *value, fb_arena *arena, size_t *count);

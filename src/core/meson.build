@@ -1,5 +1,6 @@
 engine_sources += files(
   'clock.c',
+  'csv.c',
   'error.c',
   'file.c',
   'ini.c',
@@ -8,12 +9,9 @@ engine_sources += files(
   'process.c',
   'random.c',
   'sort.c',
+  'span.c',
   'text.c',
   'threads.c',
   'trace.c',
   'unicode.c',
 )
-
-# Static where the archive exists, so that a copied program needs one library fewer.
-inih = cc.find_library('inih', static: true, has_headers: 'ini.h', required: false)
-engine_deps += inih.found() ? inih : dependency('inih')

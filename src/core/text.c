@@ -48,6 +48,14 @@ void fb_text_printf(fb_text *text, const char *format, ...)
     text->length += (size_t)length;
 }
 
+void fb_text_remove(fb_text *text, size_t start, size_t count)
+{
+    if (count == 0)
+        return;
+    text->length -= count;
+    memmove(text->data + start, text->data + start + count, text->length - start + 1);
+}
+
 const char *fb_text_string(const fb_text *text)
 {
     return text->data ? text->data : "";

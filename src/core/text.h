@@ -17,6 +17,9 @@ void fb_text_append(fb_text *text, const void *bytes, size_t length);
 void fb_text_add(fb_text *text, const char *string);
 void fb_text_printf(fb_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Takes out `count` bytes, which must all be there. */
+void fb_text_remove(fb_text *text, size_t start, size_t count);
+
 /* The contents, terminated; "" while empty. */
 const char *fb_text_string(const fb_text *text);
 void fb_text_clear(fb_text *text);

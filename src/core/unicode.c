@@ -2,157 +2,163 @@
 
 #include "core/memory.h"
 
-#include <string.h>
+#include <errno.h>
+#include <strings.h>
 
-enum { REPLACEMENT = 0xfffd };
-
-fb_charset fb_charset_detect(const void *bytes, size_t length, size_t *mark)
+const char *fb_default_encoding(fb_span head)
 {
-    const unsigned char *b = bytes;
-    *mark = 2;
-    if (length >= 2 && b[0] == 0xff && b[1] == 0xfe)
-        return FB_UTF16_LITTLE;
-    if (length >= 2 && b[0] == 0xfe && b[1] == 0xff)
-        return FB_UTF16_BIG;
-    *mark = length >= 3 && memcmp(b, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-
-    const size_t units = fb_min_size(length / 2, 64);
+    if (fb_span_starts_with(head, "\xff\xfe") || fb_span_starts_with(head, "\xfe\xff"))
+        return *head.begin == '\xff' ? "UTF-16LE" : "UTF-16BE";
+    /* Without its mark, UTF-16 shows by a zero in every other byte. */
+    const unsigned char *b = (const unsigned char *)head.begin;
+    const size_t units = fb_min_size(fb_span_length(head) / 2, 64);
     size_t little = 0, big = 0;
-    for (size_t i = 0; i < units; i++) {
-        const unsigned char first = b[2 * i], second = b[2 * i + 1];
-        if (first < '\t' && second < '\t')
-            return FB_UTF8;
-        little += second == 0;
-        big += first == 0;
+    for (size_t i = 0; i < units; i++, b += 2) {
+        if (b[0] < '\t' && b[1] < '\t')
+            return "UTF-8";
+        little += b[1] == 0;
+        big += b[0] == 0;
     }
-    if (units >= 2 && 4 * little > 3 * units)
-        return FB_UTF16_LITTLE;
-    return units >= 2 && 4 * big > 3 * units ? FB_UTF16_BIG : FB_UTF8;
+    if (units < 2 || 4 * fb_max_size(little, big) <= 3 * units)
+        return "UTF-8";
+    return little > big ? "UTF-16LE" : "UTF-16BE";
 }
 
-static void append_character(fb_text *text, uint32_t code)
+static fb_status open_converter(iconv_t *converter, const char *encoding, fb_error *error)
 {
-    static const unsigned char lead[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const size_t tail = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned char bytes[4];
-    for (size_t i = tail; i > 0; i--, code >>= 6)
-        bytes[i] = 0x80 | (code & 0x3f);
-    bytes[0] = (unsigned char)(lead[tail] | code);
-    fb_text_append(text, bytes, tail + 1);
-}
-
-static uint32_t read_unit(const unsigned char *b, fb_charset charset)
-{
-    return charset == FB_UTF16_BIG ? (uint32_t)b[0] << 8 | b[1] : (uint32_t)b[1] << 8 | b[0];
-}
-
-size_t fb_text_append_utf16(fb_text *text, const void *bytes, size_t length, fb_charset charset)
-{
-    const unsigned char *b = bytes;
-    size_t used = 0;
-    for (; used + 2 <= length; used += 2) {
-        uint32_t code = read_unit(b + used, charset);
-        if (code >= 0xd800 && code < 0xdc00) {
-            if (used + 4 > length)
-                break;
-            const uint32_t low = read_unit(b + used + 2, charset);
-            if (low >= 0xdc00 && low < 0xe000) {
-                code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
-                used += 2;
-            }
-        }
-        append_character(text, code >= 0xd800 && code < 0xe000 ? REPLACEMENT : code);
-    }
-    return used;
-}
-
-static bool is_utf8(const unsigned char *b, size_t length)
-{
-    for (size_t i = 0; i < length;) {
-        const unsigned char lead = b[i++];
-        if (lead < 0x80)
-            continue;
-        if (lead < 0xc2 || lead > 0xf4)
-            return false;
-        for (int tail = 1 + (lead >= 0xe0) + (lead >= 0xf0); tail > 0; tail--) {
-            if (i == length || (b[i++] & 0xc0) != 0x80)
-                return false;
-        }
-    }
-    return true;
-}
-
-void fb_text_append_legacy(fb_text *text, const void *bytes, size_t length)
-{
-    /* Where Windows-1252 differs from Latin-1: bytes 0x80 to 0x9f. */
-    static const uint16_t windows[32] = {
-        0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-        0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178};
-    const unsigned char *b = bytes;
-    if (is_utf8(b, length)) {
-        fb_text_append(text, bytes, length);
-        return;
-    }
-    for (size_t i = 0; i < length; i++)
-        append_character(text, b[i] >= 0x80 && b[i] < 0xa0 ? windows[b[i] - 0x80] : b[i]);
-}
-
-static void unify_line_ends(fb_text *text, size_t start)
-{
-    size_t kept = start;
-    for (size_t i = start; i < text->length; i++) {
-        if (text->data[i] != '\r')
-            text->data[kept++] = text->data[i];
-        else if (text->data[i + 1] != '\n')
-            text->data[kept++] = '\n';
-    }
-    text->length = kept;
-    text->data[kept] = '\0';
-}
-
-fb_status fb_text_decode(const void *bytes, size_t length, fb_text *text, fb_error *error)
-{
-    const size_t start = text->length;
-    size_t mark;
-    const fb_charset charset = fb_charset_detect(bytes, length, &mark);
-    const char *body = (const char *)bytes + mark;
-    fb_text_add(text, "");
-    if (charset == FB_UTF8)
-        fb_text_append_legacy(text, body, length - mark);
-    else if (fb_text_append_utf16(text, body, length - mark, charset) != length - mark)
-        return FB_FAIL(error, FB_INVALID, "the UTF-16 text ends in the middle of a character");
-    if (text->failed)
-        return FB_OUT_OF_MEMORY(error);
-    if (memchr(text->data + start, 0, text->length - start))
-        return FB_FAIL(error, FB_INVALID, "this is not a text file; save it as UTF-8 text");
-    unify_line_ends(text, start);
+    if (*converter)
+        return FB_OK;
+    iconv_t opened = iconv_open("UTF-8", encoding);
+    if ((intptr_t)opened == -1)
+        return FB_FAIL(
+            error, FB_INVALID,
+            "the encoding '%s' is unknown here; iconv -l lists the names, such as UTF-8, "
+            "LATIN1, CP1251 or SHIFT_JIS",
+            encoding);
+    *converter = opened;
     return FB_OK;
 }
 
-/* The length of the blank that starts (or ends) the span, or 0. */
-static size_t blank_length(const char *begin, const char *end, bool at_end)
+fb_status fb_decoder_open(fb_decoder *decoder, const char *encoding, fb_span head, fb_error *error)
 {
-    static const char *const wide[] = {"\xc2\xa0", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xef\xbb\xbf"};
-    if (begin == end)
-        return 0;
-    const unsigned char edge = (unsigned char)(at_end ? end[-1] : *begin);
-    if (edge < 0x80)
-        return edge == ' ' || (edge >= '\t' && edge <= '\r');
-    for (size_t i = 0; i < FB_COUNT(wide); i++) {
-        const size_t length = strlen(wide[i]);
-        if ((size_t)(end - begin) >= length &&
-            memcmp(at_end ? end - length : begin, wide[i], length) == 0)
-            return length;
+    const bool by_default = !*encoding || strcasecmp(encoding, "auto") == 0;
+    *decoder = (fb_decoder){.encoding = by_default ? fb_default_encoding(head) : encoding,
+                            .by_default = by_default};
+    return open_converter(&decoder->converter, decoder->encoding, error);
+}
+
+void fb_decoder_close(fb_decoder *decoder)
+{
+    if (decoder->converter)
+        iconv_close(decoder->converter);
+    if (decoder->windows)
+        iconv_close(decoder->windows);
+    fb_text_free(&decoder->pending);
+    *decoder = (fb_decoder){0};
+}
+
+fb_status fb_encoding_check_name(const char *encoding, fb_error *error)
+{
+    fb_decoder decoder;
+    const fb_status status = fb_decoder_open(&decoder, encoding, fb_span_of(""), error);
+    fb_decoder_close(&decoder);
+    return status;
+}
+
+/* Takes from `bytes` all that converts, and returns 0 or iconv's errno. If `skip` is not 0, so many
+ * bytes become U+FFFD wherever they are invalid. */
+static int convert(iconv_t converter, fb_span *bytes, size_t skip, fb_text *text)
+{
+    while (bytes->begin < bytes->end) {
+        char block[1 << 14], *out = block, *in = (char *)bytes->begin;
+        size_t left = fb_span_length(*bytes), room = sizeof block;
+        const int fault = iconv(converter, &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
+        fb_text_append(text, block, sizeof block - room);
+        bytes->begin = in;
+        if (fault == EILSEQ && skip) {
+            fb_text_add(text, "\xef\xbf\xbd");
+            bytes->begin += fb_min_size(skip, left);
+        } else if (fault && fault != E2BIG) {
+            return fault;
+        }
     }
     return 0;
 }
 
-void fb_trim(const char **begin, const char **end)
+static bool ends_word(char c)
 {
-    size_t length;
-    while ((length = blank_length(*begin, *end, false)) > 0)
-        *begin += length;
-    while ((length = blank_length(*begin, *end, true)) > 0)
-        *end -= length;
+    return c == ',' || c == ';' || c == '|' || c == '\t' || c == '\n' || c == '\r';
+}
+
+static bool is_ascii(fb_span bytes)
+{
+    unsigned char all = 0;
+    for (const char *at = bytes.begin; at < bytes.end; at++)
+        all |= (unsigned char)*at;
+    return all < 0x80;
+}
+
+/* Word by word, so that a label reads the same whatever else the file holds. */
+static fb_status convert_utf8_or_windows(fb_decoder *decoder, fb_span *bytes, fb_text *text,
+                                         fb_error *error)
+{
+    if (is_ascii(*bytes)) {
+        fb_text_append(text, bytes->begin, fb_span_length(*bytes));
+        bytes->begin = bytes->end;
+    }
+    for (const char *start = bytes->begin;
+         convert(decoder->converter, bytes, 0, text) != 0 && !text->failed; start = bytes->begin) {
+        fb_span word = {bytes->begin, bytes->begin};
+        for (; word.begin > start && !ends_word(word.begin[-1]); word.begin--)
+            text->length--;
+        while (word.end < bytes->end && !ends_word(*word.end))
+            word.end++;
+        FB_TRY(open_converter(&decoder->windows, "CP1252", error));
+        convert(decoder->windows, &word, 1, text);
+        bytes->begin = word.end;
+    }
+    return FB_OK;
+}
+
+/* The last `fresh` bytes are new. */
+static fb_status convert_pending(fb_decoder *decoder, fb_span *bytes, size_t fresh, bool last,
+                                 fb_text *text, fb_error *error)
+{
+    if (decoder->by_default && strcmp(decoder->encoding, "UTF-8") == 0) {
+        for (; !last && fresh > 0 && !ends_word(bytes->end[-1]); fresh--)
+            bytes->end--;
+        return last || fresh > 0 ? convert_utf8_or_windows(decoder, bytes, text, error) : FB_OK;
+    }
+    const int fault = convert(decoder->converter, bytes, decoder->by_default ? 2 : 0, text);
+    if (fault == EILSEQ)
+        return FB_FAIL(error, FB_INVALID,
+                       "the text is not valid %s; set encoding to the one that it was saved in",
+                       decoder->encoding);
+    if (fault && last)
+        return FB_FAIL(error, FB_INVALID, "the %s text is truncated within a character",
+                       decoder->encoding);
+    return FB_OK;
+}
+
+fb_status fb_decode(fb_decoder *decoder, fb_span bytes, bool last, fb_text *text, fb_error *error)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    fb_text *pending = &decoder->pending;
+    fb_text_append(pending, bytes.begin, fb_span_length(bytes));
+    const size_t start = text->length;
+    const char *held = fb_text_string(pending);
+    fb_span rest = {held, held + pending->length};
+    if (!decoder->started && decoder->by_default && fb_span_starts_with(rest, mark))
+        rest.begin += strlen(mark); /* or it would share a word with Windows-1252 text */
+    FB_TRY(convert_pending(decoder, &rest, fb_min_size(fb_span_length(bytes), fb_span_length(rest)),
+                           last, text, error));
+    if (pending->failed || text->failed)
+        return FB_OUT_OF_MEMORY(error);
+    fb_text_remove(pending, 0, (size_t)(rest.begin - held));
+    if (!decoder->started && text->length > start) {
+        decoder->started = true;
+        if (strncmp(text->data + start, mark, strlen(mark)) == 0)
+            fb_text_remove(text, start, strlen(mark));
+    }
+    return FB_OK;
 }

@@ -1,27 +1,34 @@
-/* Text as editors and spreadsheets save it, turned into UTF-8. */
+/* The one place where a file's bytes become UTF-8 text. */
 #ifndef FB_CORE_UNICODE_H
 #define FB_CORE_UNICODE_H
 
 #include "core/error.h"
+#include "core/span.h"
 #include "core/text.h"
 
-typedef enum { FB_UTF8, FB_UTF16_LITTLE, FB_UTF16_BIG } fb_charset;
+#include <iconv.h>
 
-/* Judges by a byte-order mark, whose length goes to `mark`, or else by where the zero bytes are. */
-fb_charset fb_charset_detect(const void *bytes, size_t length, size_t *mark);
+/* Starts as {0}. */
+typedef struct {
+    const char *encoding;
+    bool by_default, started;
+    iconv_t converter, windows; /* NULL until needed */
+    fb_text pending;            /* the bytes that wait for the rest of their character or word */
+} fb_decoder;
 
-/* Appends UTF-16 to `text` as UTF-8, and returns the bytes used: all but an unfinished character.
- * A surrogate without its partner becomes U+FFFD. */
-size_t fb_text_append_utf16(fb_text *text, const void *bytes, size_t length, fb_charset charset);
+/* The default for a file that starts with `head`: "UTF-16LE", "UTF-16BE" or "UTF-8". */
+const char *fb_default_encoding(fb_span head);
 
-/* Appends valid UTF-8 as it is, and anything else as Windows-1252. */
-void fb_text_append_legacy(fb_text *text, const void *bytes, size_t length);
+/* Refuses a name that iconv does not know. "" and "auto" stand for the default. */
+fb_status fb_encoding_check_name(const char *encoding, fb_error *error);
 
-/* Appends a whole file as UTF-8 with '\n' line ends and no byte-order mark. Bytes that are not
- * text are FB_INVALID. */
-fb_status fb_text_decode(const void *bytes, size_t length, fb_text *text, fb_error *error);
+/* Bytes that are invalid in a named encoding are refused. By default, a word that is not UTF-8 is
+ * read as Windows-1252. Close the decoder even after a failure. */
+fb_status fb_decoder_open(fb_decoder *decoder, const char *encoding, fb_span head, fb_error *error);
+void fb_decoder_close(fb_decoder *decoder);
 
-/* Moves both ends of [*begin, *end) past blanks, no-break spaces and zero-width spaces. */
-void fb_trim(const char **begin, const char **end);
+/* Appends the text of the file's next bytes, without a byte-order mark. After a failure `text` ends
+ * where the fault is. */
+fb_status fb_decode(fb_decoder *decoder, fb_span bytes, bool last, fb_text *text, fb_error *error);
 
 #endif

@@ -2,10 +2,7 @@
 
 #include "core/memory.h"
 #include "core/random.h"
-#include "data/encoding.h"
 
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,24 +91,22 @@ void fb_dataset_keep(fb_dataset *dataset, const uint32_t *rows, size_t count)
         dataset->values = smaller;
 }
 
-void fb_dataset_checksum(const fb_dataset *dataset, char checksum[FB_CHECKSUM_SIZE])
+fb_status fb_dataset_scale(fb_scale kind, fb_dataset *training, fb_dataset *test, fb_error *error)
 {
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    const uint64_t shape[] = {dataset->rows, dataset->features, dataset->classes};
-    sha256_update(&hash, sizeof shape, (const uint8_t *)shape);
-    sha256_update(&hash, dataset->rows * dataset->features * sizeof(float),
-                  (const uint8_t *)dataset->values);
-    if (dataset->labels)
-        sha256_update(&hash, dataset->rows * sizeof(int32_t), (const uint8_t *)dataset->labels);
-    for (size_t i = 0; dataset->class_names && i < dataset->classes; i++) {
-        const char *name = dataset->class_names[i];
-        sha256_update(&hash, strlen(name) + 1, (const uint8_t *)name);
-    }
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(&hash, sizeof digest, digest);
-    base16_encode_update(checksum, sizeof digest, digest);
-    checksum[FB_CHECKSUM_SIZE - 1] = '\0';
+    if (kind == FB_SCALE_NONE)
+        return FB_OK;
+    if (training->encoding && training->encoding->scaler.features)
+        return FB_FAIL(error, FB_INVALID, "these rows are already scaled");
+    fb_scaler scaler;
+    FB_TRY(fb_scaler_fit(&scaler, kind, fb_dataset_matrix(training), error));
+    fb_scaler_apply(&scaler, training->values, training->rows);
+    if (test)
+        fb_scaler_apply(&scaler, test->values, test->rows);
+    if (training->encoding)
+        training->encoding->scaler = scaler;
+    else
+        fb_scaler_free(&scaler);
+    return FB_OK;
 }
 
 static uint64_t hash_row(const float *row, size_t features)

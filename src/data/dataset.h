@@ -3,11 +3,9 @@
 #define FB_DATA_DATASET_H
 
 #include "core/error.h"
-#include "data/dictionary.h"
+#include "data/encoding.h"
 
 #include <stdbool.h>
-
-typedef struct fb_encoding fb_encoding; /* data/encoding.h */
 
 /* Starts as {0}, and owns all that it points to. */
 typedef struct {
@@ -47,11 +45,9 @@ fb_status fb_dataset_take(const fb_dataset *dataset, const uint32_t *rows, size_
 /* Keeps only the listed rows, which must ascend, in place. */
 void fb_dataset_keep(fb_dataset *dataset, const uint32_t *rows, size_t count);
 
-enum { FB_CHECKSUM_SIZE = 65 };
-
-/* SHA-256, in hexadecimal, of the shape, the values' bits, the labels and the class names. The
- * file's format and compression do not enter into it. */
-void fb_dataset_checksum(const fb_dataset *dataset, char checksum[FB_CHECKSUM_SIZE]);
+/* Fits on `training`, and scales it and `test` (which may be NULL) in place. If `training` has an
+ * encoding, the scaler is kept there, and queries read with it are scaled too. */
+fb_status fb_dataset_scale(fb_scale kind, fb_dataset *training, fb_dataset *test, fb_error *error);
 
 /* Rows whose features equal an earlier row's, and those of them whose label differs from it. */
 fb_status fb_dataset_count_duplicates(const fb_dataset *dataset, size_t *duplicates,

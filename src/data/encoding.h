@@ -3,7 +3,6 @@
 #define FB_DATA_ENCODING_H
 
 #include "core/text.h"
-#include "data/dataset.h"
 #include "data/dictionary.h"
 #include "data/scale.h"
 
@@ -22,7 +21,7 @@ typedef struct {
     bool fractional; /* some value was no whole number */
 } fb_encoded_column;
 
-struct fb_encoding {
+typedef struct fb_encoding {
     fb_encoded_column *columns;
     size_t column_count;
     size_t features;
@@ -31,7 +30,7 @@ struct fb_encoding {
     fb_index_base index_base; /* of a sparse file; FB_BASE_AUTO for any other */
     double divide;
     fb_scaler scaler;
-};
+} fb_encoding;
 
 /* How many features the column becomes. */
 size_t fb_column_features(const fb_encoded_column *column);

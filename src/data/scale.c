@@ -1,7 +1,6 @@
 #include "data/scale.h"
 
 #include "core/memory.h"
-#include "data/encoding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,22 +78,4 @@ void fb_scaler_free(fb_scaler *scaler)
     free(scaler->shift);
     free(scaler->spread);
     *scaler = (fb_scaler){0};
-}
-
-fb_status fb_dataset_scale(fb_scale kind, fb_dataset *training, fb_dataset *test, fb_error *error)
-{
-    if (kind == FB_SCALE_NONE)
-        return FB_OK;
-    if (training->encoding && training->encoding->scaler.features)
-        return FB_FAIL(error, FB_INVALID, "these rows are already scaled");
-    fb_scaler scaler;
-    FB_TRY(fb_scaler_fit(&scaler, kind, fb_dataset_matrix(training), error));
-    fb_scaler_apply(&scaler, training->values, training->rows);
-    if (test)
-        fb_scaler_apply(&scaler, test->values, test->rows);
-    if (training->encoding)
-        training->encoding->scaler = scaler;
-    else
-        fb_scaler_free(&scaler);
-    return FB_OK;
 }

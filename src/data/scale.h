@@ -2,7 +2,6 @@
 #ifndef FB_DATA_SCALE_H
 #define FB_DATA_SCALE_H
 
-#include "data/dataset.h"
 #include "data/options.h"
 
 /* x becomes (x - shift) / spread, computed in double. {0} leaves the rows as they are. */
@@ -15,9 +14,5 @@ typedef struct {
 fb_status fb_scaler_fit(fb_scaler *scaler, fb_scale kind, fb_matrix training, fb_error *error);
 void fb_scaler_apply(const fb_scaler *scaler, float *values, size_t rows);
 void fb_scaler_free(fb_scaler *scaler);
-
-/* Fits on `training`, and scales it and `test` (which may be NULL) in place. If `training` has an
- * encoding, the scaler is kept there, and queries read with it are scaled too. */
-fb_status fb_dataset_scale(fb_scale kind, fb_dataset *training, fb_dataset *test, fb_error *error);
 
 #endif

@@ -44,10 +44,10 @@ def test_nothing_missing_means_no_apt(install):
 
 
 def test_missing_packages_are_named_and_installed(install):
-    messages, calls = install(MISSING="libinih-dev gnuplot-nox clang-tidy")
-    assert messages == "Installing: libinih-dev gnuplot-nox\n"
+    messages, calls = install(MISSING="libbz2-dev gnuplot-nox clang-tidy")
+    assert messages == "Installing: libbz2-dev gnuplot-nox\n"
     assert calls[0].endswith("update")
-    assert calls[1].endswith("libinih-dev gnuplot-nox")
+    assert calls[1].endswith("libbz2-dev gnuplot-nox")
 
 
 def test_a_command_from_elsewhere_will_do(install):
@@ -55,21 +55,21 @@ def test_a_command_from_elsewhere_will_do(install):
 
 
 def test_one_broken_package_does_not_stop_the_rest(install):
-    messages, calls = install(MISSING="libinih-dev gnuplot-nox", BROKEN="gnuplot-nox")
+    messages, calls = install(MISSING="libbz2-dev gnuplot-nox", BROKEN="gnuplot-nox")
     assert "Could not install gnuplot-nox" in messages
-    assert any(call.endswith("libinih-dev") for call in calls)
+    assert any(call.endswith("libbz2-dev") for call in calls)
 
 
 def test_installing_can_be_forbidden(install):
-    messages, calls = install(MISSING="libinih-dev", FORESTBENCH_NO_INSTALL="1")
-    assert "apt-get install libinih-dev" in messages
+    messages, calls = install(MISSING="libbz2-dev", FORESTBENCH_NO_INSTALL="1")
+    assert "apt-get install libbz2-dev" in messages
     assert calls == []
 
 
 def test_other_systems_get_the_list(install):
     messages, _ = install({})
     assert "not Debian" in messages
-    assert "libinih-dev" in messages
+    assert "libbz2-dev" in messages
 
 
 def cmocka(**outcomes):

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
 #include "core/memory.h"
-#include "data/scale.h"
+#include "data/dataset.h"
 
 /* The second feature is constant in training, and the test row lies outside the training range. */
 static void check_scaling(fb_scale kind, const float *expected)

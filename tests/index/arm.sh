@@ -20,7 +20,7 @@ unpack_libraries() {
     mkdir -p "$state/lists/partial" "$state/root"
     touch "$state/status"
     "${apt[@]}" update
-    (cd "$state" && "${apt[@]}" download libcmocka-dev libcmocka0 libinih-dev libinih1 nettle-dev \
+    (cd "$state" && "${apt[@]}" download libcmocka-dev libcmocka0 nettle-dev \
         libnettle8 zlib1g-dev zlib1g libbz2-dev libbz2-1.0 liblzma-dev liblzma5)
     for package in "$state"/*.deb; do
         dpkg-deb --extract "$package" "$state/root"

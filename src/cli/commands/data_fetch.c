@@ -14,10 +14,10 @@ static fb_status report_set(const fb_ini_section *set, fb_error *error)
     fb_dataset dataset;
     FB_TRY(fb_data_resolve(&options, set->label, NULL, error));
     FB_TRY(fb_data_load(&options, &dataset, error));
-    const char *licence = fb_catalogue_value(set, "licence");
+    const char *licence = fb_ini_value(set, "licence");
     fb_cli_note("%s is ready: %zu rows, %zu features, %zu classes", set->label, dataset.rows,
                 dataset.features, dataset.classes);
-    fb_cli_note("credit: %s; licence: %s", fb_catalogue_value(set, "credit"),
+    fb_cli_note("credit: %s; licence: %s", fb_ini_value(set, "credit"),
                 *licence ? licence : "none found");
     printf("%s\n", options.path);
     fb_dataset_free(&dataset);
@@ -68,7 +68,7 @@ const fb_command fb_command_data_fetch = {
 static const char *state_of(const fb_ini *catalogue, const fb_ini_section *set)
 {
     for (const char *const *key = fb_catalogue_file_keys; *key; key++) {
-        const char *name = fb_catalogue_value(set, *key);
+        const char *name = fb_ini_value(set, *key);
         char found[FB_DATA_PATH_SIZE];
         if (*name && !fb_catalogue_locate(set, name, NULL, found))
             return fb_catalogue_file(catalogue, set, name) ? "fetch" : "manual";
@@ -86,10 +86,10 @@ static fb_status run_list(const fb_call *call, fb_error *error)
         const fb_ini_section *set = &catalogue.sections[i];
         if (strcmp(set->kind, "dataset") != 0)
             continue;
-        printf(row, set->label, state_of(&catalogue, set), fb_catalogue_value(set, "shape"),
-               fb_catalogue_value(set, "title"));
+        printf(row, set->label, state_of(&catalogue, set), fb_ini_value(set, "shape"),
+               fb_ini_value(set, "title"));
         if (fb_call_switch(call, "credit"))
-            printf(row, "", "", "", fb_catalogue_value(set, "credit"));
+            printf(row, "", "", "", fb_ini_value(set, "credit"));
     }
     fb_ini_free(&catalogue);
     return FB_OK;

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "data/encoding.h"
+#include "data/io/checksum.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "core/number.h"
 #include "core/text.h"
-#include "data/scale.h"
+#include "data/dataset.h"
 #include "data/sources/load.h"
 #include "data/split.h"
 #include "data/write/write.h"

@@ -3,7 +3,7 @@
 #ifndef FB_DATA_ENCODE_CLASSES_H
 #define FB_DATA_ENCODE_CLASSES_H
 
-#include "data/formats/raw_table.h"
+#include "data/table/raw_table.h"
 
 /* Marks the rows whose labels the `drop_classes` setting lists. */
 fb_status fb_mark_dropped_classes(const fb_raw_table *raw, bool *unwanted, fb_error *error);

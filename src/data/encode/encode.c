@@ -1,9 +1,8 @@
-/* From a reader's raw table to features: rows are checked and dropped, an encoding is fitted unless
- * a model brings one, and the encoding is applied. */
+#include "data/encode/encode.h"
+
 #include "core/memory.h"
 #include "core/number.h"
 #include "data/encode/classes.h"
-#include "data/formats/raw_table.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "core/number.h"
-#include "data/formats/text/sniff.h"
+#include "data/table/roles.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum { ROWS_FOR_EVIDENCE = 10, MOST_WORDS = 4096, KEY_SIZE = 128 };
 static bool is_named_as_label(const fb_raw_table *raw, size_t j)
 {
     const char *name = raw->columns[j].name;
-    return name && fb_is_usual_label_name((fb_span){name, name + strlen(name)});
+    return name && fb_is_usual_label_name(fb_span_of(name));
 }
 
 static void doubt_label_column(fb_raw_table *raw)

@@ -68,8 +68,7 @@ fb_status fb_format_check_name(const char *name, fb_error *error)
 
 static bool is_text(fb_span head)
 {
-    size_t mark;
-    if (fb_charset_detect(head.begin, fb_span_length(head), &mark) != FB_UTF8)
+    if (strcmp(fb_default_encoding(head), "UTF-8") != 0)
         return true;
     const size_t length = fb_min_size(fb_span_length(head), TEXT_TEST_SIZE);
     for (size_t i = 0; i < length; i++) {
@@ -102,9 +101,11 @@ static const fb_format *recognise(const fb_raw_table *raw, fb_span head, bool te
 
 static fb_status start_text(fb_raw_table *raw, fb_span *head, fb_error *error)
 {
-    FB_TRY(fb_input_start_text(&raw->input, error));
-    if (raw->input.charset != FB_UTF8)
-        fb_raw_table_note(raw, "text_encoding", "UTF-16");
+    FB_TRY(fb_input_start_text(&raw->input, "", error));
+    const fb_decoder *decoder = &raw->input.decoder;
+    if (strcmp(decoder->encoding, "UTF-8") != 0)
+        fb_raw_table_note(raw, "text_encoding", "%s",
+                          decoder->by_default ? "UTF-16" : decoder->encoding);
     for (uint64_t i = 0; i < raw->options->skip_lines && head->begin; i++)
         FB_TRY(fb_input_line(&raw->input, head, error));
     return fb_input_peek(&raw->input, HEAD_SIZE, head, error);
@@ -151,33 +152,4 @@ fb_status fb_raw_table_read(fb_raw_table *raw, fb_error *error)
     if (raw->rows == 0 && raw->label_count == 0)
         return FB_FAIL(error, FB_INVALID, "the file has no rows");
     return FB_OK;
-}
-
-bool fb_head_next_line(fb_span *head, char comment, fb_span *line)
-{
-    while (head->begin < head->end) {
-        const char *end = head->begin;
-        while (end < head->end && *end != '\n' && *end != '\r')
-            end++;
-        *line = (fb_span){head->begin, end};
-        head->begin = end + (end < head->end);
-        fb_trim(&line->begin, &line->end);
-        if (line->begin < line->end && *line->begin != comment)
-            return true;
-    }
-    return false;
-}
-
-fb_status fb_raw_table_next_line(fb_raw_table *raw, char comment, fb_span *line, fb_error *error)
-{
-    for (;;) {
-        raw->line = 0;
-        FB_TRY(fb_input_line(&raw->input, line, error));
-        if (!line->begin)
-            return FB_OK;
-        raw->line = raw->input.line;
-        fb_trim(&line->begin, &line->end);
-        if (line->begin < line->end && *line->begin != comment)
-            return FB_OK;
-    }
 }

@@ -2,7 +2,7 @@
 #ifndef FB_DATA_FORMATS_FORMATS_H
 #define FB_DATA_FORMATS_FORMATS_H
 
-#include "data/formats/raw_table.h"
+#include "data/table/roles.h"
 
 typedef struct {
     const char *name;
@@ -22,17 +22,5 @@ fb_status fb_raw_table_read(fb_raw_table *raw, fb_error *error);
 
 /* Refuses a name that the `format` setting does not know. */
 fb_status fb_format_check_name(const char *name, fb_error *error);
-
-static inline bool fb_span_starts_with(fb_span span, const char *prefix)
-{
-    const size_t length = __builtin_strlen(prefix);
-    return fb_span_length(span) >= length && __builtin_memcmp(span.begin, prefix, length) == 0;
-}
-
-/* For recognising text: takes the next line that is neither blank nor starts with `comment`. */
-bool fb_head_next_line(fb_span *head, char comment, fb_span *line);
-
-/* For reading text: the same from the raw table's input, setting raw->line. NULL at the end. */
-fb_status fb_raw_table_next_line(fb_raw_table *raw, char comment, fb_span *line, fb_error *error);
 
 #endif

@@ -1,34 +1,10 @@
 #include "data/io/input.h"
 
 #include "core/memory.h"
-#include "core/number.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { BLOCK = 1 << 17, END_OF_FILE_MARK = 0x1a /* as DOS programs leave */ };
-
-bool fb_span_is(fb_span span, const char *word)
-{
-    return strlen(word) == fb_span_length(span) && strncasecmp(span.begin, word, strlen(word)) == 0;
-}
-
-bool fb_span_next_token(fb_span *rest, fb_span *token)
-{
-    const char *at = rest->begin;
-    while (at < rest->end && (*at == ' ' || *at == '\t' || *at == '\r'))
-        at++;
-    token->begin = at;
-    while (at < rest->end && *at != ' ' && *at != '\t' && *at != '\r')
-        at++;
-    token->end = rest->begin = at;
-    return token->begin < token->end;
-}
-
-bool fb_span_to_float(fb_span span, float *value)
-{
-    return span.begin < span.end && fb_scan_float(span.begin, '.', value) == span.end;
-}
 
 fb_status fb_input_open(fb_input *input, const char *path, fb_error *error)
 {
@@ -44,33 +20,36 @@ void fb_input_close(fb_input *input)
     fb_stream_close(input->stream);
     fb_text_free(&input->buffer);
     fb_text_free(&input->undecoded);
+    fb_decoder_close(&input->decoder);
     *input = (fb_input){0};
 }
 
-static void drop_front(fb_text *text, size_t count)
+static fb_status refuse_long_line(const fb_input *input, fb_error *error)
 {
-    if (count == 0)
-        return;
-    text->length -= count;
-    memmove(text->data, text->data + count, text->length + 1);
+    return FB_FAIL(error, FB_INVALID, "line %zu is longer than the limit of %d MiB",
+                   input->line + 1, FB_LONGEST_LINE >> 20);
 }
 
 static fb_status decode(fb_input *input, fb_error *error)
 {
-    fb_text *raw = &input->undecoded;
-    drop_front(raw, fb_text_append_utf16(&input->buffer, raw->data, raw->length, input->charset));
-    if (input->buffer.failed || raw->failed)
-        return FB_OUT_OF_MEMORY(error);
-    if (input->ended && raw->length > 0)
-        return FB_FAIL(error, FB_INVALID, "the UTF-16 text is truncated within a character");
-    return FB_OK;
+    const fb_span bytes = {input->undecoded.data, input->undecoded.data + input->undecoded.length};
+    const fb_status status = fb_decode(&input->decoder, bytes, input->ended, &input->buffer, error);
+    fb_text_clear(&input->undecoded);
+    if (status == FB_OK)
+        return input->decoder.pending.length > FB_LONGEST_LINE ? refuse_long_line(input, error)
+                                                               : FB_OK;
+    size_t line = input->line + 1;
+    for (size_t i = 0; i < input->buffer.length; i++)
+        line += input->buffer.data[i] == input->line_end;
+    fb_error_prefix(error, "line %zu", line);
+    return status;
 }
 
 static fb_status read_block(fb_input *input, fb_error *error)
 {
-    drop_front(&input->buffer, input->start);
+    fb_text_remove(&input->buffer, 0, input->start);
     input->start = 0;
-    fb_text *target = input->charset == FB_UTF8 ? &input->buffer : &input->undecoded;
+    fb_text *target = input->decoder.encoding ? &input->undecoded : &input->buffer;
     if (!fb_reserve(&target->data, &target->capacity, target->length + BLOCK + 1, 1))
         return FB_OUT_OF_MEMORY(error);
     size_t count;
@@ -78,7 +57,7 @@ static fb_status read_block(fb_input *input, fb_error *error)
     target->length += count;
     target->data[target->length] = '\0';
     input->ended = count < BLOCK;
-    return input->charset == FB_UTF8 ? FB_OK : decode(input, error);
+    return input->decoder.encoding ? decode(input, error) : FB_OK;
 }
 
 fb_status fb_input_peek(fb_input *input, size_t size, fb_span *bytes, fb_error *error)
@@ -98,20 +77,18 @@ fb_status fb_input_take(fb_input *input, size_t size, fb_span *bytes, fb_error *
     return FB_OK;
 }
 
-fb_status fb_input_start_text(fb_input *input, fb_error *error)
+fb_status fb_input_start_text(fb_input *input, const char *encoding, fb_error *error)
 {
     fb_span head;
-    size_t mark;
     FB_TRY(fb_input_peek(input, BLOCK, &head, error));
-    input->charset = fb_charset_detect(head.begin, fb_span_length(head), &mark);
-    input->start += mark;
-    if (input->charset != FB_UTF8) {
-        fb_text_append(&input->undecoded, head.begin + mark, fb_span_length(head) - mark);
-        fb_text_clear(&input->buffer);
-        input->start = 0;
-        FB_TRY(decode(input, error));
-    }
-    FB_TRY(fb_input_peek(input, 0, &head, error));
+    FB_TRY(fb_decoder_open(&input->decoder, encoding, head, error));
+    fb_text_append(&input->undecoded, head.begin, fb_span_length(head));
+    if (input->undecoded.failed)
+        return FB_OUT_OF_MEMORY(error);
+    fb_text_clear(&input->buffer);
+    input->start = 0;
+    FB_TRY(decode(input, error));
+    FB_TRY(fb_input_peek(input, 1, &head, error));
     if (!memchr(head.begin, '\n', fb_span_length(head)) &&
         memchr(head.begin, '\r', fb_span_length(head)))
         input->line_end = '\r';
@@ -130,8 +107,7 @@ static fb_status measure_line(fb_input *input, size_t *length, fb_error *error)
             return FB_OK;
         }
         if (held > FB_LONGEST_LINE)
-            return FB_FAIL(error, FB_INVALID, "line %zu is longer than the limit of %d MiB",
-                           input->line + 1, FB_LONGEST_LINE >> 20);
+            return refuse_long_line(input, error);
         searched = held;
         FB_TRY(read_block(input, error));
     }

@@ -3,8 +3,8 @@
 
 #include "core/error.h"
 
-/* Copies one file, whose name has at most 100 bytes, out of a tar archive that may be packed. */
-fb_status fb_tar_extract(const char *archive, const char *member, const char *destination,
+/* Copies one file out of a tar archive, which may be packed, or out of a zip archive. */
+fb_status fb_tar_extract(const char *path, const char *member, const char *destination,
                          fb_error *error);
 
 #endif

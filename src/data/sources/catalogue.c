@@ -49,12 +49,6 @@ fb_status fb_catalogue_require(const fb_ini *catalogue, const char *name,
                    name, speller.nearest ? speller.nearest : "");
 }
 
-const char *fb_catalogue_value(const fb_ini_section *section, const char *key)
-{
-    const fb_ini_entry *entry = section ? fb_ini_find_entry(section, key) : NULL;
-    return entry ? entry->value : "";
-}
-
 const fb_ini_section *fb_catalogue_file(const fb_ini *catalogue, const fb_ini_section *set,
                                         const char *name)
 {
@@ -68,7 +62,7 @@ static bool find_in(const fb_ini_section *set, const char *directory, const char
     char nested[FB_DATA_PATH_SIZE];
     bool folder_only = false;
     snprintf(nested, sizeof nested, "%s/%s", set->label, name);
-    fb_parse_switch(fb_catalogue_value(set, "folder_only"), &folder_only);
+    fb_parse_switch(fb_ini_value(set, "folder_only"), &folder_only);
     return fb_find_in(directory, nested, found) ||
            (!folder_only && fb_find_in(directory, name, found));
 }
@@ -83,7 +77,7 @@ bool fb_catalogue_locate(const fb_ini_section *set, const char *name, const char
         if (find_in(set, other, name, found))
             return true;
     }
-    const char *system = fb_catalogue_value(set, "system");
+    const char *system = fb_ini_value(set, "system");
     return *system && fb_find_in(system, name, found);
 }
 
@@ -97,13 +91,13 @@ static bool is_among(const char *key, const char *const *keys)
 static fb_status refuse_absent(const fb_ini *catalogue, const fb_ini_section *set, const char *name,
                                fb_error *error)
 {
-    const char *package = fb_catalogue_value(set, "package");
+    const char *package = fb_ini_value(set, "package");
     char remedy[FB_DATA_WORD_SIZE];
     if (fb_catalogue_file(catalogue, set, name))
         snprintf(remedy, sizeof remedy, "get it with: forestbench data fetch %s", set->label);
     else
         snprintf(remedy, sizeof remedy, "it has no address to fetch from: %s",
-                 fb_catalogue_value(set, "title"));
+                 fb_ini_value(set, "title"));
     return FB_FAIL(
         error, FB_INVALID,
         "the data set %s is not here (%s is not in FORESTBENCH_DATA or the cache); %s%s%s%s",
@@ -139,7 +133,7 @@ static void expect_shape(const fb_ini_section *set, fb_data_options *options)
             return;
     }
     char *rest;
-    options->expected_rows = strtoull(fb_catalogue_value(set, "shape"), &rest, 10);
+    options->expected_rows = strtoull(fb_ini_value(set, "shape"), &rest, 10);
     options->expected_features = strtoull(rest + strspn(rest, " x"), NULL, 10);
 }
 

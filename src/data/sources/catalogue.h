@@ -16,9 +16,6 @@ const fb_ini_section *fb_catalogue_find(const fb_ini *catalogue, const char *nam
 fb_status fb_catalogue_require(const fb_ini *catalogue, const char *name,
                                const fb_ini_section **set, fb_error *error);
 
-/* A key's value, or "". */
-const char *fb_catalogue_value(const fb_ini_section *section, const char *key);
-
 /* The keys of a set that name its files; `path` is last, as loading it needs the others. Ends with
  * NULL. */
 extern const char *const fb_catalogue_file_keys[];

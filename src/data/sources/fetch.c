@@ -81,15 +81,15 @@ static fb_status transfer(const download *d, const char *url, fb_error *error)
 
 static bool has_checksum(const fb_ini_section *file)
 {
-    return *fb_catalogue_value(file, "sha256") || *fb_catalogue_value(file, "md5") ||
-           *fb_catalogue_value(file, "git_sha1") || *fb_catalogue_value(file, "content_sha256");
+    return *fb_ini_value(file, "sha256") || *fb_ini_value(file, "md5") ||
+           *fb_ini_value(file, "git_sha1") || *fb_ini_value(file, "content_sha256");
 }
 
 /* With no checksum, only loading tells the rows from an error page or a copy cut short. The fault
  * may also be this machine's, such as too little memory, so the download is not thrown away. */
 static fb_status verify_shape(const download *d, const char *path, fb_error *error)
 {
-    if (has_checksum(d->file) || strcmp(d->name, fb_catalogue_value(d->set, "path")) != 0)
+    if (has_checksum(d->file) || strcmp(d->name, fb_ini_value(d->set, "path")) != 0)
         return FB_OK;
     fb_data_options options = fb_data_options_default();
     fb_dataset dataset;
@@ -106,7 +106,7 @@ static fb_status verify_shape(const download *d, const char *path, fb_error *err
 
 static fb_status verify_and_install(const download *d, fb_error *error)
 {
-    const char *member = fb_catalogue_value(d->file, "member");
+    const char *member = fb_ini_value(d->file, "member");
     const char *finished = *member ? d->extracted : d->partial;
     FB_TRY(fb_verify_download(d->file, d->partial, error));
     if (*member)
@@ -160,7 +160,7 @@ static fb_status download_file(download *d, const char *folder, fb_error *error)
     snprintf(d->extracted, sizeof d->extracted, "%s.member", d->path);
     fb_arena arena = {0};
     size_t count;
-    char **urls = fb_ini_split_list(fb_catalogue_value(d->file, "urls"), &arena, &count);
+    char **urls = fb_ini_split_list(fb_ini_value(d->file, "urls"), &arena, &count);
     const fb_status status = urls ? try_mirrors(d, urls, count, error) : FB_OUT_OF_MEMORY(error);
     fb_arena_free(&arena);
     return status;
@@ -184,7 +184,7 @@ static fb_status fetch_file(download *d, const char *folder, fb_error *error)
     if (!d->file)
         return FB_FAIL(error, FB_INVALID,
                        "%s has no address to fetch from; put %s in FORESTBENCH_DATA (%s)",
-                       d->set->label, d->name, fb_catalogue_value(d->set, "title"));
+                       d->set->label, d->name, fb_ini_value(d->set, "title"));
     return download_file(d, folder, error);
 }
 
@@ -209,7 +209,7 @@ fb_status fb_fetch(const fb_ini *catalogue, const fb_ini_section *set,
         download d = {.options = options,
                       .catalogue = catalogue,
                       .set = set,
-                      .name = fb_catalogue_value(set, *key)};
+                      .name = fb_ini_value(set, *key)};
         if (*d.name)
             status = fetch_file(&d, folder, error);
     }

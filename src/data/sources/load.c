@@ -1,6 +1,7 @@
 #include "data/sources/load.h"
 
 #include "core/memory.h"
+#include "data/encode/encode.h"
 #include "data/encode/warnings.h"
 #include "data/formats/formats.h"
 #include "data/generate.h"

@@ -16,8 +16,8 @@ fb_status fb_data_resolve(fb_data_options *options, const char *name, const char
                           fb_error *error);
 
 /* Reads or generates the rows, then applies `stride`, `rows`, `divide` and `noise`, in that order.
- * `scale` is left to the caller, who knows the training rows (data/scale.h). Paths are opened as
- * they stand. The values are finite, and there is at least one row and one feature. */
+ * `scale` is left to the caller, who knows the training rows (fb_dataset_scale). Paths are opened
+ * as they stand. The values are finite, and there is at least one row and one feature. */
 fb_status fb_data_load(const fb_data_options *options, fb_dataset *dataset, fb_error *error);
 
 /* Reads options->path as queries for rows that were read with `encoding`: the same columns,

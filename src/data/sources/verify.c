@@ -1,7 +1,6 @@
 #include "data/sources/verify.h"
 
 #include "data/io/decompress.h"
-#include "data/sources/catalogue.h"
 
 #include <errno.h>
 #include <nettle/base16.h>
@@ -29,7 +28,7 @@ static fb_status compare(const fb_ini_section *file, const char *key,
     char found[2 * SHA256_DIGEST_SIZE + 1] = "";
     hash->digest(state, hash->digest_size, digest);
     base16_encode_update(found, hash->digest_size, digest);
-    const char *expected = fb_catalogue_value(file, key);
+    const char *expected = fb_ini_value(file, key);
     if (!*expected || strcasecmp(found, expected) == 0)
         return FB_OK;
     return FB_FAIL(error, FB_INVALID, "its %s checksum is %s, but the catalogue has %s", key, found,
@@ -39,7 +38,7 @@ static fb_status compare(const fb_ini_section *file, const char *key,
 static fb_status verify_bytes(const fb_ini_section *file, const char *key,
                               const struct nettle_hash *hash, const char *path, fb_error *error)
 {
-    if (!*fb_catalogue_value(file, key))
+    if (!*fb_ini_value(file, key))
         return FB_OK;
     FILE *stream = fopen(path, "rbe");
     if (!stream)

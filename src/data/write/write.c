@@ -69,8 +69,7 @@ static bool can_hold_label(format_id format, const char *name)
     if (format == LIBOPF || format == LIBOPF_TEXT)
         return whole && number >= 1;
     if (format == LIBSVM)
-        return !strpbrk(name, " \t:#,") &&
-               !fb_cell_is_missing((fb_span){name, name + strlen(name)});
+        return !strpbrk(name, " \t:#,") && !fb_cell_is_missing(fb_span_of(name));
     return format != NPY || whole;
 }
 
@@ -129,23 +128,16 @@ static void put_values(FILE *out, const float *values, size_t count, char delimi
     }
 }
 
-/* Quoted where the reader needs it, and behind an apostrophe where a spreadsheet would run it. */
+/* Our reader would take some bare words for a comment, several cells or a missing value. */
 static void put_word(FILE *out, const char *word)
 {
-    double number;
-    const bool formula = *word && strchr("=+-@", *word) && !fb_parse_double(word, &number);
-    if (!formula && !strpbrk(word, ",;|\t \"#") &&
-        !fb_cell_is_missing((fb_span){word, word + strlen(word)})) {
-        fputs(word, out);
-        return;
-    }
-    fputs(formula ? "\"'" : "\"", out);
-    for (; *word; word++) {
-        if (*word == '"')
-            putc('"', out);
-        putc(*word, out);
-    }
-    putc('"', out);
+    fb_text cell = {0};
+    if (strpbrk(word, "| #") || fb_cell_is_missing(fb_span_of(word)))
+        fb_csv_quoted_field(&cell, word);
+    else
+        fb_csv_field(&cell, word);
+    fputs(fb_text_string(&cell), out);
+    fb_text_free(&cell);
 }
 
 /* The header spares the reader any guess about the first row, or about whether there is a label. */

@@ -94,29 +94,6 @@ void fb_table_set(fb_table *table, size_t row, const char *column, const char *t
         table->cells[row * table->columns + index] = keep_text(table, text);
 }
 
-/* A formula, or one behind apostrophes, so that the guard can always be taken off again. */
-static bool needs_guard(const char *text)
-{
-    text += strspn(text, "' ");
-    return *text && strchr("=+-@", *text) && isnan(parse_number(text));
-}
-
-void fb_csv_field(fb_text *line, const char *text)
-{
-    const bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
-    if (quoted)
-        fb_text_add(line, "\"");
-    if (needs_guard(text))
-        fb_text_add(line, "'");
-    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-        fb_text_append(line, text, (size_t)(quote - text));
-        fb_text_add(line, "\"\"");
-    }
-    fb_text_add(line, text);
-    if (quoted)
-        fb_text_add(line, "\"");
-}
-
 static void format_line(const char *const *cells, size_t count, fb_text *line)
 {
     for (size_t i = 0; i < count; i++) {
@@ -143,42 +120,33 @@ fb_status fb_table_write(const fb_table *table, const char *path, fb_error *erro
     return status;
 }
 
-/* Unquotes in place the field that starts at `field`. Returns its end (a comma or the end of the
- * line) and leaves the end of the unquoted text in `text_end`; NULL if the quotes are broken. */
-static char *scan_field(char *field, char **text_end)
-{
-    if (*field != '"')
-        return *text_end = field + strcspn(field, ",");
-    char *to = field, *from = field + 1;
-    while (*from && (*from != '"' || from[1] == '"')) {
-        from += *from == '"';
-        *to++ = *from++;
-    }
-    *text_end = to;
-    return *from == '"' && (from[1] == ',' || !from[1]) ? from + 1 : NULL;
-}
-
 /* Cuts a line into fields in place. Returns their number, or 0 if it is not CSV. */
-static size_t split_line(char *line, const char **fields)
+static size_t split_line(char *line, const char **fields, fb_text *scratch)
 {
-    for (size_t count = 0; count < MOST_COLUMNS; count++) {
-        char *text_end, *end = scan_field(line, &text_end);
-        if (!end)
+    static const fb_csv_syntax syntax = {.delimiter = ',', .verbatim = true};
+    fb_span rest = fb_span_of(line);
+    size_t count = 0;
+    for (fb_csv_cell cell; fb_csv_next(&rest, &syntax, &cell);) {
+        if (count == MOST_COLUMNS || (!cell.quote && fb_span_starts_with(cell.text, "\"")))
             return 0;
-        const bool last = !*end;
-        *text_end = '\0';
-        fields[count] = line + (*line == '\'' && needs_guard(line));
-        if (last)
-            return count + 1;
-        line = end + 1;
+        const fb_span text = fb_csv_unescape(&syntax, &cell, scratch);
+        char *field = line + (cell.text.begin - line);
+        memmove(field, text.begin, fb_span_length(text));
+        field[fb_span_length(text)] = '\0';
+        fields[count++] = field;
     }
-    return 0;
+    return count;
 }
 
 static fb_status take_line(fb_table *table, char *line, bool last, fb_error *error)
 {
     const char *fields[MOST_COLUMNS];
-    const size_t count = split_line(line, fields);
+    fb_text scratch = {0};
+    const size_t count = split_line(line, fields, &scratch);
+    const bool failed = scratch.failed;
+    fb_text_free(&scratch);
+    if (failed)
+        return FB_OUT_OF_MEMORY(error);
     if (table->columns == 0 && count > 0) {
         table->names = fb_arena_alloc(&table->strings, count, sizeof *fields);
         if (!table->names)

@@ -2,6 +2,7 @@
 #ifndef FB_HARNESS_STORE_TABLE_H
 #define FB_HARNESS_STORE_TABLE_H
 
+#include "core/csv.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/text.h"
@@ -49,9 +50,5 @@ void fb_table_set(fb_table *table, size_t row, const char *column, const char *t
 
 /* Appends one row as a line of CSV. */
 void fb_table_format_row(const fb_table *table, size_t row, fb_text *line);
-
-/* Appends one CSV field, quoted if need be. Text that a spreadsheet would take for a formula gets
- * an apostrophe in front, which fb_table_parse takes off again. */
-void fb_csv_field(fb_text *line, const char *text);
 
 #endif

@@ -3,7 +3,6 @@
 #include "core/clock.h"
 #include "core/random.h"
 #include "core/threads.h"
-#include "data/scale.h"
 #include "data/write/write.h"
 #include "methods/trained.h"
 #include "studies/checks/checks.h"

@@ -1,5 +1,7 @@
 #include "studies/common/inputs.h"
 
+#include "data/io/checksum.h"
+
 #include <stdio.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "studies/neighbors/knn_inputs.h"
 
 #include "core/random.h"
-#include "data/scale.h"
+#include "data/dataset.h"
 #include "data/split.h"
 #include "index/distance.h"
 #include "studies/common/inputs.h"

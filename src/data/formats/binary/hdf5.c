@@ -16,13 +16,7 @@
     X(H5Tis_variable_str) X(H5Tclose) X(H5T_NATIVE_FLOAT_g)
 /* clang-format on */
 
-#define MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
-static struct functions {
-    FUNCTIONS(MEMBER)
-} hdf5;
-
-#define SYMBOL(name) {#name, offsetof(struct functions, name)},
-static const fb_symbol symbols[] = {FUNCTIONS(SYMBOL)};
+FB_DYNAMIC_LIBRARY(hdf5, FUNCTIONS);
 
 enum { READ_ONLY = 0 }; /* H5F_ACC_RDONLY, whose macro calls into the library */
 

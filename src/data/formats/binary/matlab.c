@@ -12,13 +12,7 @@
 #define FUNCTIONS(X)                                                                               \
     X(Mat_LogInitFunc) X(Mat_Open) X(Mat_Close) X(Mat_VarReadNextInfo) X(Mat_VarRead) X(Mat_VarFree)
 
-#define MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
-static struct functions {
-    FUNCTIONS(MEMBER)
-} matio;
-
-#define SYMBOL(name) {#name, offsetof(struct functions, name)},
-static const fb_symbol symbols[] = {FUNCTIONS(SYMBOL)};
+FB_DYNAMIC_LIBRARY(matio, FUNCTIONS);
 
 /* matio reports some faults only to its log, and then returns wrong data. */
 static char logged_fault[256];

@@ -1,19 +1,9 @@
-/* What the readers that use an optional library share. matio and HDF5 bring in dozens of shared
- * libraries, so they are loaded only when such a file is read, and the program starts without them.
- */
+/* What the readers that use an optional library share. */
 #ifndef FB_DATA_FORMATS_BINARY_OPTIONAL_LIBRARY_H
 #define FB_DATA_FORMATS_BINARY_OPTIONAL_LIBRARY_H
 
 #include "data/formats/array.h"
-
-typedef struct {
-    const char *name;
-    size_t offset; /* of its pointer in the caller's structure */
-} fb_symbol;
-
-/* Fills `functions` with the symbols' addresses. The library stays loaded. */
-fb_status fb_library_load(const char *soname, const fb_symbol *symbols, size_t count,
-                          void *functions, fb_error *error);
+#include "data/io/dynamic.h"
 
 /* Fail, saying what to install, if this build or this machine cannot read the format. */
 fb_status fb_matlab_available(fb_error *error);

@@ -1,5 +1,6 @@
 /* Weka's ARFF, dense or sparse, and KEEL's variant, which adds ranges, @inputs and @outputs. */
 #include "data/formats/text/cells.h"
+#include "data/formats/text/lines.h"
 
 #include "core/memory.h"
 #include "core/number.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const fb_dialect dialect = {.delimiter = ',', .mark = '.', .arff = true};
+static const fb_dialect dialect = {.syntax.delimiter = ',', .mark = '.', .syntax.arff = true};
 
 typedef struct {
     size_t capacity; /* of the raw table's columns */
@@ -22,7 +23,7 @@ static bool take_keyword(fb_span *line, const char *keyword)
     if (fb_span_length(*line) < length || strncasecmp(line->begin, keyword, length) != 0)
         return false;
     line->begin += length;
-    fb_trim(&line->begin, &line->end);
+    *line = fb_span_trim(*line);
     return true;
 }
 
@@ -62,7 +63,7 @@ static fb_csv_cell take_name(fb_span *line)
         name.text.end = at;
     }
     line->begin = at;
-    fb_trim(&line->begin, &line->end);
+    *line = fb_span_trim(*line);
     return name;
 }
 
@@ -218,7 +219,7 @@ static fb_span without_comment(fb_span line)
         quotes += *c == '\'' || *c == '"';
     if (sign && quotes % 2 == 0) {
         line.end = sign;
-        fb_trim(&line.begin, &line.end);
+        line = fb_span_trim(line);
     }
     return line;
 }
@@ -235,7 +236,7 @@ static fb_status read_arff(fb_raw_table *raw, fb_error *error)
         if (memchr(line.begin, '%', fb_span_length(line)))
             line = without_comment(line);
         if (raw->rows == 0 && raw->width > 1 && !memchr(line.begin, ',', fb_span_length(line)))
-            rows.delimiter = ' ';
+            rows.syntax.delimiter = ' ';
         FB_TRY(*line.begin == '{' ? read_sparse_row(raw, line, error)
                                   : fb_add_delimited_row(raw, &rows, line, error));
     }

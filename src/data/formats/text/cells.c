@@ -6,72 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_delimiter(char c, const fb_dialect *dialect)
-{
-    return c == dialect->delimiter || (c == '\t' && dialect->delimiter == ' ');
-}
-
-static bool is_quote(char c, const fb_dialect *dialect)
-{
-    return c == '"' || (c == '\'' && dialect->arff);
-}
-
-/* Passes the blanks that are not themselves a delimiter between cells. */
-static const char *skip_padding(const char *at, const char *end, const fb_dialect *dialect)
-{
-    while (at < end && (*at == ' ' || (*at == '\t' && dialect->delimiter != '\t')))
-        at++;
-    return at;
-}
-
-static const char *find_closing_quote(const char *at, const char *end, const fb_dialect *dialect)
-{
-    const char quote = *at++;
-    for (; at < end; at++) {
-        const bool escape = dialect->arff ? *at == '\\' : *at == quote && at[1] == quote;
-        if (escape && at + 1 < end)
-            at++;
-        else if (*at == quote)
-            return at;
-    }
-    return NULL;
-}
-
-/* Returns the end of the cell if the whole of it is in quotes, and otherwise NULL. */
-static const char *cut_quoted(const char *at, const char *end, const fb_dialect *dialect,
-                              fb_csv_cell *cell)
-{
-    if (at == end || !is_quote(*at, dialect))
-        return NULL;
-    const char *closing = find_closing_quote(at, end, dialect);
-    if (!closing)
-        return NULL;
-    const char *after =
-        dialect->delimiter == ' ' ? closing + 1 : skip_padding(closing + 1, end, dialect);
-    if (after < end && !is_delimiter(*after, dialect))
-        return NULL;
-    *cell = (fb_csv_cell){{at + 1, closing}, *at};
-    return after;
-}
-
-bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_csv_cell *cell)
-{
-    if (!rest->begin)
-        return false;
-    const char *begin = skip_padding(rest->begin, rest->end, dialect);
-    if (begin == rest->end && dialect->delimiter == ' ')
-        return false;
-    const char *end = cut_quoted(begin, rest->end, dialect, cell);
-    if (!end) {
-        for (end = begin; end < rest->end && !is_delimiter(*end, dialect);)
-            end++;
-        *cell = (fb_csv_cell){{begin, end}, 0};
-    }
-    fb_trim(&cell->text.begin, &cell->text.end);
-    rest->begin = end < rest->end ? end + 1 : NULL;
-    return true;
-}
-
 static bool may_start_missing(char c)
 {
     return c == '?' || c == 'N' || c == 'n' || c == '-' || c == '#' || c == '<';
@@ -95,7 +29,7 @@ static bool is_missing_word(const fb_dialect *dialect, const fb_csv_cell *cell)
 {
     if (cell->text.begin == cell->text.end)
         return true;
-    if (dialect->arff)
+    if (dialect->syntax.arff)
         return !cell->quote && (fb_span_is(cell->text, "?") || fb_span_is(cell->text, "<null>"));
     return fb_span_is(cell->text, "?") || (!cell->quote && fb_cell_is_missing(cell->text));
 }
@@ -113,30 +47,12 @@ bool fb_cell_to_float(fb_span text, char mark, float *value)
     return true;
 }
 
-/* The cell's text without escapes. It lives in `scratch` if there were any. */
-static fb_span unescape(const fb_dialect *dialect, const fb_csv_cell *cell, fb_text *scratch)
-{
-    fb_span text = cell->text;
-    const char escape = dialect->arff ? '\\' : '"';
-    /* An apostrophe keeps a spreadsheet from taking the word for a formula. */
-    if (!dialect->arff && fb_span_length(text) > 1 && *text.begin == '\'' &&
-        strchr("=+-@", text.begin[1]))
-        text.begin++;
-    if (!cell->quote || !memchr(text.begin, escape, fb_span_length(text)))
-        return text;
-    for (const char *at = text.begin; at < text.end; at++) {
-        at += *at == escape && at + 1 < text.end;
-        fb_text_append(scratch, at, 1);
-    }
-    return (fb_span){fb_text_string(scratch), fb_text_string(scratch) + scratch->length};
-}
-
 char *fb_cell_to_name(const fb_dialect *dialect, const fb_csv_cell *cell)
 {
     fb_text scratch = {0}, name = {0};
-    const fb_span text = unescape(dialect, cell, &scratch);
+    const fb_span text = fb_csv_unescape(&dialect->syntax, cell, &scratch);
     if (text.begin < text.end)
-        fb_text_append_legacy(&name, text.begin, fb_span_length(text));
+        fb_text_append(&name, text.begin, fb_span_length(text));
     for (size_t i = 0; i < name.length; i++) {
         if ((unsigned char)name.data[i] < ' ')
             name.data[i] = ' ';
@@ -149,7 +65,7 @@ fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, cons
                            int32_t *number, fb_error *error)
 {
     fb_text scratch = {0};
-    const fb_span word = unescape(dialect, cell, &scratch);
+    const fb_span word = fb_csv_unescape(&dialect->syntax, cell, &scratch);
     const fb_status status = scratch.failed ? FB_OUT_OF_MEMORY(error)
                                             : fb_raw_table_add_word(words, word, number, error);
     fb_text_free(&scratch);
@@ -162,7 +78,7 @@ fb_status fb_add_label_cell(fb_raw_table *raw, const fb_dialect *dialect, const 
     if (is_missing_word(dialect, cell))
         return fb_raw_table_add_label(raw, (fb_span){0}, error);
     fb_text scratch = {0};
-    const fb_span word = unescape(dialect, cell, &scratch);
+    const fb_span word = fb_csv_unescape(&dialect->syntax, cell, &scratch);
     const fb_status status =
         scratch.failed ? FB_OUT_OF_MEMORY(error) : fb_raw_table_add_label(raw, word, error);
     fb_text_free(&scratch);
@@ -257,8 +173,7 @@ static void count_plain_words(fb_raw_table_column *column)
 {
     for (; column->plain_words < column->words.count; column->plain_words++) {
         const char *word = column->words.words[column->plain_words];
-        if (*word == '\'' || strpbrk(word, "\"\\") ||
-            fb_cell_is_missing((fb_span){word, word + strlen(word)}))
+        if (*word == '\'' || strpbrk(word, "\"\\") || fb_cell_is_missing(fb_span_of(word)))
             return;
     }
 }
@@ -335,9 +250,10 @@ static fb_status refuse_width(const fb_raw_table *raw, const fb_dialect *dialect
 static const char *scan_known_word(const fb_raw_table_column *column, const fb_dialect *dialect,
                                    fb_span rest, float *value)
 {
-    const bool quoted = rest.begin < rest.end && is_quote(*rest.begin, dialect);
+    const bool quoted = rest.begin < rest.end &&
+                        (*rest.begin == '"' || (*rest.begin == '\'' && dialect->syntax.arff));
     const char *begin = rest.begin + quoted, *end = begin;
-    const char *stop = quoted ? rest.begin : &dialect->delimiter;
+    const char *stop = quoted ? rest.begin : &dialect->syntax.delimiter;
     while (end < rest.end && *end != *stop && *end != '\t')
         end++;
     const int32_t number = fb_dictionary_find(&column->words, begin, (size_t)(end - begin));
@@ -362,7 +278,7 @@ static inline const char *scan_number(const char *text, char delimiter, char mar
 static size_t scan_plain_cells(const fb_raw_table *raw, const fb_dialect *dialect, size_t j,
                                fb_span *rest, float *row)
 {
-    const char delimiter = dialect->delimiter, mark = dialect->mark;
+    const char delimiter = dialect->syntax.delimiter, mark = dialect->mark;
     const fb_raw_table_column *column = raw->columns + j;
     const char *at = rest->begin;
     for (; at && j < raw->width && column->settled; j++, column++) {

@@ -1,30 +1,27 @@
-/* Delimited text, for CSV and ARFF: cutting a line into cells, and storing a cell by its column. */
+/* Delimited text, for CSV and ARFF: what a cell means, and storing it by its column. */
 #ifndef FB_DATA_FORMATS_TEXT_CELLS_H
 #define FB_DATA_FORMATS_TEXT_CELLS_H
 
+#include "core/csv.h"
 #include "data/formats/formats.h"
 
 typedef struct {
-    char delimiter; /* ' ' stands for any run of blanks and tabs */
-    char mark;      /* the decimal mark */
-    bool arff;      /* single quotes too, backslash escapes, and only '?' for a missing word */
-    size_t margin;  /* empty cells before the first column */
+    fb_csv_syntax syntax; /* in ARFF, only '?' is a missing word */
+    char mark;            /* the decimal mark */
+    size_t margin;        /* empty cells before the first column */
 } fb_dialect;
 
-typedef struct {
-    fb_span text; /* trimmed, and inside its quotes, but still escaped */
-    char quote;   /* 0 if it had none */
-} fb_csv_cell;
-
-/* Takes a cell off `rest`, whose `begin` is NULL after the last. False if there is none left. */
-bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_csv_cell *cell);
+static inline bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_csv_cell *cell)
+{
+    return fb_csv_next(rest, &dialect->syntax, cell);
+}
 
 /* Empty, ?, NA, NaN and the like. */
 bool fb_cell_is_missing(fb_span text);
 
 bool fb_cell_to_float(fb_span text, char mark, float *value);
 
-/* The cell as UTF-8 without its escapes; NULL if it is empty or memory is short. Free it. */
+/* The cell without its escapes; NULL if it is empty or memory is short. Free it. */
 char *fb_cell_to_name(const fb_dialect *dialect, const fb_csv_cell *cell);
 
 fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, const fb_csv_cell *cell,

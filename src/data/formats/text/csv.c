@@ -54,7 +54,7 @@ static fb_status join_lines(fb_raw_table *raw, reader *r, fb_span *line, fb_erro
 /* Blank, or only delimiters and empty quotes, as a spreadsheet saves an empty row. */
 static bool is_empty(fb_span line)
 {
-    fb_trim(&line.begin, &line.end);
+    line = fb_span_trim(line);
     return line.begin + strspn(line.begin, ",;|\t \"") >= line.end;
 }
 
@@ -98,7 +98,7 @@ static fb_status read_sample(fb_raw_table *raw, reader *r, fb_error *error)
         else if (!declared && strchr(",;|\t", record.begin[4]))
             declared = record.begin[4];
     }
-    r->layout = (fb_csv_layout){.dialect.delimiter = declared};
+    r->layout = (fb_csv_layout){.dialect.syntax.delimiter = declared};
     raw->line = 0;
     return FB_OK;
 }
@@ -172,10 +172,10 @@ static bool says_unlabelled(const fb_raw_table *raw)
 static void note_layout(fb_raw_table *raw, const reader *r)
 {
     const fb_dialect *dialect = &r->layout.dialect;
-    if (dialect->delimiter == '\t' || dialect->delimiter == ' ')
-        fb_raw_table_note(raw, "delimiter", dialect->delimiter == ' ' ? "space" : "tab");
+    if (dialect->syntax.delimiter == '\t' || dialect->syntax.delimiter == ' ')
+        fb_raw_table_note(raw, "delimiter", dialect->syntax.delimiter == ' ' ? "space" : "tab");
     else
-        fb_raw_table_note(raw, "delimiter", "%c", dialect->delimiter);
+        fb_raw_table_note(raw, "delimiter", "%c", dialect->syntax.delimiter);
     fb_raw_table_note(raw, "decimal", dialect->mark == ',' ? "comma" : "point");
     fb_raw_table_note(raw, "header", r->layout.header ? "yes" : "no");
     if (r->layout.first > 0)

@@ -1,11 +1,12 @@
 /* A text file of labels, one to a line, perhaps under a heading. */
 #include "data/formats/text/cells.h"
+#include "data/formats/text/lines.h"
 
 #include <string.h>
 
 static fb_status read_labels(fb_raw_table *raw, fb_error *error)
 {
-    const fb_dialect dialect = {.delimiter = '\n', .mark = '.'};
+    const fb_dialect dialect = {.syntax.delimiter = '\n', .mark = '.'};
     for (;;) {
         fb_span line;
         fb_csv_cell cell;

@@ -2,6 +2,7 @@
  * The width is known only at the end, so the entries are gathered first and then spread out. */
 #include "data/formats/array.h"
 #include "data/formats/text/cells.h"
+#include "data/formats/text/lines.h"
 
 #include "core/memory.h"
 #include "core/number.h"

@@ -2,6 +2,7 @@
  * features" first; opfython's has no header, and writes the id and the label as floats. */
 #include "data/formats/array.h"
 #include "data/formats/text/cells.h"
+#include "data/formats/text/lines.h"
 
 #include "core/number.h"
 

@@ -74,7 +74,7 @@ static char choose_delimiter(const fb_record *records, size_t count, shape *shap
     size_t fallback_agreeing = 0;
     for (const char *candidate = "\t;|, "; *candidate; candidate++) {
         size_t agreeing, cut = 0;
-        const fb_dialect dialect = {.delimiter = *candidate};
+        const fb_dialect dialect = {.syntax.delimiter = *candidate};
         const size_t total = usual_total(records, count, &dialect, shapes, &agreeing);
         for (size_t i = 0; i < count; i++)
             cut += shapes[i].filled >= 2 && shapes[i].total == total &&
@@ -189,7 +189,7 @@ static fb_status choose_mark(const fb_raw_table *raw, fb_cell_grid grid, fb_dial
     if (commas.marked && (commas.clear > points.clear || !points.marked))
         dialect->mark = ',';
     /* Semicolons are what spreadsheets write where the comma is the decimal mark. */
-    const bool semicolons = dialect->delimiter == ';';
+    const bool semicolons = dialect->syntax.delimiter == ';';
     const mark_use use = dialect->mark == ',' ? commas : points;
     const bool doubtful = dialect->mark == ',' ? !semicolons : semicolons && use.beside_whole;
     if (use.marked && !use.clear && doubtful)
@@ -227,8 +227,8 @@ static fb_status sniff(fb_raw_table *raw, const fb_record *records, size_t count
     shape *shapes = fb_arena_zero(arena, count, sizeof *shapes);
     if (!shapes)
         return FB_OUT_OF_MEMORY(error);
-    if (!layout->dialect.delimiter)
-        layout->dialect.delimiter = choose_delimiter(records, count, shapes);
+    if (!layout->dialect.syntax.delimiter)
+        layout->dialect.syntax.delimiter = choose_delimiter(records, count, shapes);
     size_t agreeing;
     const size_t total = usual_total(records, count, &layout->dialect, shapes, &agreeing);
     find_extent(raw, shapes, count, total, layout);

@@ -32,9 +32,6 @@ fb_status fb_sniff_csv(fb_raw_table *raw, const fb_record *records, size_t count
 fb_status fb_sniff_header(const fb_raw_table *raw, fb_cell_grid grid, bool *header,
                           fb_error *error);
 
-/* Such as "class" or "target". */
-bool fb_is_usual_label_name(fb_span name);
-
 /* A line that starts with "# ", or with '#' and is too short to be a row. The width may be 0,
  * for not yet known. */
 bool fb_is_csv_comment(fb_span line, const fb_csv_layout *layout);

@@ -23,17 +23,6 @@ static bool to_number(fb_span text, float *value)
     return fb_cell_to_float(text, '.', value) || fb_cell_to_float(text, ',', value);
 }
 
-bool fb_is_usual_label_name(fb_span name)
-{
-    static const char *const usual[] = {"label",  "labels",   "class",  "classe",
-                                        "target", "category", "species"};
-    for (size_t i = 0; i < FB_COUNT(usual); i++) {
-        if (fb_span_is(name, usual[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool is_label_name(const fb_raw_table *raw, fb_span text)
 {
     float number;

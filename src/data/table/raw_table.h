@@ -2,10 +2,10 @@
  *
  * A reader sets the width and the columns' names, calls fb_raw_table_assign_roles, and adds rows. A
  * format that keeps its labels apart from its columns also adds a label for each row. */
-#ifndef FB_DATA_FORMATS_RAW_TABLE_H
-#define FB_DATA_FORMATS_RAW_TABLE_H
+#ifndef FB_DATA_TABLE_RAW_TABLE_H
+#define FB_DATA_TABLE_RAW_TABLE_H
 
-#include "data/encoding.h"
+#include "data/dataset.h"
 #include "data/io/input.h"
 
 #define FB_NO_COLUMN SIZE_MAX
@@ -73,7 +73,7 @@ fb_status fb_raw_table_check_size(const fb_raw_table *raw, size_t rows, size_t w
 /* Gives room for one more row, uninitialised. */
 fb_status fb_raw_table_add_row(fb_raw_table *raw, float **row, fb_error *error);
 
-/* Adds a word to a dictionary as UTF-8, if it is fit to be a name. */
+/* Adds a word to a dictionary, if it is fit to be a name. */
 fb_status fb_raw_table_add_word(fb_dictionary *words, fb_span word, int32_t *number,
                                 fb_error *error);
 
@@ -94,18 +94,5 @@ fb_status fb_raw_table_refuse_missing(const fb_raw_table *raw, size_t row, size_
 
 /* The `missing` setting, or what the model's training used. */
 fb_missing fb_raw_table_missing_rule(const fb_raw_table *raw);
-
-/* What a format says about its label. */
-typedef struct {
-    size_t column;   /* its place unless a setting says otherwise; FB_NO_COLUMN if it has none */
-    bool apart;      /* the labels are no column, and come through fb_raw_table_add_label */
-    bool fractional; /* `column` is seen to hold fractions, which labels seldom are */
-} fb_label_hint;
-
-/* Applies `label`, `drop` and `categorical`, or matches the columns with the model's. */
-fb_status fb_raw_table_assign_roles(fb_raw_table *raw, fb_label_hint hint, fb_error *error);
-
-/* Makes the data set, and for training rows its encoding. It takes the raw table's arrays. */
-fb_status fb_raw_table_encode(fb_raw_table *raw, fb_dataset *dataset, fb_error *error);
 
 #endif

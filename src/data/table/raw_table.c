@@ -1,4 +1,4 @@
-#include "data/formats/raw_table.h"
+#include "data/table/raw_table.h"
 
 #include "core/memory.h"
 #include "core/number.h"
@@ -89,10 +89,7 @@ static fb_status add_new_word(fb_dictionary *words, fb_span word, int32_t *numbe
                        FB_SPAN_SHOWN(word), FB_LONGEST_WORD);
     if (words->count >= FB_MOST_CLASSES)
         return FB_FAIL(error, FB_INVALID, "more than %d different labels", FB_MOST_CLASSES);
-    fb_text text = {0};
-    fb_text_append_legacy(&text, word.begin, fb_span_length(word));
-    *number = text.failed ? -1 : fb_dictionary_add(words, text.data, text.length);
-    fb_text_free(&text);
+    *number = fb_dictionary_add(words, word.begin, fb_span_length(word));
     return *number < 0 ? FB_OUT_OF_MEMORY(error) : FB_OK;
 }
 

@@ -1,5 +1,4 @@
-/* Decides which columns are the label, dropped, categories or numbers. */
-#include "data/formats/raw_table.h"
+#include "data/table/roles.h"
 
 #include "core/ini.h"
 
@@ -7,6 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+bool fb_is_usual_label_name(fb_span name)
+{
+    static const char *const usual[] = {"label",  "labels",   "class",  "classe",
+                                        "target", "category", "species"};
+    for (size_t i = 0; i < FB_COUNT(usual); i++) {
+        if (fb_span_is(name, usual[i]))
+            return true;
+    }
+    return false;
+}
 
 /* An exact match wins over one in another letter case. */
 static size_t find_name(const fb_raw_table *raw, const char *name)
