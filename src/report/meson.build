@@ -23,6 +23,7 @@ driver_sources += files(
   'compare/gate.c',
   'compare/matching.c',
   'render/chart.c',
+  'render/chart_script.c',
   'render/document.c',
   'render/escape.c',
   'render/gnuplot.c',
