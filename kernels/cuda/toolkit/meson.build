@@ -5,36 +5,42 @@ if not nvcc.found()
   subdir_done()
 endif
 
-toolkit = run_command(files('check.sh'), nvcc.full_path(), check: false)
-if toolkit.returncode() != 0
+cuda_libraries = ['-lstdc++', '-ldl', '-lrt', '-lpthread']
+probe = meson.current_build_dir() / 'probe.o'
+toolkit = run_command(files('check.sh'), nvcc.full_path(), probe, check: false)
+cudart = toolkit.stdout().strip()
+unusable = toolkit.stderr().strip()
+if toolkit.returncode() == 0
+  links = cc.links('void launch_probe(void); int main(void) { launch_probe(); }',
+    args: [probe, cudart, cuda_libraries, '-fopenmp'], name: 'Code from nvcc')
+  unusable = links ? '' : 'the C compiler cannot link what nvcc makes; use one GCC for both'
+endif
+if toolkit.returncode() != 0 or not links
   if get_option('cuda').enabled()
-    error(toolkit.stderr())
+    error(unusable)
   endif
-  warning('building without CUDA: ' + toolkit.stderr())
+  warning('building without CUDA: ' + unusable)
+  summary('CUDA', 'no: ' + unusable.split('\n')[0])
   subdir_done()
 endif
 
-# Code for one target runs on the later cards of its family, so one per family is enough. Newer
-# cards compile the PTX when the program first starts.
-known_targets = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
-gpu_targets = get_option('gpu_targets')
-if gpu_targets.length() == 0
-  foreach target : ['60', '70', '75', '80', '90', '100', '120']
-    if known_targets.contains('sm_' + target)
-      gpu_targets += target
-    endif
-  endforeach
+chosen = run_command(files('targets.sh'), nvcc.full_path(), get_option('gpu_targets'), check: false)
+if chosen.returncode() != 0
+  error(chosen.stderr())
 endif
+gpu_targets = chosen.stdout().split()
+# A card without code of its own compiles this PTX when the program first starts.
+ptx_target = '75'
 
 nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--fmad=false', '--extended-lambda', '--threads=2',
   '-Xcompiler=-fPIC,-fopenmp,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra',
-  '-Xfatbin=-compress-all', '-gencode=arch=compute_75,code=compute_75']
+  '-Xfatbin=-compress-all', '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_target)]
 foreach target : gpu_targets
   # Hopper's warpgroup instructions need the target 90a.
   name = target == '90' ? '90a' : target
   nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(name)
 endforeach
-if gpu_targets.contains('60') or gpu_targets.contains('70')
+if gpu_targets.length() > 0 and gpu_targets[0].to_int() < 75
   nvcc_args += '-Wno-deprecated-gpu-targets'
 endif
 if get_option('werror')
@@ -44,12 +50,18 @@ foreach folder : ['src', 'src/include', 'kernels']
   nvcc_args += '-I' + meson.project_source_root() / folder
 endforeach
 
+# In a header, because nvcc splits a definition on its command line at commas.
+configure_file(output: 'gpu_targets.h', configuration: {
+  'FB_GPU_TARGETS': '"@0@"'.format(','.join(gpu_targets)), 'FB_GPU_PTX': ptx_target.to_int()})
+nvcc_args += ['-include', meson.current_build_dir() / 'gpu_targets.h']
+
 foreach file : cuda_files
   engine_sources += custom_target(file.underscorify(),
     input: '..' / file, output: file.underscorify() + '.o', depfile: file.underscorify() + '.d',
     command: [nvcc, nvcc_args, '-MMD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
-engine_args += '-DFB_HAVE_CUDA'
-engine_deps += declare_dependency(link_args: [toolkit.stdout().strip(), '-lstdc++', '-ldl', '-lrt'])
-summary('GPU targets', ' '.join(gpu_targets))
+engine_args += ['-DFB_HAVE_CUDA', '-DFB_GPU_TARGETS="@0@"'.format(','.join(gpu_targets)),
+  '-DFB_GPU_PTX=' + ptx_target]
+engine_deps += declare_dependency(link_args: [cudart] + cuda_libraries)
+summary('GPU targets', ' '.join(gpu_targets + ['PTX for ' + ptx_target + ' and later']))
