@@ -15,7 +15,7 @@ STUDIES = {
 
 # Exact search through the adapters' helper, which then spoils its answer as `fault` says.
 TOOL = """
-import os, signal, sys, time
+import os, signal, sys
 from protocol import np, read_task, serve_neighbors
 
 def build(task):
@@ -28,7 +28,7 @@ task = read_task(k=1, fault="")
 fault = task.parameters["fault"]
 if fault == "hang":
     open("running", "w").write(str(os.getpid()))
-    time.sleep(60)
+    signal.pause()
 if fault == "crash":
     os.kill(os.getpid(), signal.SIGKILL)
 if fault == "raise":
@@ -151,10 +151,13 @@ def test_a_missing_tool_is_skipped(run, command, reason):
 
 
 def test_a_timeout_stops_the_program(run, tmp_path):
-    (row,) = run("graph", "fault = hang", more="methods = tool\ntimeout = 3\n", status=None)
-    assert row["status"] == "timeout"
-    pid = (tmp_path / "my configs" / "running").read_text()
-    wait_until(lambda: process_fields(pid) is None, seconds=10)
+    running, limit = tmp_path / "my configs" / "running", 0.5
+    while not (running.exists() and running.read_text()):  # it may be stopped before it gets there
+        limit *= 2
+        more = f"methods = tool\ntimeout = {limit}\n"
+        (row,) = run("graph", "fault = hang", more=more, status=None)
+        assert row["status"] == "timeout"
+    wait_until(lambda: process_fields(running.read_text()) is None)
 
 
 @pytest.mark.parametrize("command", ["tool | tee log", "tool `date`", "tool $(date)", "tool 'open"])
