@@ -3,24 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef fb_status param_setter(const fb_method *method, fb_params *params, const char *name,
-                               const char *value, fb_error *error);
+typedef fb_status param_setter(const char *method, unsigned groups, fb_params *params,
+                               const char *name, const char *value, fb_error *error);
 
-fb_status fb_params_set_leniently(const fb_method *method, fb_params *params, const char *name,
-                                  const char *value, fb_error *error)
+fb_status fb_params_set_leniently(const char *method, unsigned groups, fb_params *params,
+                                  const char *name, const char *value, fb_error *error)
 {
     if (strcmp(name, "threads") == 0 || (strcmp(name, "ranks") == 0 && strcmp(value, "1") == 0))
-        return fb_param_set(fb_param_find(name), params, value, error);
-    return fb_method_set(method, params, name, value, error);
+        groups |= FB_PARAMS_THREADS | FB_PARAMS_RANKS;
+    return fb_params_set(method, groups, params, name, value, error);
 }
 
-static fb_status set_saved(const fb_method *method, fb_params *params, const char *name,
+static fb_status set_saved(const char *method, unsigned groups, fb_params *params, const char *name,
                            const char *value, fb_error *error)
 {
-    const fb_param *param = fb_param_find(name);
-    if (param && !param->shapes_result)
+    const fb_option *param = fb_option_find(fb_param_table, name);
+    if (param && !(param->flags & FB_OPTION_SHAPES_RESULT))
         return FB_FAIL(error, FB_INVALID, "a model may not set '%s'", name);
-    return fb_method_set(method, params, name, value, error);
+    return fb_params_set(method, groups, params, name, value, error);
 }
 
 static fb_status read_pairs(const fb_method *method, fb_params *params, const char *text,
@@ -35,7 +35,7 @@ static fb_status read_pairs(const fb_method *method, fb_params *params, const ch
         char *equals = strchr(pair, '=');
         if (equals) {
             *equals = '\0';
-            status = set(method, params, pair, equals + 1, error);
+            status = set(method->name, method->params, params, pair, equals + 1, error);
         } else {
             status = FB_FAIL(error, FB_INVALID, "expected NAME=VALUE, not '%s'", pair);
         }
@@ -58,12 +58,11 @@ fb_status fb_params_read_saved(const fb_method *method, fb_params *params, const
 
 void fb_params_write_text(const fb_method *method, const fb_params *params, fb_text *text)
 {
-    for (size_t i = 0; i < fb_param_count; i++) {
-        const fb_param *param = &fb_param_table[i];
-        if (!param->shapes_result || !(param->group & method->params))
+    for (const fb_option *param = fb_param_table; param->name; param++) {
+        if (!(param->flags & FB_OPTION_SHAPES_RESULT) || !(param->groups & method->params) ||
+            !fb_param_is_named(param, params))
             continue;
-        char value[sizeof *params];
-        fb_param_format(param, params, value, sizeof value);
-        fb_text_printf(text, "%s%s=%s", text->length ? " " : "", param->name, value);
+        fb_text_printf(text, "%s%s=", text->length ? " " : "", param->name);
+        fb_option_format(param, params, text);
     }
 }

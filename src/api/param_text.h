@@ -5,10 +5,10 @@
 #include "core/text.h"
 #include "methods/method.h"
 
-/* As fb_method_set, except that any method takes `threads`, and `ranks` of 1, so that one script
+/* As fb_params_set, except that any method takes `threads`, and `ranks` of 1, so that one script
  * can try every method. */
-fb_status fb_params_set_leniently(const fb_method *method, fb_params *params, const char *name,
-                                  const char *value, fb_error *error);
+fb_status fb_params_set_leniently(const char *method, unsigned groups, fb_params *params,
+                                  const char *name, const char *value, fb_error *error);
 
 /* Sets the parameters in `text`, which may be NULL. */
 fb_status fb_params_read_text(const fb_method *method, fb_params *params, const char *text,

@@ -3,39 +3,30 @@
 #ifndef FB_CLI_COMMAND_H
 #define FB_CLI_COMMAND_H
 
-#include "core/error.h"
-
-#include <stdbool.h>
+#include "core/option.h"
 
 typedef struct fb_mpi_group fb_mpi_group;
 typedef struct fb_command fb_command;
 
-typedef struct {
-    const char *name;  /* without the dashes; '_' and '-' are the same letter */
-    const char *value; /* what help calls the value, such as "DIR"; NULL for a switch */
-    const char *help;
-    const char *preset; /* the default, for help only; may be NULL */
-    char letter;        /* a short form, or 0 */
-    bool required;
-    bool repeats; /* without this, giving it twice is refused */
-} fb_option;
-
-/* Options that another table declares, such as the method parameters. */
+/* Rows of a table that the command shares with configs or the library. */
 typedef struct {
     const char *title; /* the heading in help */
-    /* Describes option number `index`, and returns false past the last. */
-    bool (*describe)(size_t index, fb_option *option);
-    bool data; /* its options are data settings (data_options.h) */
+    const fb_option *table;
+    unsigned groups; /* which of its rows, as for fb_option_in */
 } fb_option_group;
+
+enum { FB_FLAG_SIZE = 64 };
 
 /* One option from the command line. A switch has the value "yes", or "no" as --name=no. */
 typedef struct {
-    const char *name;             /* as its table spells it */
+    const fb_option *option;
     const fb_option_group *group; /* NULL for one of the command's own */
     const char *value;
+    char flag[FB_FLAG_SIZE]; /* such as "--leaf-size" */
 } fb_given;
 
-/* A parsed command line. The number of operands and the required options have been checked. */
+/* A parsed command line. The number of operands, the required options, and the type and range of
+ * each value have been checked. */
 typedef struct {
     const fb_command *command;
     const char **operands;
@@ -47,7 +38,7 @@ typedef struct {
     fb_mpi_group *group; /* NULL unless this is rank 0 of forestbench-mpi */
 } fb_call;
 
-enum { FB_COMMAND_GROUPS = 3 };
+enum { FB_COMMAND_GROUPS = 4 };
 
 struct fb_command {
     const char *name;     /* one word, or two as in "data info" */
@@ -68,18 +59,16 @@ struct fb_command {
 /* Ends with NULL. */
 extern const fb_command *const fb_commands[];
 
-/* The value of one of the command's own options; NULL if it was not given. */
+/* The value of an option, or else its preset; NULL if there is neither. */
 const char *fb_call_value(const fb_call *call, const char *name);
 
-/* Whether one of the command's own switches is on. */
+/* The same, parsed; 0 if there is neither. A choice is its position. */
+uint64_t fb_call_integer(const fb_call *call, const char *name);
+double fb_call_number(const fb_call *call, const char *name);
 bool fb_call_switch(const fb_call *call, const char *name);
 
 /* For an option that repeats: `for (size_t i = 0; (value = fb_call_next(call, name, &i));)`. */
 const char *fb_call_next(const fb_call *call, const char *name, size_t *position);
-
-/* Leaves `value` alone if the option was not given. */
-fb_status fb_call_unsigned(const fb_call *call, const char *name, uint64_t least, uint64_t most,
-                           uint64_t *value, fb_error *error);
 
 /* Prints "forestbench: MESSAGE" on a line of standard error. */
 void fb_cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -78,13 +78,13 @@ void fb_help_synopsis(const fb_command *command, fb_text *text)
         fb_text_printf(text, " %s", command->operands);
     bool optional = false;
     for (fb_option_walk walk = {.command = command}; fb_option_next(&walk);) {
-        const fb_option *option = &walk.option;
-        if (!option->required)
+        const fb_option *option = walk.option;
+        if (!(option->flags & FB_OPTION_REQUIRED))
             optional = true;
         else if (option->letter)
-            fb_text_printf(text, " -%c %s", option->letter, option->value);
+            fb_text_printf(text, " -%c %s", option->letter, fb_option_placeholder(option));
         else
-            fb_text_printf(text, " %s %s", walk.flag, option->value);
+            fb_text_printf(text, " %s %s", walk.flag, fb_option_placeholder(option));
     }
     if (optional)
         fb_text_add(text, " [OPTION]...");
@@ -101,18 +101,23 @@ void fb_help_usage(FILE *stream, const fb_command *command)
 void fb_help_option_meaning(const fb_option *option, fb_text *text)
 {
     fb_text_add(text, option->help);
-    if (option->preset && *option->preset)
+    if (option->type == FB_OPTION_CHOICE && option->choice) {
+        for (size_t i = 0; option->choice(i); i++)
+            fb_text_printf(text, "%s%s", i ? ", " : ": ", option->choice(i));
+    }
+    if (option->preset && option->type != FB_OPTION_SWITCH)
         fb_text_printf(text, " (default: %s)", option->preset);
-    if (option->repeats)
+    if (option->flags & FB_OPTION_REPEATS)
         fb_text_add(text, " (may be repeated)");
 }
 
 void fb_help_option_form(const fb_option_walk *walk, char *form, size_t size)
 {
-    const fb_option *option = &walk->option;
+    const fb_option *option = walk->option;
+    const char *value = fb_option_placeholder(option);
     const char short_form[] = {'-', option->letter, ',', ' ', '\0'};
-    snprintf(form, size, "%s%s%s%s", option->letter ? short_form : "", walk->flag,
-             option->value ? " " : "", option->value ? option->value : "");
+    snprintf(form, size, "%s%s%s%s", option->letter ? short_form : "", walk->flag, value ? " " : "",
+             value ? value : "");
 }
 
 static void print_option(FILE *stream, const fb_option_walk *walk)
@@ -120,7 +125,7 @@ static void print_option(FILE *stream, const fb_option_walk *walk)
     char form[2 * FB_FLAG_SIZE];
     fb_help_option_form(walk, form, sizeof form);
     fb_text meaning = {0};
-    fb_help_option_meaning(&walk->option, &meaning);
+    fb_help_option_meaning(walk->option, &meaning);
     print_entry(stream, form, fb_text_string(&meaning), OPTION_COLUMN);
     fb_text_free(&meaning);
 }

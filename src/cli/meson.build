@@ -1,4 +1,5 @@
 cli_sources = files(
+  'call.c',
   'cli.c',
   'commands.c',
   'commands/compare.c',
@@ -22,11 +23,9 @@ cli_sources = files(
   'commands/run.c',
   'commands/train.c',
   'commands/worker.c',
-  'common/data_options.c',
   'common/data_source.c',
   'common/experiment.c',
-  'common/key_options.c',
-  'common/method_options.c',
+  'common/groups.c',
   'common/progress.c',
   'common/single_run.c',
   'help.c',

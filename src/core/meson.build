@@ -6,6 +6,7 @@ engine_sources += files(
   'ini.c',
   'memory.c',
   'number.c',
+  'option.c',
   'process.c',
   'random.c',
   'sort.c',

@@ -154,6 +154,17 @@ bool fb_parse_double(const char *text, double *value)
     return isfinite(*value);
 }
 
+void fb_format_double(double value, char text[FB_FLOAT_TEXT_SIZE])
+{
+    const locale_t before = uselocale(get_c_locale());
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, FB_FLOAT_TEXT_SIZE, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    uselocale(before);
+}
+
 static size_t format_whole(float value, char *text)
 {
     char reversed[FB_FLOAT_TEXT_SIZE];

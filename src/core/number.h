@@ -18,6 +18,9 @@ enum { FB_FLOAT_TEXT_SIZE = 32 };
 /* Writes few digits that read back as the same bits, and returns their length. */
 size_t fb_format_float(float value, char text[FB_FLOAT_TEXT_SIZE]);
 
+/* The same for a double. */
+void fb_format_double(double value, char text[FB_FLOAT_TEXT_SIZE]);
+
 static inline bool fb_is_digit(char c)
 {
     return c >= '0' && c <= '9';

@@ -3,9 +3,7 @@
 #ifndef FB_DATA_OPTIONS_H
 #define FB_DATA_OPTIONS_H
 
-#include "core/error.h"
-
-#include <stdbool.h>
+#include "core/option.h"
 
 enum { FB_DATA_PATH_SIZE = 4096, FB_DATA_LIST_SIZE = 4096, FB_DATA_WORD_SIZE = 256 };
 
@@ -76,25 +74,9 @@ enum {
     FB_DATA_SCALE = 1 << 4,    /* scale */
 };
 
-typedef struct fb_data_setting fb_data_setting;
-struct fb_data_setting {
-    const char *name;       /* as in a config; an option spells '_' as '-' */
-    const char *value_name; /* for help: "N", "FILE", or the choices as "a|b|c" */
-    unsigned groups;
-    fb_status (*parse)(const fb_data_setting *setting, const char *value, void *field,
-                       fb_error *error);
-    size_t offset, size; /* of the field in fb_data_options */
-    double least, most;  /* a number's range */
-    const char *help;
-};
-
-extern const fb_data_setting fb_data_settings[];
-extern const size_t fb_data_setting_count;
+extern const fb_option fb_data_settings[];
 
 fb_data_options fb_data_options_default(void);
-
-/* NULL if there is none of that name. */
-const fb_data_setting *fb_data_setting_find(const char *name);
 
 /* Refuses an unknown name, with the nearest valid one, and a value out of range. */
 fb_status fb_data_set(fb_data_options *options, const char *name, const char *value,

@@ -46,18 +46,7 @@ fb_status fb_method_find(const char *name, const fb_method **method, fb_error *e
 fb_status fb_method_set(const fb_method *method, fb_params *params, const char *name,
                         const char *value, fb_error *error)
 {
-    const fb_param *param = fb_param_find(name);
-    if (param && (param->group & method->params))
-        return fb_param_set(param, params, value, error);
-    fb_speller speller = {.typed = name};
-    for (size_t i = 0; i < fb_param_count; i++) {
-        if (fb_param_table[i].group & method->params)
-            fb_speller_offer(&speller, fb_param_table[i].name);
-    }
-    if (param || !speller.nearest)
-        return FB_FAIL(error, FB_INVALID, "%s takes no parameter '%s'", method->name, name);
-    return FB_FAIL(error, FB_INVALID, "%s takes no parameter '%s'; did you mean '%s'?",
-                   method->name, name, speller.nearest);
+    return fb_params_set(method->name, method->params, params, name, value, error);
 }
 
 fb_status fb_method_start(const fb_method *method, fb_error *error)

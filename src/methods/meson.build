@@ -1,4 +1,5 @@
 engine_sources += files(
+  'method_info.c',
   'params.c',
   'trained.c',
 )

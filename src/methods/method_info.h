@@ -1,18 +1,28 @@
-/* What the harness and the commands know of a method that belongs to one study, and is no
- * fb_method. Such a method starts with its card, so that a pointer to one is one to the other. */
+/* What the harness and the commands know of any method. Each kind of method (a classifier, a
+ * detector, a ranker) starts with this, so that a pointer to one is a pointer to the other. */
 #ifndef FB_METHODS_METHOD_INFO_H
 #define FB_METHODS_METHOD_INFO_H
 
-#include "core/error.h"
-
-#include <stdbool.h>
+#include "methods/params.h"
 
 typedef struct {
     const char *name, *summary;
-    unsigned options; /* bit i: it takes option number i of its family */
+    unsigned params; /* FB_PARAMS_ groups */
     bool gpu;
+
+    /* Optional. Refuses parameters that the table's ranges cannot, such as an unknown kernel.
+     * It must not touch a device. */
+    fb_status (*check)(const fb_params *params, fb_error *error);
+
     /* Optional. FB_UNAVAILABLE, with the reason, if this machine cannot run it. */
     fb_status (*available)(fb_error *error);
 } fb_method_info;
+
+/* The methods of one kind: each by its number, and NULL past the last. */
+typedef const fb_method_info *fb_method_list(size_t index);
+
+/* Refuses an unknown name, with the nearest valid spelling. */
+fb_status fb_method_list_find(fb_method_list *list, const char *name, const fb_method_info **info,
+                              fb_error *error);
 
 #endif

@@ -1,25 +1,32 @@
-/* Method parameters. One table declares them, and drives config keys, options and help. */
+/* Method parameters. A new one is a field here and a row in params.c. */
 #ifndef FB_METHODS_PARAMS_H
 #define FB_METHODS_PARAMS_H
 
-#include "core/error.h"
+#include "core/option.h"
 
-#include <stdbool.h>
+typedef enum { FB_LAYOUT_PHASES, FB_LAYOUT_ROWS } fb_integral_layout;
+typedef enum { FB_TABLES_IN_BUFFER, FB_TABLES_IN_IMAGE } fb_table_memory;
 
 /* Plain data, so that it can be copied to a worker or a rank as it is. */
-typedef struct {
+typedef struct fb_params {
     uint64_t k;
     uint64_t threads;
     char kernel[32];
+
     uint64_t ranks;
     char hostfile[1024];
     char mpirun_args[1024];
     bool force_mpi;
     bool shard;
+
     uint64_t trees;
     uint64_t leaf_size;
     uint64_t explore;
     uint64_t seed;
+
+    fb_integral_layout layout;
+    fb_table_memory tables;
+    char device[64];
 } fb_params;
 
 /* A method takes the parameters of the groups that it names. */
@@ -30,33 +37,21 @@ enum {
     FB_PARAMS_RANKS = 1 << 3,
     FB_PARAMS_SHARD = 1 << 4,
     FB_PARAMS_RSFK = 1 << 5,
+    FB_PARAMS_LAYOUT = 1 << 6,
+    FB_PARAMS_OPENCL = 1 << 7,
 };
 
-typedef enum { FB_PARAM_INTEGER, FB_PARAM_SWITCH, FB_PARAM_TEXT } fb_param_type;
-
-typedef struct {
-    const char *name; /* as in a config; an option spells '_' as '-' */
-    unsigned group;
-    fb_param_type type;
-    size_t offset;        /* in fb_params */
-    uint64_t least, most; /* an integer's range; `most` is a text's length limit */
-    const char *preset;   /* the default, as text */
-    bool shapes_result;   /* false if it changes only where or how fast the work is done */
-    const char *help;
-} fb_param;
-
-extern const fb_param fb_param_table[];
-extern const size_t fb_param_count;
+extern const fb_option fb_param_table[];
 
 fb_params fb_params_default(void);
 
-/* NULL if there is none of that name. */
-const fb_param *fb_param_find(const char *name);
+/* Sets one parameter of the method of that name, which takes those `groups`. Refuses any other,
+ * with the nearest that it does take. */
+fb_status fb_params_set(const char *method, unsigned groups, fb_params *params, const char *name,
+                        const char *value, fb_error *error);
 
-fb_status fb_param_set(const fb_param *param, fb_params *params, const char *value,
-                       fb_error *error);
-
-/* Writes the value as fb_param_set reads it. */
-void fb_param_format(const fb_param *param, const fb_params *params, char *text, size_t size);
+/* Whether results and models state the parameter. Most are stated only when they are not the
+ * default, so that a new parameter renames no earlier result. */
+bool fb_param_is_named(const fb_option *param, const fb_params *params);
 
 #endif

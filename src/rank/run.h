@@ -6,11 +6,6 @@
 #include "rank/steps.h"
 
 typedef struct {
-    size_t threads;
-    char kernel[32];
-} fb_rank_options;
-
-typedef struct {
     uint64_t total; /* the population's fitness, added up */
     uint64_t best;  /* the highest fitness so far */
 } fb_rank_record;
@@ -35,7 +30,7 @@ static inline float *fb_rank_weights_at(const fb_rank_history *history, size_t g
 typedef struct fb_rank_run {
     fb_rank_problem problem;
     fb_rank_rules rules;
-    fb_rank_options options;
+    const struct fb_params *params;
     fb_rank_history *history;
     fb_trace *trace;
 } fb_rank_run;

@@ -7,7 +7,6 @@ driver_sources += files(
   'classify/scores.c',
   'classify/splits.c',
   'common/inputs.c',
-  'common/own_methods.c',
   'common/variants.c',
   'digest.c',
   'external/external.c',

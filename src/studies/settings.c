@@ -23,15 +23,6 @@ fb_status fb_setting_refuse(const fb_setting *setting, fb_error *error)
     return FB_FAIL(error, FB_INVALID, "%s: %s", setting->origin, error->message);
 }
 
-fb_status fb_setting_refuse_key(const fb_setting *setting, fb_speller speller,
-                                const char *const *others, fb_error *error)
-{
-    for (const char *const *other = others; other && *other; other++)
-        fb_speller_offer(&speller, *other);
-    return FB_FAIL(error, FB_INVALID, "%s: unknown key '%s'; did you mean '%s'?", setting->origin,
-                   setting->key, speller.nearest);
-}
-
 static const char *skip_blanks(const char *text)
 {
     return text + strspn(text, " \t");
@@ -114,58 +105,18 @@ fb_status fb_list_parse(fb_list *list, const char *text, fb_error *error)
     return FB_OK;
 }
 
-static double take_time_unit(const char **text)
-{
-    if (take_word(text, "ms"))
-        return 1e-3;
-    if (take_word(text, "min"))
-        return 60;
-    if (take_word(text, "h"))
-        return 3600;
-    take_word(text, "s");
-    return 1;
-}
-
-static fb_status parse_number(const fb_key *key, const char *text, double *number, fb_error *error)
-{
-    static const char *const kinds[] = {[FB_KEY_TEXT] = "a number",
-                                        [FB_KEY_INTEGER] = "a whole number",
-                                        [FB_KEY_NUMBER] = "a number",
-                                        [FB_KEY_PERCENT] = "a percentage",
-                                        [FB_KEY_SECONDS] = "a time in seconds"};
-    const char *rest = text;
-    *number = 0;
-    const bool found = take_number(&rest, number);
-    if (key->type == FB_KEY_PERCENT)
-        take_word(&rest, "%");
-    if (key->type == FB_KEY_SECONDS)
-        *number *= take_time_unit(&rest);
-    if (found && !*rest && *number >= key->least && *number <= key->most &&
-        (key->type != FB_KEY_INTEGER || *number == floor(*number)))
-        return FB_OK;
-    return FB_FAIL(error, FB_INVALID, "%s must be %s from %.16g to %.16g, not '%s'", key->name,
-                   kinds[key->type], key->least, key->most, text);
-}
-
-static fb_status parse_switch(const fb_key *key, const char *text, double *number, fb_error *error)
-{
-    bool on;
-    if (!fb_parse_switch(text, &on))
-        return FB_FAIL(error, FB_INVALID, "%s must be yes or no, not '%s'", key->name, text);
-    *number = on;
-    return FB_OK;
-}
-
-static fb_status parse_numbers(const fb_key *key, const char *text, fb_list *list,
+static fb_status parse_numbers(const fb_option *key, const char *text, fb_list *list,
                                fb_numbers *numbers, fb_error *error)
 {
-    FB_TRY(key->list ? fb_list_parse(list, text, error) : add_item(list, text, error));
+    FB_TRY(key->flags & FB_OPTION_LIST ? fb_list_parse(list, text, error)
+                                       : add_item(list, text, error));
     if (list->count == 0)
         return FB_FAIL(error, FB_INVALID, "%s has no value", key->name);
-    for (size_t i = 0; i < list->count; i++)
-        FB_TRY(key->type == FB_KEY_SWITCH
-                   ? parse_switch(key, list->items[i], &numbers->values[i], error)
-                   : parse_number(key, list->items[i], &numbers->values[i], error));
+    for (size_t i = 0; i < list->count; i++) {
+        fb_option_value value;
+        FB_TRY(fb_option_parse(key, list->items[i], &value, error));
+        numbers->values[i] = value.number;
+    }
     fb_sort_numbers(numbers->values, list->count);
     for (size_t i = 1; i < list->count; i++) {
         if (numbers->values[i] == numbers->values[i - 1])
@@ -176,12 +127,12 @@ static fb_status parse_numbers(const fb_key *key, const char *text, fb_list *lis
     return FB_OK;
 }
 
-fb_status fb_key_numbers(const fb_key *key, const fb_section *section, fb_numbers *numbers,
+fb_status fb_key_numbers(const fb_option *key, const fb_section *section, fb_numbers *numbers,
                          fb_error *error)
 {
     const fb_setting *setting = fb_section_find(section, key->name);
     numbers->count = 0;
-    if (!setting && !*key->preset)
+    if (!setting && !key->preset)
         return FB_OK;
     fb_list list = {0};
     const fb_status status = parse_numbers(key, fb_key_text(key, section), &list, numbers, error);
@@ -189,7 +140,7 @@ fb_status fb_key_numbers(const fb_key *key, const fb_section *section, fb_number
     return status != FB_OK && setting ? fb_setting_refuse(setting, error) : status;
 }
 
-fb_status fb_key_number(const fb_key *key, const fb_section *section, double *number,
+fb_status fb_key_number(const fb_option *key, const fb_section *section, double *number,
                         fb_error *error)
 {
     fb_numbers numbers;
@@ -198,56 +149,39 @@ fb_status fb_key_number(const fb_key *key, const fb_section *section, double *nu
     return FB_OK;
 }
 
-const char *fb_key_text(const fb_key *key, const fb_section *section)
+const char *fb_key_text(const fb_option *key, const fb_section *section)
 {
     const fb_setting *setting = fb_section_find(section, key->name);
-    return setting ? setting->value : key->preset;
+    if (setting)
+        return setting->value;
+    return key->preset ? key->preset : "";
 }
 
-fb_status fb_keys_read(const fb_key *keys, size_t first, size_t end, const fb_section *section,
-                       double *numbers, fb_error *error)
+fb_status fb_section_read(const fb_section *section, const fb_option *keys, void *record,
+                          fb_error *error)
 {
-    for (size_t i = first; i < end; i++) {
-        fb_key single = keys[i];
-        single.list = false;
-        numbers[i] = 0;
-        if (single.type != FB_KEY_TEXT)
-            FB_TRY(fb_key_number(&single, section, &numbers[i], error));
+    fb_options_preset(keys, record);
+    for (const fb_option *key = keys; key->name; key++) {
+        const fb_setting *setting = fb_section_find(section, key->name);
+        if (setting && key->size && fb_option_set(key, record, setting->value, error) != FB_OK)
+            return fb_setting_refuse(setting, error);
     }
     return FB_OK;
 }
 
-fb_status fb_key_either(const fb_key *key, const fb_section *section, const char *first,
-                        const char *second, bool *is_second, fb_error *error)
-{
-    const char *text = fb_key_text(key, section);
-    *is_second = strcasecmp(text, second) == 0;
-    if (*is_second || strcasecmp(text, first) == 0)
-        return FB_OK;
-    fb_error_set(error, FB_INVALID, "%s must be %s or %s, not '%s'", key->name, first, second,
-                 text);
-    return fb_setting_refuse(fb_section_find(section, key->name), error);
-}
-
-fb_status fb_key_copy(const fb_key *key, const fb_section *section, char *text, size_t size,
-                      fb_error *error)
-{
-    if ((size_t)snprintf(text, size, "%s", fb_key_text(key, section)) < size)
-        return FB_OK;
-    fb_error_set(error, FB_INVALID, "%s is longer than %zu characters", key->name, size - 1);
-    return fb_setting_refuse(fb_section_find(section, key->name), error);
-}
-
-fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, size_t count,
+fb_status fb_section_check_keys(const fb_section *section, const fb_option *keys,
                                 const char *const *others, fb_error *error)
 {
     for (size_t i = 0; i < section->count; i++) {
         const fb_setting *setting = &section->settings[i];
+        if (fb_option_find(keys, setting->key))
+            continue;
         fb_speller speller = {.typed = setting->key};
-        for (size_t key = 0; key < count; key++)
-            fb_speller_offer(&speller, keys[key].name);
-        if (!speller.nearest || strcmp(speller.nearest, setting->key) != 0)
-            return fb_setting_refuse_key(setting, speller, others, error);
+        fb_options_offer(keys, 0, &speller);
+        for (const char *const *other = others; other && *other; other++)
+            fb_speller_offer(&speller, *other);
+        return FB_FAIL(error, FB_INVALID, "%s: unknown key '%s'; did you mean '%s'?",
+                       setting->origin, setting->key, speller.nearest);
     }
     return FB_OK;
 }

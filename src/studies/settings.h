@@ -1,10 +1,9 @@
-/* A section of a config as a study sees it, and the typed keys that it may hold. */
+/* A section of a config as a study sees it, and the reading of its keys, which are options. */
 #ifndef FB_STUDIES_SETTINGS_H
 #define FB_STUDIES_SETTINGS_H
 
-#include "core/error.h"
 #include "core/memory.h"
-#include "core/text.h"
+#include "core/option.h"
 
 typedef struct {
     const char *key; /* in lower case, with '_' for '-' */
@@ -26,30 +25,6 @@ const fb_setting *fb_section_find(const fb_section *section, const char *key);
 /* Puts the setting's origin before the message in `error`, and returns FB_INVALID. */
 fb_status fb_setting_refuse(const fb_setting *setting, fb_error *error);
 
-/* Refuses its key, with the nearest of the words that `speller` was offered and of `others`, which
- * ends in NULL or is NULL. */
-fb_status fb_setting_refuse_key(const fb_setting *setting, fb_speller speller,
-                                const char *const *others, fb_error *error);
-
-typedef enum {
-    FB_KEY_TEXT,
-    FB_KEY_INTEGER,
-    FB_KEY_NUMBER,
-    FB_KEY_PERCENT, /* a number, with or without '%' */
-    FB_KEY_SECONDS, /* a number, with or without s, ms, min or h */
-    FB_KEY_SWITCH,  /* yes or no, as 1 or 0 */
-} fb_key_type;
-
-/* One row of the table that drives checking, defaults, spelling suggestions and the manifest. */
-typedef struct {
-    const char *name;
-    fb_key_type type;
-    bool list;          /* takes "1, 2, 5" and "10..90 step 10" */
-    double least, most; /* a number's range */
-    const char *preset; /* the default, as text; "" if the key may be left out */
-    const char *help;
-} fb_key;
-
 enum { FB_LIST_LIMIT = 1000 };
 
 /* Starts as {0}. */
@@ -68,31 +43,26 @@ typedef struct {
     size_t count;
 } fb_numbers;
 
-/* The key's numbers, from the section or else its preset, in ascending order. */
-fb_status fb_key_numbers(const fb_key *key, const fb_section *section, fb_numbers *numbers,
+/* The key's numbers, from the section or else its preset, in ascending order. A switch is 0 or 1,
+ * and a choice is its position. */
+fb_status fb_key_numbers(const fb_option *key, const fb_section *section, fb_numbers *numbers,
                          fb_error *error);
 
-/* The same for a single number; 0 if the key is left out. */
-fb_status fb_key_number(const fb_key *key, const fb_section *section, double *number,
+/* The least of them; 0 if the key is left out. */
+fb_status fb_key_number(const fb_option *key, const fb_section *section, double *number,
                         fb_error *error);
 
-const char *fb_key_text(const fb_key *key, const fb_section *section);
+/* "" if the key is left out. */
+const char *fb_key_text(const fb_option *key, const fb_section *section);
 
-/* The single numbers of keys[first] to keys[end - 1], at the same places in `numbers`. Text keys
- * are passed over. */
-fb_status fb_keys_read(const fb_key *keys, size_t first, size_t end, const fb_section *section,
-                       double *numbers, fb_error *error);
+/* Fills the fields of `record` from the section, or else the presets. Keys without a field are
+ * passed over. */
+fb_status fb_section_read(const fb_section *section, const fb_option *keys, void *record,
+                          fb_error *error);
 
-/* Whether a text key that must be one of two words is the second, in any letter case. */
-fb_status fb_key_either(const fb_key *key, const fb_section *section, const char *first,
-                        const char *second, bool *is_second, fb_error *error);
-
-/* Copies a text key, and refuses one that does not fit. */
-fb_status fb_key_copy(const fb_key *key, const fb_section *section, char *text, size_t size,
-                      fb_error *error);
-
-/* Refuses a setting that is none of `keys`, as fb_setting_refuse_key does. */
-fb_status fb_section_check_keys(const fb_section *section, const fb_key *keys, size_t count,
+/* Refuses a setting that is none of `keys`, with the nearest of them and of `others`, which ends in
+ * NULL or is NULL. */
+fb_status fb_section_check_keys(const fb_section *section, const fb_option *keys,
                                 const char *const *others, fb_error *error);
 
 #endif

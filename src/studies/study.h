@@ -9,7 +9,7 @@
 #define FB_STUDIES_STUDY_H
 
 #include "core/trace.h"
-#include "methods/params.h"
+#include "methods/method_info.h"
 #include "studies/presentation.h"
 #include "studies/settings.h"
 
@@ -145,13 +145,12 @@ typedef struct {
 typedef struct fb_study {
     const char *name;
     const char *summary;
-    const fb_key *keys; /* its own, in [experiment]; a data set may override them */
-    size_t key_count;
+    const fb_option *keys;           /* its own, in [experiment]; a data set may override them */
     const char *axes[FB_POINT_AXES]; /* column names; the unused ones are NULL */
     const fb_column *columns;        /* what a cell measures */
     size_t column_count;
     const fb_presentation *presentation;
-    const struct fb_own_methods *own_methods; /* NULL if its methods are fb_methods */
+    fb_method_list *methods; /* NULL if they are fb_methods */
 
     /* In the driver. Messages start with the origin of the setting at fault. */
 

@@ -20,19 +20,24 @@ fb_status fb_section_refuse_method(const fb_section *section, fb_error *error)
 
 typedef struct {
     const fb_section *section;
-    const char *const *whole;
+    const fb_option *table;
     fb_sweep_visitor *visit;
     void *context;
     fb_section choice;
 } sweep;
 
+static bool is_whole(const fb_option *table, const char *key)
+{
+    const fb_option *option = fb_option_find(table, key);
+    if (option)
+        return option->type == FB_OPTION_PATH || (option->flags & FB_OPTION_WHOLE);
+    return strcmp(key, "method") == 0 || strcmp(key, "command") == 0;
+}
+
 static fb_status list_values(const sweep *over, const fb_setting *setting, fb_list *list,
                              fb_error *error)
 {
-    const char *const *whole = over->whole;
-    while (*whole && strcmp(*whole, setting->key) != 0)
-        whole++;
-    if (!*whole && fb_list_parse(list, setting->value, error) != FB_OK)
+    if (!is_whole(over->table, setting->key) && fb_list_parse(list, setting->value, error) != FB_OK)
         return fb_setting_refuse(setting, error);
     if (list->count == 0)
         list->items[list->count++] = setting->value;
@@ -54,14 +59,14 @@ static fb_status sweep_from(sweep *over, size_t next, fb_error *error)
     return status;
 }
 
-fb_status fb_section_sweep(const fb_section *section, const char *const *whole,
+fb_status fb_section_sweep(const fb_section *section, const fb_option *table,
                            fb_sweep_visitor *visit, void *context, fb_error *error)
 {
     if (section->count > MOST_KEYS)
         return FB_FAIL(error, FB_INVALID, "%s: a method takes at most %d parameters",
                        section->origin, MOST_KEYS - 1);
     fb_setting chosen[MOST_KEYS];
-    sweep over = {section, whole, visit, context, *section};
+    sweep over = {section, table, visit, context, *section};
     over.choice.settings = chosen;
     return sweep_from(&over, 0, error);
 }

@@ -13,9 +13,10 @@ fb_status fb_section_refuse_method(const fb_section *section, fb_error *error);
 
 typedef fb_status fb_sweep_visitor(const fb_section *choice, void *context, fb_error *error);
 
-/* Visits every combination of the section's lists, as a section of single values. The keys of
- * `whole`, which ends in NULL, are no lists. */
-fb_status fb_section_sweep(const fb_section *section, const char *const *whole,
+/* Visits every combination of the section's lists, as a section of single values. `method` and
+ * `command` are no lists, nor are the options of `table`, which may be NULL, whose commas belong to
+ * their value. */
+fb_status fb_section_sweep(const fb_section *section, const fb_option *table,
                            fb_sweep_visitor *visit, void *context, fb_error *error);
 
 #endif

@@ -190,7 +190,7 @@ def test_a_truncated_or_foreign_image_is_refused(forestbench, portrait, tmp_path
         (["--draw", "in.png"], "is an input"),
         (["--draw", "out.gif"], "end its name in .png"),
         (["--method", "haar-fst"], "did you mean 'haar-fast'"),
-        (["--tables", "image"], "haar-fast has no parameter 'tables'"),
+        (["--tables", "image"], "haar-fast takes no parameter 'tables'"),
         (["--scale-factor", "1"], "scale_factor must be a number from 1.01"),
         (["--step", "1,2"], "step must be a whole number"),
         (["--min-size", "50", "--max-size", "40"], "max_size is below min_size"),

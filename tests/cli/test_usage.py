@@ -48,6 +48,12 @@ def test_every_command_has_help_and_a_place_in_the_manual(forestbench):
         ("train a -o m --method opf-mst --quiet=maybe", "is a switch"),
         ("train -o m --method opf-mst -- --help", "--help"),
         ("neighbors a --method knn-mpi", "needs -k K"),
+        ("train a -o m --meth opf-mst", "unknown option '--meth'; did you mean '--method'?"),
+        ("train a -o m --method opf-mst --qui", "did you mean '--quiet'?"),
+        ("train a --method opf-mst --out", "did you mean '--output'?"),
+        ("train a --method opf-mst -o", "-o needs a value: -o MODEL"),
+        ("train a --method opf-mst -o m -x", "unknown option '-x'"),
+        ("train a --method opf-mst -o m --scale big", "scale must be one of none|zscore|minmax"),
         ("data inf a", "did you mean 'data info'?"),
     ],
 )
@@ -55,6 +61,20 @@ def test_mistakes(forestbench, line, message):
     done = forestbench(*line.split(), status=2)
     assert done.stdout == ""
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "- -k 2 --method knn-fast --skip-lines 1 -q",
+        "--k 2 --method=knn-fast --skip_lines=1 --quiet=no -",
+        "-k2 --skip_lines 1 -q=yes --method knn-fast -- -",
+        "-k=2 - --skip-lines 1e0 --method knn-fast --force_mpi=off",
+    ],
+)
+def test_spellings_of_one_command_line(forestbench, words):
+    done = forestbench("neighbors", *words.split(), input="title\n0,a\n1,a\n5,b\n")
+    assert done.stdout.split() == ["1,2", "0,2", "1,0"]
 
 
 def test_a_full_disk_is_a_failure(forestbench):
@@ -88,6 +108,8 @@ def test_every_listed_cpu_kernel_runs(forestbench, info):
         ("train a.csv --missing =", ["refuse", "drop", "impute"]),
         ("train a --leaf", ["--leaf-size"]),
         ("train a --method opf-t", ["opf-traditional"]),
+        ("detect a b --method haar-p", ["haar-plain", "haar-phase"]),
+        ("detect a b --layout r", ["rows"]),
         ("train iris", []),
     ],
 )

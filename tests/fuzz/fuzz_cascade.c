@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     uint8_t pixels[SIDE * SIDE];
     fb_draw_scene(1, 0, SIDE, SIDE, pixels);
-    fb_detector detector = {(const fb_haar_method *)fb_haar_methods[0], .job.batch = 1};
+    fb_detector detector = {(const fb_haar_method *)fb_haar_methods(0), .job.batch = 1};
     const fb_haar_search search = {.scale_factor = 2, .min_neighbors = 1};
     fb_boxes boxes = {0};
     fuzz_require(fb_haar_plan_make(&detector.job.plan, &cascade, search, SIDE, SIDE, &error) ==

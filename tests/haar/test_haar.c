@@ -90,11 +90,11 @@ static fb_haar_job job_number(size_t number)
     static const char *const kernels[] = {"avx512", "avx2", "portable"};
     fb_haar_job job = {.batch = 1 + number % 3,
                        .early_exit = number % 4 != 3,
-                       .options = {.threads = 1 + number % 2,
-                                   .row_layout = number % 2,
-                                   .tables_in_image = number % 2}};
-    snprintf(job.options.kernel, sizeof job.options.kernel, "%s", kernels[number % 3]);
-    snprintf(job.options.device, sizeof job.options.device, "%s",
+                       .params = {.threads = 1 + number % 2,
+                                  .layout = number % 2 ? FB_LAYOUT_ROWS : FB_LAYOUT_PHASES,
+                                  .tables = number % 2 ? FB_TABLES_IN_IMAGE : FB_TABLES_IN_BUFFER}};
+    snprintf(job.params.kernel, sizeof job.params.kernel, "%s", kernels[number % 3]);
+    snprintf(job.params.device, sizeof job.params.device, "%s",
              getenv("FORESTBENCH_REQUIRE_GPU") ? "gpu" : "auto");
     return job;
 }
@@ -104,17 +104,18 @@ static size_t compare_methods(const fb_cascade *cascade, fb_haar_search search, 
 {
     static size_t calls;
     fb_boxes expected = {0}, found = {0};
-    detect(fb_haar_methods[0], simple_job, cascade, search, frames, &expected);
+    detect(fb_haar_methods(0), simple_job, cascade, search, frames, &expected);
     calls++;
-    for (const fb_method_info *const *info = fb_haar_methods; *info; info++) {
-        const size_t jobs = (*info)->gpu != on_opencl ? 0 : (*info)->options && !on_opencl ? 6 : 1;
+    const fb_method_info *info;
+    for (size_t m = 0; (info = fb_haar_methods(m)); m++) {
+        const size_t jobs = info->gpu != on_opencl ? 0 : info->params && !on_opencl ? 6 : 1;
         for (size_t i = 0; i < jobs; i++) {
-            if (!detect(*info, job_number(calls + i), cascade, search, frames, &found))
+            if (!detect(info, job_number(calls + i), cascade, search, frames, &found))
                 continue;
             if (found.count != expected.count ||
                 (found.count &&
                  memcmp(found.items, expected.items, found.count * sizeof(fb_box)) != 0))
-                fail_msg("%s, job %zu, step %u: %zu boxes differ from the plain %zu", (*info)->name,
+                fail_msg("%s, job %zu, step %u: %zu boxes differ from the plain %zu", info->name,
                          calls + i, search.step, found.count, expected.count);
         }
     }
@@ -174,7 +175,7 @@ static void generated_stages_reject_their_share(void **state)
     fb_boxes boxes = {0};
     for (size_t stages = 4; stages > 0; stages--) {
         fb_cascade_cut(&cascade, stages);
-        detect(fb_haar_methods[0], simple_job, &cascade, search, frame, &boxes);
+        detect(fb_haar_methods(0), simple_job, &cascade, search, frame, &boxes);
         assert_near((double)boxes.windows / (177 * 177), pow(0.6, (double)stages), 0.015);
     }
     free(boxes.items);
@@ -224,8 +225,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_phase_layout_makes_a_grid_dense),
     };
     on_opencl = argc > 1 && strcmp(argv[1], "opencl") == 0;
-    for (const fb_method_info *const *info = fb_haar_methods; on_opencl && *info; info++) {
-        if ((*info)->available && (*info)->available(&test_error) != FB_OK) {
+    const fb_method_info *info;
+    for (size_t m = 0; on_opencl && (info = fb_haar_methods(m)); m++) {
+        if (info->available && info->available(&test_error) != FB_OK) {
             printf("%s\n", test_error.message);
             return getenv("FORESTBENCH_REQUIRE_GPU") ? EXIT_FAILURE : EXIT_SKIPPED;
         }

@@ -50,7 +50,7 @@ static fb_queries random_queries(size_t count, size_t longest, size_t factors, s
 }
 
 /* False if this machine cannot run it. */
-static bool learn(const fb_method_info *info, fb_rank_options options, const fb_queries *queries,
+static bool learn(const fb_method_info *info, fb_params options, const fb_queries *queries,
                   const fb_rank_settings *settings, fb_rank_history *history)
 {
     fb_rank_history_free(history);
@@ -64,7 +64,7 @@ static bool learn(const fb_method_info *info, fb_rank_options options, const fb_
 static fb_rank_history learn_plainly(const fb_queries *queries, const fb_rank_settings *settings)
 {
     fb_rank_history history = {0};
-    learn(fb_rank_methods[0], (fb_rank_options){0}, queries, settings, &history);
+    learn(fb_rank_methods(0), (fb_params){0}, queries, settings, &history);
     return history;
 }
 
@@ -90,17 +90,20 @@ static void check_definition(const fb_queries *queries, const fb_rank_settings *
 /* Returns the generations that ran. */
 static size_t compare_methods(const fb_queries *queries, const fb_rank_settings *settings)
 {
-    static const fb_rank_options options[] = {{1, "avx512"}, {2, "avx2"}, {3, "portable"}};
+    static const fb_params options[] = {{.threads = 1, .kernel = "avx512"},
+                                        {.threads = 2, .kernel = "avx2"},
+                                        {.threads = 3, .kernel = "portable"}};
     fb_rank_history expected = learn_plainly(queries, settings), found = {0};
     check_definition(queries, settings, &expected);
     const size_t entries = expected.generations + 1;
-    for (const fb_method_info *const *info = fb_rank_methods + 1; *info; info++) {
-        for (size_t i = 0; (*info)->gpu == on_gpu && i < (on_gpu ? 1 : FB_COUNT(options)); i++) {
-            if (!learn(*info, options[i], queries, settings, &found))
+    const fb_method_info *info;
+    for (size_t m = 1; (info = fb_rank_methods(m)); m++) {
+        for (size_t i = 0; info->gpu == on_gpu && i < (on_gpu ? 1 : FB_COUNT(options)); i++) {
+            if (!learn(info, options[i], queries, settings, &found))
                 continue;
             if (found.generations != expected.generations ||
                 memcmp(found.records, expected.records, entries * sizeof(fb_rank_record)) != 0)
-                fail_msg("%s differs with a population of %u", (*info)->name,
+                fail_msg("%s differs with a population of %u", info->name,
                          settings->rules.population);
             assert_memory_equal(found.weights, expected.weights,
                                 entries * queries->factors * sizeof(float));
@@ -172,7 +175,7 @@ static void planted_weights_are_recovered(void **state)
     assert_ok(fb_queries_plant(&test, 500, 10, FB_COUNT(planted), planted, 2, &test_error));
     const fb_rank_settings settings = settings_for(FB_FITNESS_POSITIONS, 1024, 60);
     fb_rank_history history = {0};
-    learn(fb_rank_methods[1], (fb_rank_options){0}, &train, &settings, &history);
+    learn(fb_rank_methods(1), (fb_params){0}, &train, &settings, &history);
     fb_rank_quality quality;
     assert_ok(fb_queries_judge(&test, fb_rank_weights_at(&history, history.generations), 10,
                                &quality, &test_error));

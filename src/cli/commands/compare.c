@@ -3,25 +3,11 @@
 #include "cli/command.h"
 #include "cli/commands/report.h"
 
+#include <float.h>
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char DEFAULT_OUT[] = "results/local/compare";
-
-static fb_status parse_margin(const char *percent, double *margin, fb_error *error)
-{
-    char *end;
-    *margin = strtod(percent, &end) / 100;
-    if (end == percent || (*end && strcmp(end, "%") != 0) || !isfinite(*margin) || *margin < 0)
-        return FB_FAIL(error, FB_INVALID,
-                       "--fail-slower takes a percentage of 0 or more, such as 10, not '%s'",
-                       percent);
-    return FB_OK;
-}
 
 /* Both halves may hold colons, so the folder is the longest start that exists. */
 static fb_status parse_baseline(const char *text, char folder[PATH_MAX], const char **method,
@@ -44,17 +30,16 @@ static fb_status parse_baseline(const char *text, char folder[PATH_MAX], const c
 
 static fb_status run_compare(const fb_call *call, fb_error *error)
 {
-    const char *out = fb_call_value(call, "out"), *baseline = fb_call_value(call, "baseline");
+    const char *baseline = fb_call_value(call, "baseline");
     const char *percent = fb_call_value(call, "fail-slower");
     char baseline_folder[PATH_MAX];
     fb_compare_options options = {.folders = call->operands,
                                   .folder_count = call->operand_count,
-                                  .out = out ? out : DEFAULT_OUT,
+                                  .out = fb_call_value(call, "out"),
                                   .baseline_folder = baseline ? baseline_folder : NULL,
                                   .gate = percent != NULL,
+                                  .margin = fb_call_number(call, "fail-slower") / 100,
                                   .no_figures = fb_call_switch(call, "no-figures")};
-    if (percent)
-        FB_TRY(parse_margin(percent, &options.margin, error));
     if (baseline)
         FB_TRY(parse_baseline(baseline, baseline_folder, &options.baseline_method, error));
     if (call->operand_count < 2 && (!baseline || percent))
@@ -71,18 +56,15 @@ static fb_status run_compare(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {.name = "out",
-     .value = "DIR",
-     .help = "where the tables, figures and report.html go",
-     .preset = DEFAULT_OUT},
-    {.name = "baseline",
-     .value = "DIR:METHOD",
-     .help = "take every reference time from this method in this folder"},
-    {.name = "fail-slower",
-     .value = "PERCENT",
-     .help = "exit with 1 if a method is slower on a data set by more than both this and the "
-             "noise, an exact result changed, an ok cell is no longer ok, or nothing matched"},
-    {.name = "no-figures", .help = "do not start gnuplot"},
+    {"out", "where the tables, figures and report.html go", FB_PATH("DIR"),
+     .preset = "results/local/compare"},
+    {"baseline", "take every reference time from this method in this folder",
+     FB_TEXT("DIR:METHOD")},
+    {"fail-slower",
+     "exit with 1 if a method is slower on a data set by more than both this and the "
+     "noise, an exact result changed, an ok cell is no longer ok, or nothing matched",
+     FB_PERCENT(0, DBL_MAX)},
+    {"no-figures", "do not start gnuplot", FB_SWITCH},
     {0},
 };
 

@@ -1,7 +1,6 @@
 /* forestbench complete -- WORD...: prints what the last word could become, for the shell's
  * completion script. It prints nothing where a file name belongs. */
 #include "cli/help.h"
-#include "methods/method.h"
 
 #include <string.h>
 
@@ -27,20 +26,11 @@ static void offer_commands(const char *typed, const char *family)
     }
 }
 
-/* `value` is the option's placeholder: METHOD, choices such as "yes|no", or anything else. */
-static void offer_values(const char *typed, const char *value)
+static void offer_values(const char *typed, const fb_option *option)
 {
-    if (strcmp(value, "METHOD") == 0) {
-        for (size_t i = 0; i < fb_method_count; i++)
-            offer(typed, fb_methods[i]->name);
-    } else if (strchr(value, '|')) {
-        for (size_t length; *value; value += length + (value[length] == '|')) {
-            char word[FB_FLAG_SIZE];
-            length = strcspn(value, "|");
-            snprintf(word, sizeof word, "%.*s", (int)length, value);
-            offer(typed, word);
-        }
-    }
+    char word[FB_OPTION_WORD_SIZE];
+    for (size_t i = 0; fb_option_choice(option, i, word); i++)
+        offer(typed, word);
 }
 
 static void offer_arguments(const char **words, size_t last, const fb_command *command)
@@ -51,8 +41,8 @@ static void offer_arguments(const char **words, size_t last, const fb_command *c
     for (fb_option_walk walk = {.command = command}; fb_option_next(&walk);) {
         if (typed[0] == '-')
             offer(typed, walk.flag);
-        else if (walk.option.value && fb_option_is_named(&walk, before))
-            offer_values(typed, walk.option.value);
+        else if (fb_option_is_named(&walk, before))
+            offer_values(typed, walk.option);
     }
     if (typed[0] == '-')
         offer(typed, "--help");

@@ -61,7 +61,7 @@ const fb_command fb_command_data_fetch = {
                    "used. The cache is FORESTBENCH_CACHE, or else ~/.cache/forestbench.",
     .examples = "forestbench data fetch letter mnist",
     .options =
-        (const fb_option[]){{.name = "again", .help = "download even if the files are here"}, {0}},
+        (const fb_option[]){{"again", "download even if the files are here", FB_SWITCH}, {0}},
     .run = run_fetch,
 };
 
@@ -100,6 +100,6 @@ const fb_command fb_command_data_list = {
     .summary = "list the data sets of the catalogue",
     .description = "The state is 'here', 'fetch' for a set that 'data fetch' can download, or "
                    "'manual' for one that you must put in FORESTBENCH_DATA yourself.",
-    .options = (const fb_option[]){{.name = "credit", .help = "show who made each set"}, {0}},
+    .options = (const fb_option[]){{"credit", "show who made each set", FB_SWITCH}, {0}},
     .run = run_list,
 };

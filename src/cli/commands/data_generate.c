@@ -3,12 +3,7 @@
 #include "data/sources/load.h"
 #include "data/write/write.h"
 
-static bool describe_generating(size_t index, fb_option *option)
-{
-    return fb_describe_data_setting(FB_DATA_GENERATE, index, option);
-}
-
-static const fb_option_group generate_options = {"Generating", describe_generating, .data = true};
+static const fb_option_group generate_options = {"Generating", fb_data_settings, FB_DATA_GENERATE};
 
 static fb_status run(const fb_call *call, fb_error *error)
 {
@@ -25,6 +20,12 @@ static fb_status run(const fb_call *call, fb_error *error)
     return status;
 }
 
+static const fb_option own_options[] = {
+    {"output", "the file to write", FB_PATH("FILE"), .letter = 'o', .flags = FB_OPTION_REQUIRED},
+    FB_OUTPUT_FORMAT_OPTION,
+    {0},
+};
+
 const fb_command fb_command_data_generate = {
     .name = "data generate",
     .operands = "[KIND]",
@@ -38,13 +39,7 @@ const fb_command fb_command_data_generate = {
     .examples =
         "forestbench data generate blobs --rows 5000 --features 8 --classes 3 -o blobs.csv\n"
         "forestbench data generate mixture --rows 1000000 -o mixture.fvecs",
-    .options = (const fb_option[]){{.name = "output",
-                                    .value = "FILE",
-                                    .letter = 'o',
-                                    .required = true,
-                                    .help = "the file to write"},
-                                   FB_OUTPUT_FORMAT_OPTION,
-                                   {0}},
+    .options = own_options,
     .groups = {&generate_options, &fb_sample_options},
     .run = run,
 };

@@ -1,42 +1,25 @@
 #include "cli/common/data_source.h"
 
-#include "core/number.h"
-#include "core/text.h"
 #include "data/dataset.h"
 #include "data/sources/load.h"
 #include "data/split.h"
 #include "data/write/write.h"
-
-#include <stdio.h>
-#include <string.h>
 
 typedef struct {
     double percent;
     uint64_t folds, test_every, round, seed;
 } split_rule;
 
-static fb_status read_percent(const char *text, double *percent, fb_error *error)
-{
-    char number[64];
-    snprintf(number, sizeof number, "%s", text);
-    if (*number && number[strlen(number) - 1] == '%')
-        number[strlen(number) - 1] = '\0';
-    return fb_parse_double(number, percent)
-               ? FB_OK
-               : FB_FAIL(error, FB_INVALID, "--train-percent must be a number, not '%s'", text);
-}
-
 static fb_status read_rule(const fb_call *call, split_rule *rule, fb_error *error)
 {
-    const char *percent = fb_call_value(call, "train_percent");
-    *rule = (split_rule){.round = 1, .seed = 1};
-    FB_TRY(fb_call_unsigned(call, "folds", 2, FB_MOST_ROWS, &rule->folds, error));
-    FB_TRY(fb_call_unsigned(call, "test_every", 2, FB_MOST_ROWS, &rule->test_every, error));
-    FB_TRY(fb_call_unsigned(call, "round", 1, UINT32_MAX, &rule->round, error));
-    FB_TRY(fb_call_unsigned(call, "split_seed", 0, UINT64_MAX, &rule->seed, error));
-    if ((percent != NULL) + (rule->folds > 0) + (rule->test_every > 0) != 1)
+    *rule = (split_rule){fb_call_number(call, "train_percent"), fb_call_integer(call, "folds"),
+                         fb_call_integer(call, "test_every"), fb_call_integer(call, "round"),
+                         fb_call_integer(call, "split_seed")};
+    if ((fb_call_value(call, "train_percent") != NULL) + (rule->folds > 0) +
+            (rule->test_every > 0) !=
+        1)
         return FB_FAIL(error, FB_INVALID, "give one of --train-percent, --folds and --test-every");
-    return percent ? read_percent(percent, &rule->percent, error) : FB_OK;
+    return FB_OK;
 }
 
 static fb_status make_split(const split_rule *rule, const fb_dataset *dataset, fb_split *split,
@@ -94,16 +77,13 @@ static fb_status run(const fb_call *call, fb_error *error)
 }
 
 static const fb_option own_options[] = {
-    {.name = "train_percent",
-     .value = "PERCENT",
-     .help = "a stratified split with this training share"},
-    {.name = "folds", .value = "K", .help = "stratified k-fold; rounds 1 to K are its folds"},
-    {.name = "test_every", .value = "N", .help = "make every Nth row a test row"},
-    {.name = "round", .value = "N", .help = "the round, as in runs.csv", .preset = "1"},
-    {.name = "split_seed",
-     .value = "N",
-     .help = "the seed of the split, which is the experiment's seed",
-     .preset = "1"},
+    {"train_percent", "a stratified split with this training share", FB_PERCENT(0, 100)},
+    {"folds", "stratified k-fold; rounds 1 to K are its folds", FB_INTEGER(2, FB_MOST_ROWS),
+     .value = "K"},
+    {"test_every", "make every Nth row a test row", FB_INTEGER(2, FB_MOST_ROWS)},
+    {"round", "the round, as in runs.csv", FB_INTEGER(1, UINT32_MAX), .preset = "1"},
+    {"split_seed", "the seed of the split, which is the experiment's seed",
+     FB_INTEGER(0, UINT64_MAX), .preset = "1"},
     FB_OUTPUT_FORMAT_OPTION,
     {0},
 };

@@ -1,34 +1,23 @@
 /* forestbench detect: a cascade on one image. */
-#include "cli/common/key_options.h"
+#include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/clock.h"
 #include "haar/image/image.h"
 #include "studies/haar/keys.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char PRESET_METHOD[] = "haar-fast";
-
-static bool describe_search(size_t index, fb_option *option)
-{
-    return fb_describe_key(fb_haar_keys + FB_HAAR_KEY_STEP, FB_HAAR_KEY_COUNT - FB_HAAR_KEY_STEP,
-                           index, option);
-}
-
-static bool describe_method(size_t index, fb_option *option)
-{
-    return fb_describe_key(fb_haar_family.options, fb_haar_family.option_count, index, option);
-}
-
-static const fb_option_group search_options = {"Searching", .describe = describe_search};
-static const fb_option_group method_options = {"Method parameters", .describe = describe_method};
+static const fb_option_group search_options = {"Searching", fb_haar_keys, FB_HAAR_KEYS_OF_IMAGE};
+static const fb_option_group method_options = {"Method parameters", fb_param_table,
+                                               FB_PARAMS_THREADS | FB_PARAMS_KERNEL |
+                                                   FB_PARAMS_LAYOUT | FB_PARAMS_OPENCL};
 
 typedef struct {
     fb_arena arena;
     fb_section settings;
     fb_haar_search search;
-    uint64_t seed;
     fb_image image, grey, drawn;
     fb_cascade cascade;
     fb_detector detector;
@@ -37,21 +26,16 @@ typedef struct {
 
 static fb_status read_options(const fb_call *call, detection *work, fb_error *error)
 {
-    double numbers[FB_HAAR_KEY_COUNT];
-    FB_TRY(fb_call_section(call, &search_options, &work->arena, &work->settings, error));
-    FB_TRY(fb_keys_read(fb_haar_keys, FB_HAAR_KEY_STEP, FB_HAAR_KEY_COUNT, &work->settings, numbers,
-                        error));
+    FB_TRY(fb_call_section(call, fb_haar_keys, &work->arena, &work->settings, error));
     FB_TRY(fb_haar_search_read(&work->settings, &work->search, error));
-    work->search.step = (uint32_t)numbers[FB_HAAR_KEY_STEP];
-    FB_TRY(fb_call_unsigned(call, "seed", 0, UINT64_MAX, &work->seed, error));
+    work->search.step = (uint32_t)fb_call_integer(call, "step");
     const char *output = fb_call_value(call, "draw");
     if (output) {
         FB_TRY(fb_image_check_writable(output, error));
         FB_TRY(fb_call_check_output(call, output, error));
     }
     const fb_method_info *info;
-    FB_TRY(fb_call_own_method(call, &fb_haar_family, PRESET_METHOD, &method_options, &info,
-                              &work->detector.job.options, error));
+    FB_TRY(fb_call_listed_method(call, fb_haar_methods, &info, &work->detector.job.params, error));
     work->detector.method = (const fb_haar_method *)info;
     return FB_OK;
 }
@@ -101,7 +85,8 @@ static fb_status detect(const fb_call *call, detection *work, fb_error *error)
     FB_TRY(fb_image_read(source, &work->image, error));
     FB_TRY(fb_image_convert(&work->image, 1, &work->grey, error));
     const fb_frames frame = {work->grey.pixels, work->grey.width, work->grey.height, 1};
-    FB_TRY(fb_haar_cascade_load(path, &work->settings, work->seed, frame, &work->cascade, error));
+    FB_TRY(fb_haar_cascade_load(path, &work->settings, fb_call_integer(call, "seed"), frame,
+                                &work->cascade, error));
     FB_TRY(fb_haar_plan_make(&work->detector.job.plan, &work->cascade, work->search, frame.width,
                              frame.height, error));
     FB_TRY(fb_detector_open(&work->detector, error));
@@ -115,7 +100,7 @@ static fb_status detect(const fb_call *call, detection *work, fb_error *error)
 
 static fb_status run_detect(const fb_call *call, fb_error *error)
 {
-    detection work = {.seed = 1, .detector.job = {.batch = 1, .early_exit = true}};
+    detection work = {.detector.job = {.batch = 1, .early_exit = true}};
     const fb_status status = detect(call, &work, error);
     free(work.boxes.items);
     fb_detector_close(&work.detector);
@@ -127,13 +112,18 @@ static fb_status run_detect(const fb_call *call, fb_error *error)
     return status;
 }
 
+static const char *method_name(size_t index)
+{
+    return fb_haar_methods(index) ? fb_haar_methods(index)->name : NULL;
+}
+
 static const fb_option options[] = {
-    {"method", "METHOD", "one of the haar study's, which `forestbench info` lists",
-     .preset = PRESET_METHOD},
-    {"draw", "FILE", "write the image with the boxes on it, as .png, .jpg, .ppm or .pgm",
+    {"method", "one of the haar study's, which `forestbench info` lists", FB_TEXT("METHOD"),
+     .choice = method_name, .preset = "haar-fast"},
+    {"draw", "write the image with the boxes on it, as .png, .jpg, .ppm or .pgm", FB_PATH("FILE"),
      .letter = 'o'},
-    {"seed", "N", "of a generated cascade", .preset = "1"},
-    {"quiet", .help = "print nothing but boxes and errors", .letter = 'q'},
+    {"seed", "of a generated cascade", FB_INTEGER(0, UINT64_MAX), .preset = "1"},
+    FB_QUIET_OPTION("print nothing but boxes and errors"),
     {0},
 };
 

@@ -47,11 +47,7 @@ static fb_status run_export(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {.name = "output",
-     .letter = 'o',
-     .value = "FILE",
-     .required = true,
-     .help = "the file to write"},
+    {"output", "the file to write", FB_PATH("FILE"), .letter = 'o', .flags = FB_OPTION_REQUIRED},
     {0},
 };
 

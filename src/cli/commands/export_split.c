@@ -3,26 +3,12 @@
 #include "data/write/write.h"
 #include "harness/run/export.h"
 
-#include <string.h>
-
-static bool is_writable(const char *format)
-{
-    for (const char *known = FB_WRITABLE_FORMATS; *known; known += *known == '|') {
-        const size_t length = strcspn(known, "|");
-        if (length == strlen(format) && strncmp(known, format, length) == 0)
-            return true;
-        known += length;
-    }
-    return false;
-}
-
 static fb_status export_cell(const fb_call *call, const fb_plan *plan, fb_error *error)
 {
-    const char *folder = fb_call_value(call, "out"), *given = fb_call_value(call, "format");
-    const char *format = given ? given : "csv";
-    if (!is_writable(format))
-        return FB_FAIL(error, FB_INVALID, "--format takes " FB_WRITABLE_FORMATS ", not '%s'",
-                       format);
+    const char *folder = fb_call_value(call, "out");
+    char format[FB_OPTION_WORD_SIZE];
+    fb_option_choice(fb_option_find(call->command->options, "format"),
+                     (size_t)fb_call_number(call, "format"), format);
     FB_TRY(fb_export_cell(plan, call->operands[1], folder, format, error));
     fb_cli_note("wrote the split of %s to %s", call->operands[1], folder);
     return FB_OK;
@@ -34,8 +20,9 @@ static fb_status run_export(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {"out", "DIR", "the folder for train.FORMAT and test.FORMAT", .required = true},
-    {"format", FB_WRITABLE_FORMATS, "the files' format", .preset = "csv"},
+    {"out", "the folder for train.FORMAT and test.FORMAT", FB_PATH("DIR"),
+     .flags = FB_OPTION_REQUIRED},
+    {"format", "the files' format", FB_CHOICE(FB_WRITABLE_FORMATS), .preset = "csv"},
     FB_SET_OPTION,
     {0},
 };

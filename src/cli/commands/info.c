@@ -7,7 +7,7 @@
 #include "launch/launch.h"
 #include "methods/method.h"
 #include "report/render/gnuplot.h"
-#include "studies/common/own_methods.h"
+#include "studies/study.h"
 
 #include <stdio.h>
 
@@ -64,15 +64,16 @@ static void print_methods(const char *no_gpu)
 }
 
 /* In other words than the classifiers, which scripts find by "available:". */
-static void print_own_methods(const fb_study *study)
+static void print_study_methods(const fb_study *study)
 {
     printf("\nmethods of the %s study:\n", study->name);
-    for (const fb_method_info *const *info = study->own_methods->infos; *info; info++) {
+    const fb_method_info *info;
+    for (size_t i = 0; (info = study->methods(i)); i++) {
         fb_error reason;
-        if ((*info)->available && (*info)->available(&reason) != FB_OK)
-            printf("  %-16s cannot run: %s\n", (*info)->name, reason.message);
+        if (info->available && info->available(&reason) != FB_OK)
+            printf("  %-16s cannot run: %s\n", info->name, reason.message);
         else
-            printf("  %-16s runs: %s\n", (*info)->name, (*info)->summary);
+            printf("  %-16s runs: %s\n", info->name, info->summary);
     }
 }
 
@@ -95,8 +96,8 @@ static fb_status run_info(const fb_call *call, fb_error *error)
     print_feature("hdf5", fb_hdf5_available);
     print_methods(has_gpu ? NULL : no_gpu.message);
     for (size_t i = 0; i < fb_study_count; i++) {
-        if (fb_studies[i]->own_methods)
-            print_own_methods(fb_studies[i]);
+        if (fb_studies[i]->methods)
+            print_study_methods(fb_studies[i]);
     }
     return FB_OK;
 }

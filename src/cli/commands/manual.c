@@ -52,7 +52,7 @@ static void print_option(const fb_option_walk *walk)
     char form[2 * FB_FLAG_SIZE];
     fb_help_option_form(walk, form, sizeof form);
     fb_text meaning = {0};
-    fb_help_option_meaning(&walk->option, &meaning);
+    fb_help_option_meaning(walk->option, &meaning);
     print_entry(form, fb_text_string(&meaning));
     fb_text_free(&meaning);
 }

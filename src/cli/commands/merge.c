@@ -33,7 +33,8 @@ static fb_status merge(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {"out", "DIR", "the folder for the whole; results already in it are kept", .required = true},
+    {"out", "the folder for the whole; results already in it are kept", FB_PATH("DIR"),
+     .flags = FB_OPTION_REQUIRED},
     FB_NO_FIGURES_OPTION,
     {0},
 };

@@ -1,7 +1,6 @@
 /* forestbench neighbors: the k nearest rows of each query, or the kNN graph. */
 #include "api/search.h"
-#include "cli/common/data_options.h"
-#include "cli/common/method_options.h"
+#include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/memory.h"
 #include "data/encoding.h"
@@ -186,18 +185,15 @@ static fb_status run_neighbors(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {.name = "k", .value = "K", .required = true, .help = "neighbours per query"},
-    {.name = "method",
-     .value = "METHOD",
-     .required = true,
-     .help = "a kNN or RSFK method that `forestbench info` lists, such as knn-fast"},
-    {.name = "ids",
-     .value = "FILE",
-     .help = "write the row numbers to a .ivecs, .npy, .csv or .tsv file, and print nothing"},
-    {.name = "distances",
-     .value = "FILE",
-     .help = "write the squared distances to a .fvecs, .npy, .csv or .tsv file"},
-    {.name = "quiet", .letter = 'q', .help = "print nothing but results and errors"},
+    {"k", "neighbours per query", FB_INTEGER(1, INT32_MAX), .value = "K",
+     .flags = FB_OPTION_REQUIRED},
+    {"method", "a kNN or RSFK method that `forestbench info` lists, such as knn-fast",
+     FB_TEXT("METHOD"), .choice = fb_method_name, .flags = FB_OPTION_REQUIRED},
+    {"ids", "write the row numbers to a .ivecs, .npy, .csv or .tsv file, and print nothing",
+     FB_PATH("FILE")},
+    {"distances", "write the squared distances to a .fvecs, .npy, .csv or .tsv file",
+     FB_PATH("FILE")},
+    FB_QUIET_OPTION("print nothing but results and errors"),
     {0},
 };
 

@@ -1,7 +1,6 @@
 /* forestbench predict: one label per row of a data file. */
 #include "api/model_file.h"
-#include "cli/common/data_options.h"
-#include "cli/common/method_options.h"
+#include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/clock.h"
 #include "core/memory.h"
@@ -98,15 +97,14 @@ static fb_status run_predict(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {.name = "method",
-     .value = "METHOD",
-     .preset = "the one that trained it",
-     .help = "predict with another method of the model's family: any OPF method for an OPF "
-             "model, any kNN or RSFK method for the others"},
-    {.name = "cost", .help = "OPF: add the winning cost, a squared distance, after a tab"},
-    {.name = "margin",
-     .help = "OPF: add how much more the cheapest other class would have cost, after a tab"},
-    {.name = "quiet", .letter = 'q', .help = "print nothing but results and errors"},
+    {"method",
+     "predict with another method than the one that trained it: any OPF method for an OPF "
+     "model, any kNN or RSFK method for the others",
+     FB_TEXT("METHOD"), .choice = fb_method_name},
+    {"cost", "OPF: add the winning cost, a squared distance, after a tab", FB_SWITCH},
+    {"margin", "OPF: add how much more the cheapest other class would have cost, after a tab",
+     FB_SWITCH},
+    FB_QUIET_OPTION("print nothing but results and errors"),
     {0},
 };
 

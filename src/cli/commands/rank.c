@@ -2,7 +2,7 @@
 #include "cli/commands/rank.h"
 
 #include "cli/common/data_source.h"
-#include "cli/common/key_options.h"
+#include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/number.h"
 #include "harness/store/table.h"
@@ -41,7 +41,6 @@ void fb_rank_file_free(fb_rank_file *file)
 }
 
 typedef struct {
-    fb_arena arena;
     fb_rank_weights weights;
     fb_rank_file file;
     fb_ranked *order;
@@ -85,33 +84,36 @@ static fb_status print_quality(const ordering *work, size_t cutoff, fb_error *er
     return FB_OK;
 }
 
-/* Of the options for learning, only this one applies. */
-static fb_status read_cutoff(const fb_call *call, ordering *work, double *cutoff, fb_error *error)
+static const fb_option_group learning_options = {"Learning", fb_rank_keys,
+                                                 FB_RANK_KEYS_OF_LEARNING};
+static const fb_option_group method_options = {"Method parameters", fb_param_table,
+                                               FB_PARAMS_THREADS | FB_PARAMS_KERNEL};
+
+/* Of the options for learning, only the cutoff applies. */
+static fb_status refuse_learning(const fb_call *call, fb_error *error)
 {
-    const fb_key *key = &fb_rank_keys[FB_RANK_KEY_CUTOFF];
     for (const fb_given *given = call->given; given < call->given + call->given_count; given++) {
-        if ((given->group == &fb_rank_algorithm_options && strcmp(given->name, key->name) != 0) ||
-            strcmp(given->name, "scale") == 0 || strcmp(given->name, "validation") == 0)
+        const char *name = given->option->name;
+        if ((given->group == &learning_options && strcmp(name, "cutoff") != 0) ||
+            strcmp(name, "scale") == 0 || strcmp(name, "validation") == 0)
             return FB_FAIL(error, FB_INVALID, "%s is for learning, and does not go with --weights",
-                           given->name);
+                           given->flag);
     }
-    fb_section given;
-    FB_TRY(fb_call_section(call, &fb_rank_algorithm_options, &work->arena, &given, error));
-    return fb_key_number(key, &given, cutoff, error);
+    return FB_OK;
 }
 
 static fb_status order(const fb_call *call, ordering *work, fb_error *error)
 {
     const bool judges = fb_call_switch(call, "score");
-    double cutoff;
-    FB_TRY(read_cutoff(call, work, &cutoff, error));
+    FB_TRY(refuse_learning(call, error));
     FB_TRY(fb_rank_weights_load(fb_call_value(call, "weights"), &work->weights, error));
     FB_TRY(fb_rank_file_read(call, call->operands[0], &work->weights, judges, &work->file, error));
     float largest = 0;
     for (size_t f = 0; f < work->weights.factors; f++)
         largest = fmaxf(largest, fabsf(work->weights.weights[f]));
     FB_TRY(fb_queries_check_range(&work->file.queries, largest, error));
-    return judges ? print_quality(work, (size_t)cutoff, error) : print_order(work, error);
+    return judges ? print_quality(work, fb_call_integer(call, "cutoff"), error)
+                  : print_order(work, error);
 }
 
 static fb_status run_rank(const fb_call *call, fb_error *error)
@@ -126,7 +128,6 @@ static fb_status run_rank(const fb_call *call, fb_error *error)
         return fb_rank_command_learn(call, error);
     ordering work = {0};
     const fb_status status = order(call, &work, error);
-    fb_arena_free(&work.arena);
     free(work.weights.weights);
     fb_rank_file_free(&work.file);
     free(work.order);
@@ -134,16 +135,22 @@ static fb_status run_rank(const fb_call *call, fb_error *error)
     return status;
 }
 
+static const char *method_name(size_t index)
+{
+    return fb_rank_methods(index) ? fb_rank_methods(index)->name : NULL;
+}
+
 static const fb_option options[] = {
-    {"output", "FILE", "learn weights, and write them here", .letter = 'o'},
-    {"weights", "FILE", "order the documents with these weights", .letter = 'w'},
-    {"score", .help = "with --weights: print the quality of the order, in place of it"},
-    {"method", "METHOD", "one of the ranking study's, which `forestbench info` lists",
-     .preset = FB_RANK_PRESET_METHOD},
-    {"seed", "N", "every method gives the same weights for a seed", .preset = "1"},
-    {"validation", "DATA", .help = "keep the generation that does best on these queries"},
-    {"scale", "zscore|minmax", .help = "learn on scaled factors; the weights suit the unscaled"},
-    {"quiet", .help = "print nothing but results and errors", .letter = 'q'},
+    {"output", "learn weights, and write them here", FB_PATH("FILE"), .letter = 'o'},
+    {"weights", "order the documents with these weights", FB_PATH("FILE"), .letter = 'w'},
+    {"score", "with --weights: print the quality of the order, in place of it", FB_SWITCH},
+    {"method", "one of the ranking study's, which `forestbench info` lists", FB_TEXT("METHOD"),
+     .choice = method_name, .preset = "rank-fast"},
+    {"seed", "every method gives the same weights for a seed", FB_INTEGER(0, UINT64_MAX),
+     .preset = "1"},
+    {"validation", "keep the generation that does best on these queries", FB_PATH("DATA")},
+    {"scale", "learn on scaled factors; the weights suit the unscaled", FB_TEXT("zscore|minmax")},
+    FB_QUIET_OPTION("print nothing but results and errors"),
     {0},
 };
 
@@ -160,6 +167,6 @@ const fb_command fb_command_rank = {
     .examples = "forestbench rank train.txt --validation vali.txt -o weights.ini\n"
                 "forestbench rank test.txt --weights weights.ini",
     .options = options,
-    .groups = {&fb_rank_algorithm_options, &fb_rank_method_options, &fb_read_options},
+    .groups = {&learning_options, &method_options, &fb_read_options},
     .run = run_rank,
 };

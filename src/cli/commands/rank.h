@@ -7,10 +7,6 @@
 #include "rank/queries.h"
 #include "rank/weights_file.h"
 
-#define FB_RANK_PRESET_METHOD "rank-fast"
-
-extern const fb_option_group fb_rank_algorithm_options, fb_rank_method_options;
-
 /* Starts as {0}. Free it even after a failure. */
 typedef struct {
     fb_dataset rows;

@@ -1,7 +1,7 @@
 /* forestbench rank -o: from a data file to a weights file. */
 #include "cli/commands/rank.h"
 #include "cli/common/data_source.h"
-#include "cli/common/key_options.h"
+#include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/clock.h"
 #include "data/encoding.h"
@@ -10,24 +10,10 @@
 #include <math.h>
 #include <stdio.h>
 
-static bool describe_algorithm(size_t index, fb_option *option)
-{
-    return fb_describe_key(fb_rank_keys + FB_RANK_KEY_POPULATION,
-                           FB_RANK_KEY_COUNT - FB_RANK_KEY_POPULATION, index, option);
-}
-
-static bool describe_method(size_t index, fb_option *option)
-{
-    return fb_describe_key(fb_rank_family.options, fb_rank_family.option_count, index, option);
-}
-
-const fb_option_group fb_rank_algorithm_options = {"Learning", .describe = describe_algorithm};
-const fb_option_group fb_rank_method_options = {"Method parameters", .describe = describe_method};
-
 typedef struct {
     fb_arena arena;
     const fb_method_info *info;
-    fb_rank_options options;
+    fb_params params;
     fb_rank_settings settings;
     fb_data_options scaling;
     fb_rank_file train, validation;
@@ -39,16 +25,12 @@ typedef struct {
 static fb_status read_options(const fb_call *call, lesson *work, fb_error *error)
 {
     fb_section given;
-    double numbers[FB_RANK_KEY_COUNT];
-    FB_TRY(fb_call_section(call, &fb_rank_algorithm_options, &work->arena, &given, error));
-    FB_TRY(fb_keys_read(fb_rank_keys, FB_RANK_KEY_POPULATION, FB_RANK_KEY_COUNT, &given, numbers,
-                        error));
+    FB_TRY(fb_call_section(call, fb_rank_keys, &work->arena, &given, error));
     FB_TRY(fb_rank_settings_read(&given, &work->settings, error));
     fb_rank_rules *rules = &work->settings.rules;
-    rules->population = (uint32_t)numbers[FB_RANK_KEY_POPULATION];
-    rules->generations = (uint32_t)numbers[FB_RANK_KEY_GENERATIONS];
-    rules->seed = 1;
-    FB_TRY(fb_call_unsigned(call, "seed", 0, UINT64_MAX, &rules->seed, error));
+    rules->population = (uint32_t)fb_call_integer(call, "population");
+    rules->generations = (uint32_t)fb_call_integer(call, "generations");
+    rules->seed = fb_call_integer(call, "seed");
     const char *scale = fb_call_value(call, "scale"), *output = fb_call_value(call, "output");
     const char *validation = fb_call_value(call, "validation");
     if (scale)
@@ -56,8 +38,7 @@ static fb_status read_options(const fb_call *call, lesson *work, fb_error *error
     FB_TRY(fb_call_check_output(call, output, error));
     if (validation && fb_same_file(validation, output))
         return FB_FAIL(error, FB_INVALID, "%s is an input; choose another output file", output);
-    return fb_call_own_method(call, &fb_rank_family, FB_RANK_PRESET_METHOD, &fb_rank_method_options,
-                              &work->info, &work->options, error);
+    return fb_call_listed_method(call, fb_rank_methods, &work->info, &work->params, error);
 }
 
 static fb_status read_file(const fb_call *call, const char *source, const fb_rank_weights *like,
@@ -83,7 +64,7 @@ static fb_status evolve(lesson *work, fb_error *error)
         fb_scaler_apply(&work->scaler, work->scaled.values, documents);
         train = &work->scaled;
     }
-    FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &work->options, train, &work->settings,
+    FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &work->params, train, &work->settings,
                          &work->history, &(fb_trace){0}, error));
     float *weights = work->history.weights;
     for (size_t i = 0; work->scaler.features && i < (work->history.generations + 1) * factors;

@@ -29,11 +29,9 @@ static fb_status run_report(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {.name = "baseline",
-     .value = "METHOD",
-     .help = "the method that speed-ups and tests are against",
-     .preset = "the config's choice"},
-    {.name = "no-figures", .help = "do not start gnuplot"},
+    {"baseline", "the method that speed-ups and tests are against (default: the config's choice)",
+     FB_TEXT("METHOD")},
+    {"no-figures", "do not start gnuplot", FB_SWITCH},
     {0},
 };
 

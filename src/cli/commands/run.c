@@ -1,5 +1,6 @@
 /* forestbench run: from a config to tables and figures. */
 #include "cli/common/experiment.h"
+#include "cli/common/groups.h"
 #include "cli/common/progress.h"
 
 #include <limits.h>
@@ -137,11 +138,12 @@ static fb_status run(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {"out", "DIR", "the result folder", .preset = "results/local/CONFIG"},
+    {"out", "the result folder (default: results/local/CONFIG)", FB_PATH("DIR")},
     FB_SET_OPTION,
-    {"require", "METHOD", "fail if this method is skipped", .repeats = true},
-    {"dry-run", NULL, .help = "list the cells and the missing data, and run nothing"},
-    {"shard", "I/N", .help = "run part I (from 1) of N; `forestbench merge` joins the parts"},
+    {"require", "fail if this method is skipped", FB_TEXT("METHOD"), .choice = fb_method_name,
+     .flags = FB_OPTION_REPEATS},
+    {"dry-run", "list the cells and the missing data, and run nothing", FB_SWITCH},
+    {"shard", "run part I (from 1) of N; `forestbench merge` joins the parts", FB_TEXT("I/N")},
     FB_NO_FIGURES_OPTION,
     {0},
 };

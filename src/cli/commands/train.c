@@ -1,7 +1,7 @@
 /* forestbench train: from a data file to a model file. */
 #include "api/model.h"
 #include "cli/common/data_source.h"
-#include "cli/common/method_options.h"
+#include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/clock.h"
 
@@ -60,16 +60,11 @@ static fb_status run_train(const fb_call *call, fb_error *error)
 }
 
 static const fb_option options[] = {
-    {.name = "method",
-     .value = "METHOD",
-     .required = true,
-     .help = "one that `forestbench info` lists, such as opf-fast"},
-    {.name = "output",
-     .letter = 'o',
-     .value = "MODEL",
-     .required = true,
-     .help = "the model file to write"},
-    {.name = "quiet", .letter = 'q', .help = "print nothing but errors"},
+    {"method", "one that `forestbench info` lists, such as opf-fast", FB_TEXT("METHOD"),
+     .choice = fb_method_name, .flags = FB_OPTION_REQUIRED},
+    {"output", "the model file to write", FB_PATH("MODEL"), .letter = 'o',
+     .flags = FB_OPTION_REQUIRED},
+    FB_QUIET_OPTION("print nothing but errors"),
     {0},
 };
 

@@ -8,13 +8,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool describe_sampling(size_t index, fb_option *option)
-{
-    return fb_describe_data_setting(FB_DATA_SAMPLE, index, option);
-}
-
-const fb_option_group fb_sample_options = {"Rows", describe_sampling, .data = true};
-
 fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *error)
 {
     fb_data_options options = fb_data_options_default();

@@ -2,16 +2,14 @@
 #ifndef FB_CLI_COMMON_DATA_SOURCE_H
 #define FB_CLI_COMMON_DATA_SOURCE_H
 
-#include "cli/common/data_options.h"
+#include "cli/common/groups.h"
 #include "data/write/write.h"
 
 #define FB_OUTPUT_FORMAT_OPTION                                                                    \
     {                                                                                              \
-        .name = "to", .value = FB_WRITABLE_FORMATS,                                                \
-        .help = "the format to write (default: by the extension; .dat is LibOPF)"                  \
+        "to", "the format to write (default: by the extension; .dat is LibOPF)",                   \
+            FB_TEXT(FB_WRITABLE_FORMATS)                                                           \
     }
-
-extern const fb_option_group fb_sample_options; /* FB_DATA_SAMPLE */
 
 /* Loads the file or catalogue set that the first operand names, with the settings given. */
 fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *error);

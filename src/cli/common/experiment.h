@@ -7,14 +7,13 @@
 
 #define FB_SET_OPTION                                                                              \
     {                                                                                              \
-        "set", "SECTION.KEY=VALUE", "change a key of the config; an empty value removes it",       \
-            .repeats = true                                                                        \
+        "set", "change a key of the config; an empty value removes it",                            \
+            FB_TEXT("SECTION.KEY=VALUE"), .flags = FB_OPTION_REPEATS                               \
     }
 
 #define FB_NO_FIGURES_OPTION                                                                       \
     {                                                                                              \
-        "no-figures", NULL,                                                                        \
-            .help = "write the tables, and leave the figures to `forestbench report`"              \
+        "no-figures", "write the tables, and leave the figures to `forestbench report`", FB_SWITCH \
     }
 
 /* Makes the plan of the first operand and the --set options, and calls `use` on it. */

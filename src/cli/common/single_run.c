@@ -2,7 +2,7 @@
 
 #include "backends/mpi/group.h"
 #include "cli/cli.h"
-#include "cli/common/data_options.h"
+#include "cli/common/groups.h"
 #include "launch/launch.h"
 
 #include <errno.h>

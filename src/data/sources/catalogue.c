@@ -126,7 +126,7 @@ static fb_status apply_entry(const fb_ini *catalogue, const fb_ini_section *set,
 /* The shape is known only if the user's settings leave the reading as the catalogue has it. */
 static void expect_shape(const fb_ini_section *set, fb_data_options *options)
 {
-    for (size_t i = 0; i < fb_data_setting_count; i++) {
+    for (size_t i = 0; fb_data_settings[i].name; i++) {
         const char *name = fb_data_settings[i].name;
         if ((fb_data_settings[i].groups & FB_DATA_READ) && strcmp(name, "divide") != 0 &&
             fb_data_given(options, name))

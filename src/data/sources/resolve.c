@@ -35,8 +35,7 @@ static fb_status check_settings(const fb_data_options *options, fb_error *error)
 {
     if ((*options->path != 0) + (*options->catalogue != 0) + (options->generate != 0) > 1)
         return FB_FAIL(error, FB_INVALID, "set only one of path, catalogue and generate");
-    for (size_t i = 0; i < fb_data_setting_count; i++) {
-        const fb_data_setting *setting = &fb_data_settings[i];
+    for (const fb_option *setting = fb_data_settings; setting->name; setting++) {
         const bool for_any =
             strcmp(setting->name, "divide") == 0 || strcmp(setting->name, "memory_limit") == 0;
         if (for_any || !fb_data_given(options, setting->name))
@@ -61,7 +60,8 @@ static fb_status resolve_name(const fb_ini *catalogue, fb_data_options *options,
         set = fb_catalogue_find(catalogue, options->path);
         if (!set)
             return refuse_absent(options->path, directory, error);
-        options->given &= ~((uint64_t)1 << (fb_data_setting_find("path") - fb_data_settings));
+        options->given &=
+            ~((uint64_t)1 << (fb_option_find(fb_data_settings, "path") - fb_data_settings));
     } else if (*options->catalogue) {
         FB_TRY(fb_catalogue_require(catalogue, options->catalogue, &set, error));
     } else if (fb_catalogue_require(catalogue, name ? name : "", &set, error) != FB_OK) {

@@ -9,11 +9,14 @@ extern const fb_haar_method fb_haar_plain, fb_haar_phase, fb_haar_fast;
 extern const fb_haar_method fb_haar_cl_weak, fb_haar_cl_stage, fb_haar_cl_cascade, fb_haar_cl_all,
     fb_haar_cl_fast;
 
-const fb_method_info *const fb_haar_methods[] = {
-    &fb_haar_plain.info,   &fb_haar_phase.info,    &fb_haar_fast.info,
-    &fb_haar_cl_weak.info, &fb_haar_cl_stage.info, &fb_haar_cl_cascade.info,
-    &fb_haar_cl_all.info,  &fb_haar_cl_fast.info,  NULL,
-};
+const fb_method_info *fb_haar_methods(size_t index)
+{
+    static const fb_haar_method *const methods[] = {
+        &fb_haar_plain,    &fb_haar_phase,      &fb_haar_fast,   &fb_haar_cl_weak,
+        &fb_haar_cl_stage, &fb_haar_cl_cascade, &fb_haar_cl_all, &fb_haar_cl_fast,
+    };
+    return index < FB_COUNT(methods) ? &methods[index]->info : NULL;
+}
 
 fb_status fb_detector_open(fb_detector *detector, fb_error *error)
 {

@@ -6,21 +6,10 @@
 #include "haar/boxes.h"
 #include "methods/method_info.h"
 
-/* The options, as bits of a card. None changes the result. */
-enum { FB_HAAR_THREADS, FB_HAAR_KERNEL, FB_HAAR_LAYOUT, FB_HAAR_TABLES, FB_HAAR_DEVICE };
-
-typedef struct {
-    size_t threads;
-    char kernel[32];
-    bool row_layout;
-    bool tables_in_image;
-    char device[64];
-} fb_haar_options;
-
 /* What a method is opened for. It outlives the method's state. */
 typedef struct {
     fb_haar_plan plan;
-    fb_haar_options options;
+    fb_params params;
     size_t batch;    /* the most frames in one call, which a device stitches into one launch */
     bool early_exit; /* without it, every stage runs on every window */
 } fb_haar_job;
@@ -37,8 +26,8 @@ typedef struct {
     const char *(*device)(const void *state);
 } fb_haar_method;
 
-/* The cards of the methods, ending in NULL. The first is the plain reference. */
-extern const fb_method_info *const fb_haar_methods[];
+/* The first is the plain reference. */
+fb_method_list fb_haar_methods;
 
 /* Fill in `method` and `job`, and open it where it will stay. Close it even after a failure; that
  * frees the plan. */

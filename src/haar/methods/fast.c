@@ -98,7 +98,7 @@ static fb_status scan(void *state, fb_frames frames, fb_haar_hits *hits, fb_trac
     fb_parallel_for(self->threads, frames.count * self->band_count, 1, scan_band,
                     &(frame_scan){self, frames, .hits = hits});
     fb_trace_path(trace, "%s %s", self->kernels->name,
-                  self->job->options.row_layout ? "rows" : "phases");
+                  self->job->params.layout == FB_LAYOUT_ROWS ? "rows" : "phases");
     return FB_OK;
 }
 
@@ -121,14 +121,14 @@ static fb_status open_scanner(const fb_haar_job *job, void **state, fb_error *er
 {
     const fb_haar_plan *plan = &job->plan;
     size_t build;
-    FB_TRY(fb_cpu_build_choose("haar-fast", job->options.kernel, &build, error));
+    FB_TRY(fb_cpu_build_choose("haar-fast", job->params.kernel, &build, error));
     scanner *self = *state = calloc(1, sizeof *self);
     if (!self)
         return FB_OUT_OF_MEMORY(error);
     *self = (scanner){job, fb_haar_builds[build],
-                      .threads = {fb_thread_pool_create(), fb_thread_count(job->options.threads)}};
+                      .threads = {fb_thread_pool_create(), fb_thread_count(job->params.threads)}};
     fb_arena *arena = &self->arena;
-    self->placings = fb_haar_place_for(plan, !job->options.row_layout,
+    self->placings = fb_haar_place_for(plan, job->params.layout == FB_LAYOUT_PHASES,
                                        BAND_HEIGHT + plan->cascade->shape.height, arena);
     self->bands = fb_arena_alloc(arena, list_bands(plan, NULL), sizeof(band));
     self->band_count = list_bands(plan, self->bands);
@@ -148,9 +148,15 @@ static void close_scanner(void *state)
     free(state);
 }
 
+static fb_status check_kernel(const fb_params *params, fb_error *error)
+{
+    size_t build;
+    return fb_cpu_build_choose("haar-fast", params->kernel, &build, error);
+}
+
 const fb_haar_method fb_haar_fast = {
     .info = {"haar-fast", "SIMD across neighbouring windows in the phase layout, with threads",
-             .options = 1 << FB_HAAR_THREADS | 1 << FB_HAAR_KERNEL | 1 << FB_HAAR_LAYOUT},
+             FB_PARAMS_THREADS | FB_PARAMS_KERNEL | FB_PARAMS_LAYOUT, .check = check_kernel},
     .open = open_scanner,
     .scan = scan,
     .close = close_scanner,

@@ -140,7 +140,7 @@ fb_status fb_haar_opencl_scan(void *state, fb_frames frames, fb_haar_hits *hits,
     record_times(self, trace);
     trace->gpu_bytes = cl->bytes;
     fb_trace_path(trace, "opencl, tables in %s",
-                  self->scene.job->options.tables_in_image ? "an image" : "a buffer");
+                  self->scene.job->params.tables == FB_TABLES_IN_IMAGE ? "an image" : "a buffer");
     return fb_cl_result(cl, error);
 }
 

@@ -7,8 +7,8 @@
         return fb_haar_opencl_open(job, (scheme), state, error);                                   \
     }                                                                                              \
     const fb_haar_method variable = {                                                              \
-        .info = {(name), (summary), .options = 1 << FB_HAAR_TABLES | 1 << FB_HAAR_DEVICE,          \
-                 .gpu = true, .available = fb_haar_opencl_available},                              \
+        .info = {(name), (summary), .params = FB_PARAMS_OPENCL, .gpu = true,                       \
+                 .available = fb_haar_opencl_available},                                           \
         .open = variable##_open,                                                                   \
         .scan = fb_haar_opencl_scan,                                                               \
         .close = fb_haar_opencl_close,                                                             \

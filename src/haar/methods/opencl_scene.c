@@ -49,12 +49,13 @@ static void choose_tile_span(fb_haar_scene *scene)
 static void build(fb_haar_scene *scene)
 {
     fb_cl *cl = &scene->cl;
-    const fb_haar_options *options = &scene->job->options;
-    fb_cl_open(cl, options->device);
+    const fb_params *params = &scene->job->params;
+    const bool tables_in_image = params->tables == FB_TABLES_IN_IMAGE;
+    fb_cl_open(cl, params->device);
     if (fb_cl_fine(cl) && has_stumps(scene) && !cl->has_doubles)
         fb_error_set(&cl->status, FB_UNAVAILABLE,
                      "%s has no double precision, which OpenCV's cascades need", cl->name);
-    if (fb_cl_fine(cl) && options->tables_in_image && !cl->has_images)
+    if (fb_cl_fine(cl) && tables_in_image && !cl->has_images)
         fb_error_set(&cl->status, FB_UNAVAILABLE, "%s has no image memory; set tables = buffer",
                      cl->name);
     choose_tile_span(scene);
@@ -63,7 +64,7 @@ static void build(fb_haar_scene *scene)
         size_t value;
     } constants[] = {
         {"LOOKUP", !has_stumps(scene)},
-        {"TABLES_IN_IMAGE", options->tables_in_image},
+        {"TABLES_IN_IMAGE", tables_in_image},
         {"BINS", FB_HAAR_BINS},
         {"LOW_BITS", FB_HAAR_LOW_BITS},
         {"TABLE_PITCH", TABLE_PITCH},
@@ -199,7 +200,7 @@ static void send_cascade(fb_haar_scene *scene, fb_arena *arena)
     scene->stages = fb_cl_buffer(cl, shape->stages, sizeof(fb_haar_stage), cascade->stages);
     scene->weaks = fb_cl_buffer(cl, shape->weaks, sizeof(fb_haar_weak), placed.weaks);
     scene->tile_weaks = fb_cl_buffer(cl, shape->weaks, sizeof(fb_haar_weak), in_tile.weaks);
-    scene->tables = scene->job->options.tables_in_image
+    scene->tables = scene->job->params.tables == FB_TABLES_IN_IMAGE
                         ? fb_cl_image(cl, TABLE_PITCH, table_rows, tables)
                         : fb_cl_buffer(cl, entries, sizeof *tables, tables);
 }

@@ -4,6 +4,7 @@
 
 #include "studies/study.h"
 
+/* Places in the table. */
 enum {
     FB_KEY_STUDY,
     FB_KEY_SEED,
@@ -11,22 +12,27 @@ enum {
     FB_KEY_BASELINE,
     /* A data set may override the keys from here on. */
     FB_KEY_METHODS,
-    FB_KEY_ROUNDS,
-    FB_KEY_TIMEOUT,
-    FB_KEY_WARMUP,
-    FB_KEY_REPEATS,
-    FB_KEY_REPEAT_BUDGET,
-    FB_KEY_TITLE,
-    FB_KEY_FIGURE,
-    FB_COMMON_KEY_COUNT
 };
 
 enum { FB_MOST_REPEATS = 10000 };
 
-extern const fb_key fb_common_keys[FB_COMMON_KEY_COUNT];
+/* How each cell is timed. */
+typedef struct {
+    double timeout; /* 0: none */
+    double repeat_budget;
+    uint64_t warmup, repeats;
+} fb_timing;
+
+/* The fields of the common keys. */
+typedef struct {
+    uint64_t rounds;
+    fb_timing timing;
+} fb_schedule;
+
+extern const fb_option fb_common_keys[];
 
 /* The common keys and then the study's; NULL past the last. */
-const fb_key *fb_experiment_key(const fb_study *study, size_t index);
+const fb_option *fb_experiment_key(const fb_study *study, size_t index);
 
 /* Refuses an unknown key, with the nearest valid spelling, and a number out of range. */
 fb_status fb_experiment_check(const fb_study *study, const fb_section *experiment, fb_error *error);

@@ -2,10 +2,7 @@
 #include "harness/plan/plan.h"
 
 #include "harness/plan/cells.h"
-#include "harness/plan/keys.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -36,12 +33,11 @@ static fb_status choose_study(fb_plan *plan, fb_error *error)
     if (fb_study_find(name, &plan->study, error) != FB_OK)
         return fb_setting_refuse(fb_section_find(experiment, "study"), error);
     FB_TRY(fb_experiment_check(plan->study, experiment, error));
-    const char *seed = fb_key_text(&fb_common_keys[FB_KEY_SEED], experiment);
-    if (fb_parse_unsigned(seed, &plan->seed))
-        return FB_OK;
-    fb_error_set(error, FB_INVALID, "seed must be a whole number from 0 to %" PRIu64 ", not '%s'",
-                 UINT64_MAX, seed);
-    return fb_setting_refuse(fb_section_find(experiment, "seed"), error);
+    const fb_option *key = &fb_common_keys[FB_KEY_SEED];
+    fb_option_value seed;
+    FB_TRY(fb_option_parse(key, fb_key_text(key, experiment), &seed, error));
+    plan->seed = seed.integer;
+    return FB_OK;
 }
 
 /* ---- Methods ---- */
@@ -78,13 +74,19 @@ static fb_status check_method(fb_plan *plan, const char *label, const char *orig
     return status;
 }
 
-static void find_hostfile(const fb_config *config, fb_params *params)
+/* A file that a parameter names is looked for beside the config first. */
+static void find_files(const fb_config *config, fb_params *params)
 {
-    char beside[sizeof params->hostfile];
-    const int length = snprintf(beside, sizeof beside, "%s/%s", config->folder, params->hostfile);
-    if (*params->hostfile && *params->hostfile != '/' && (size_t)length < sizeof beside &&
-        access(beside, R_OK) == 0)
-        memcpy(params->hostfile, beside, (size_t)length + 1);
+    for (const fb_option *param = fb_param_table; param->name; param++) {
+        const char *name = (const char *)params + param->offset;
+        if (param->type != FB_OPTION_PATH || !*name || *name == '/')
+            continue;
+        fb_text beside = {0};
+        fb_text_printf(&beside, "%s/%s", config->folder, name);
+        if (access(fb_text_string(&beside), R_OK) == 0)
+            fb_option_set(param, params, beside.data, NULL);
+        fb_text_free(&beside);
+    }
 }
 
 static fb_status refuse_twin(const fb_plan *plan, size_t variant, const char *origin,
@@ -113,7 +115,7 @@ static fb_status add_method(fb_plan *plan, const char *name, const char *origin,
         plan->labels[i] = fb_arena_string(&plan->arena, label);
         if (!plan->labels[i])
             return FB_OUT_OF_MEMORY(error);
-        find_hostfile(plan->config, &variant->values);
+        find_files(plan->config, &variant->values);
         FB_TRY(refuse_twin(plan, i, origin, error));
     }
     return FB_OK;
@@ -192,14 +194,6 @@ static fb_status make_source(fb_plan *plan, const fb_section *section, fb_source
     return fb_experiment_check(plan->study, &source->experiment, error);
 }
 
-/* For a key that has been checked. */
-static double number_of(const fb_planned_input *input, size_t key)
-{
-    double number = 0;
-    fb_key_number(&fb_common_keys[key], &input->source.experiment, &number, &(fb_error){0});
-    return number;
-}
-
 static fb_status add_dataset(fb_plan *plan, const char *name, const char *origin, fb_error *error)
 {
     const fb_sections *datasets = &plan->config->datasets;
@@ -222,11 +216,10 @@ static fb_status add_dataset(fb_plan *plan, const char *name, const char *origin
         return FB_OUT_OF_MEMORY(error);
     FB_TRY(make_source(plan, section, &input->source, error));
     FB_TRY(plan->study->points(&input->source, &input->points, error));
-    input->rounds = (size_t)number_of(input, FB_KEY_ROUNDS) * fb_max_size(input->points.folds, 1);
-    input->timing = (fb_timing){.timeout = number_of(input, FB_KEY_TIMEOUT),
-                                .repeat_budget = number_of(input, FB_KEY_REPEAT_BUDGET),
-                                .warmup = (size_t)number_of(input, FB_KEY_WARMUP),
-                                .repeats = (size_t)number_of(input, FB_KEY_REPEATS)};
+    fb_schedule schedule;
+    FB_TRY(fb_section_read(&input->source.experiment, fb_common_keys, &schedule, error));
+    input->rounds = schedule.rounds * fb_max_size(input->points.folds, 1);
+    input->timing = schedule.timing;
     return take_names(plan, fb_section_find(&input->source.experiment, "methods"), pick_method,
                       error);
 }

@@ -3,16 +3,9 @@
 #define FB_HARNESS_PLAN_PLANNED_H
 
 #include "harness/plan/config.h"
-#include "studies/study.h"
+#include "harness/plan/keys.h"
 
 enum { FB_CELL_ID_SIZE = 17, FB_MOST_SHARDS = 10000 };
-
-/* How each cell is timed. */
-typedef struct {
-    double timeout; /* 0: none */
-    double repeat_budget;
-    size_t warmup, repeats;
-} fb_timing;
 
 typedef struct {
     const char *name;

@@ -34,7 +34,7 @@ static void set_section(fb_table *manifest, const char *kind, const char *name,
 static void describe_config(fb_table *manifest, const fb_plan *plan)
 {
     const fb_config *config = plan->config;
-    const fb_key *key;
+    const fb_option *key;
     for (size_t i = 0; (key = fb_experiment_key(plan->study, i)); i++) {
         const char *value = fb_key_text(key, &config->experiment);
         if (*value)

@@ -14,9 +14,6 @@ typedef struct {
     fb_rank_rules rules; /* its own target is worked out from that */
 } fb_rank_settings;
 
-/* The options, as bits of a card. None changes the result. */
-enum { FB_RANK_THREADS, FB_RANK_KERNEL };
-
 void fb_rank_history_free(fb_rank_history *history);
 
 typedef struct {
@@ -24,14 +21,14 @@ typedef struct {
     fb_status (*evolve)(const fb_rank_run *run, fb_error *error);
 } fb_rank_method;
 
-/* The cards of the methods, ending in NULL. The first is the plain reference. */
-extern const fb_method_info *const fb_rank_methods[];
+/* The first is the plain reference. */
+fb_method_list fb_rank_methods;
 
 /* Refuses labels that the fitness cannot take, and factors whose scores could overflow. */
 fb_status fb_rank_check_queries(const fb_queries *queries, const fb_rank_settings *settings,
                                 fb_error *error);
 
-fb_status fb_rank_learn(const fb_rank_method *method, const fb_rank_options *options,
+fb_status fb_rank_learn(const fb_rank_method *method, const fb_params *params,
                         const fb_queries *queries, const fb_rank_settings *settings,
                         fb_rank_history *history, fb_trace *trace, fb_error *error);
 

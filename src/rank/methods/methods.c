@@ -68,9 +68,9 @@ static void judge_in_tiles(const fb_rank_judge *head, const float *weights, cons
 static fb_status evolve_in_tiles(const fb_rank_run *run, fb_error *error)
 {
     size_t build;
-    FB_TRY(fb_cpu_build_choose("rank-fast", run->options.kernel, &build, error));
+    FB_TRY(fb_cpu_build_choose("rank-fast", run->params->kernel, &build, error));
     tuned_judge judge = {
-        {judge_in_tiles, &run->problem, {NULL, fb_thread_count(run->options.threads)}},
+        {judge_in_tiles, &run->problem, {NULL, fb_thread_count(run->params->threads)}},
         .kernels = fb_rank_builds[build]};
     judge.scratch_each = fb_rank_scratch_rows(&run->problem) * judge.kernels->tile;
     judge.scratch = fb_alloc((size_t)judge.head.threads.count, judge.scratch_each * sizeof(float));
@@ -82,6 +82,12 @@ static fb_status evolve_in_tiles(const fb_rank_run *run, fb_error *error)
     fb_thread_pool_free(judge.head.threads.pool);
     free(judge.scratch);
     return status;
+}
+
+static fb_status check_kernel(const fb_params *params, fb_error *error)
+{
+    size_t build;
+    return fb_cpu_build_choose("rank-fast", params->kernel, &build, error);
 }
 
 static fb_status find_gpu(fb_error *error)
@@ -104,8 +110,8 @@ static fb_status evolve_on_gpu(const fb_rank_run *run, fb_error *error)
 
 static const fb_rank_method methods[] = {
     {{"rank-plain", .summary = "one individual at a time, on one thread"}, evolve_plainly},
-    {{"rank-fast", "SIMD across individuals, with threads",
-      .options = 1 << FB_RANK_THREADS | 1 << FB_RANK_KERNEL},
+    {{"rank-fast", "SIMD across individuals, with threads", FB_PARAMS_THREADS | FB_PARAMS_KERNEL,
+      .check = check_kernel},
      evolve_in_tiles},
     {{"rank-cuda", "as published: a GPU thread for each individual, and sorting on the host",
       .gpu = true, .available = find_gpu},
@@ -115,5 +121,7 @@ static const fb_rank_method methods[] = {
      evolve_on_gpu},
 };
 
-const fb_method_info *const fb_rank_methods[] = {&methods[0].info, &methods[1].info,
-                                                 &methods[2].info, &methods[3].info, NULL};
+const fb_method_info *fb_rank_methods(size_t index)
+{
+    return index < FB_COUNT(methods) ? &methods[index].info : NULL;
+}

@@ -1,6 +1,6 @@
 #include "report/stats/results.h"
 
-#include "studies/common/own_methods.h"
+#include "studies/study.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -48,12 +48,8 @@ const char *fb_results_setting(const fb_results *results, size_t row, const char
         if (sets(words.items[i], name))
             return words.items[i] + strlen(name) + 1;
     }
-    if (results->own_methods) {
-        const fb_key *key = fb_own_option_find(results->own_methods, name);
-        return key ? key->preset : "";
-    }
-    const fb_param *param = fb_param_find(name);
-    return param ? param->preset : "";
+    const fb_option *param = fb_option_find(fb_param_table, name);
+    return param && param->preset ? param->preset : "";
 }
 
 const char *fb_results_fact(const fb_results *results, const char *format, ...)
@@ -353,7 +349,6 @@ fb_status fb_results_open(fb_results *results, fb_arena *arena, const char *fold
     }
     results->study = study->name;
     results->view = study->presentation;
-    results->own_methods = study->own_methods;
     return fb_results_gather(results, error);
 }
 

@@ -35,7 +35,6 @@ typedef struct {
     fb_store store;
     const char *study;
     const fb_presentation *view;
-    const struct fb_own_methods *own_methods; /* as in fb_study */
     size_t axis_count, measure_count, speedup_count;
     fb_strings datasets, methods; /* in the order of the config */
     fb_group *groups;             /* by data set, method, settings and axes */

@@ -10,12 +10,14 @@
 
 enum { ROWS, FEATURES, TEST_ROWS };
 
-static const fb_key keys[] = {
-    [ROWS] = {"rows", FB_KEY_INTEGER, true, 1, INT32_MAX, "", "numbers of training rows"},
-    [FEATURES] = {"features", FB_KEY_INTEGER, true, 1, 1 << 24, "",
-                  "numbers of features, for generated data"},
-    [TEST_ROWS] = {"test_rows", FB_KEY_INTEGER, false, 0, INT32_MAX, "1000",
-                   "further rows to classify, as far as there are any"},
+static const fb_option keys[] = {
+    [ROWS] = {"rows", "numbers of training rows", FB_INTEGER(1, INT32_MAX),
+              .flags = FB_OPTION_LIST},
+    [FEATURES] = {"features", "numbers of features, for generated data", FB_INTEGER(1, 1 << 24),
+                  .flags = FB_OPTION_LIST},
+    [TEST_ROWS] = {"test_rows", "further rows to classify, as far as there are any",
+                   FB_INTEGER(0, INT32_MAX), .preset = "1000"},
+    {0},
 };
 
 /* The first part of the shared input. */
@@ -191,7 +193,6 @@ const fb_study fb_study_scaling = {
     .name = "scaling",
     .summary = "training time against rows and against features",
     .keys = keys,
-    .key_count = FB_COUNT(keys),
     .axes = {"rows", "features"},
     .columns = fb_classify_columns,
     .column_count = FB_CLASSIFY_COLUMNS,

@@ -9,13 +9,15 @@
 
 enum { TRAIN_PERCENT, FOLDS, TEST_EVERY };
 
-static const fb_key keys[] = {
-    [TRAIN_PERCENT] = {"train_percent", FB_KEY_PERCENT, true, 0.0001, 100, "10..90 step 10",
-                       "shares of the rows to train on; 100 leaves none to test"},
-    [FOLDS] = {"folds", FB_KEY_INTEGER, false, 2, 1000, "",
-               "stratified k-fold cross-validation, in place of the shares"},
-    [TEST_EVERY] = {"test_every", FB_KEY_INTEGER, false, 2, 1000000, "",
-                    "test on every Nth row, in place of the shares"},
+static const fb_option keys[] = {
+    [TRAIN_PERCENT] = {"train_percent", "shares of the rows to train on; 100 leaves none to test",
+                       FB_PERCENT(0.0001, 100), .preset = "10..90 step 10",
+                       .flags = FB_OPTION_LIST},
+    [FOLDS] = {"folds", "stratified k-fold cross-validation, in place of the shares",
+               FB_INTEGER(2, 1000)},
+    [TEST_EVERY] = {"test_every", "test on every Nth row, in place of the shares",
+                    FB_INTEGER(2, 1000000)},
+    {0},
 };
 
 /* The first part of the shared input. At most one of the first three is set. */
@@ -171,7 +173,6 @@ const fb_study fb_study_splits = {
     .name = "splits",
     .summary = "accuracy and time against the training share",
     .keys = keys,
-    .key_count = FB_COUNT(keys),
     .axes = {"train_percent"},
     .columns = fb_classify_columns,
     .column_count = FB_CLASSIFY_COLUMNS,

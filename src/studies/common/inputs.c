@@ -11,22 +11,12 @@ typedef struct {
     uint64_t rows, features, classes;
 } dataset_shape;
 
-/* The key that was meant may be one of the experiment's. */
-static fb_status refuse_key(const fb_source *source, const fb_setting *setting, fb_error *error)
-{
-    fb_speller speller = {.typed = setting->key};
-    for (size_t i = 0; i < fb_data_setting_count; i++)
-        fb_speller_offer(&speller, fb_data_settings[i].name);
-    return fb_setting_refuse_key(setting, speller, source->shared_keys, error);
-}
-
 fb_status fb_source_options(const fb_source *source, fb_data_options *options, fb_error *error)
 {
     *options = fb_data_options_default();
+    FB_TRY(fb_section_check_keys(&source->section, fb_data_settings, source->shared_keys, error));
     for (size_t i = 0; i < source->section.count; i++) {
         const fb_setting *setting = &source->section.settings[i];
-        if (!fb_data_setting_find(setting->key))
-            return refuse_key(source, setting, error);
         if (fb_data_set(options, setting->key, setting->value, error) != FB_OK)
             return fb_setting_refuse(setting, error);
     }

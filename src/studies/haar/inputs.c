@@ -8,15 +8,16 @@
 #include <string.h>
 #include <strings.h>
 
-enum { PATH, FOLDER, GENERATE, CASCADE, WIDTH, HEIGHT, KEY_COUNT };
+enum { PATH, FOLDER, GENERATE, CASCADE, WIDTH, HEIGHT };
 
-static const fb_key keys[KEY_COUNT] = {
-    [PATH] = {"path", FB_KEY_TEXT, true, 0, 0, "", "image files"},
-    [FOLDER] = {"folder", FB_KEY_TEXT, false, 0, 0, "", "one more place to look for them"},
-    [GENERATE] = {"generate", FB_KEY_TEXT, false, 0, 0, "", "scene, in place of images"},
-    [CASCADE] = {"cascade", FB_KEY_TEXT, false, 0, 0, FB_HAAR_GENERATED, "an XML file"},
-    [WIDTH] = {"width", FB_KEY_INTEGER, false, 1, 8192, "", "of the frames"},
-    [HEIGHT] = {"height", FB_KEY_INTEGER, false, 1, 8192, "", "of the frames"},
+static const fb_option keys[] = {
+    [PATH] = {"path", "image files", FB_PATH("FILE"), .flags = FB_OPTION_LIST},
+    [FOLDER] = {"folder", "one more place to look for them", FB_PATH("DIR")},
+    [GENERATE] = {"generate", "scene, in place of images", FB_TEXT("KIND")},
+    [CASCADE] = {"cascade", "an XML file", FB_PATH("FILE"), .preset = FB_HAAR_GENERATED},
+    [WIDTH] = {"width", "of the frames", FB_INTEGER(1, 8192)},
+    [HEIGHT] = {"height", "of the frames", FB_INTEGER(1, 8192)},
+    {0},
 };
 
 enum { HEADER, PIXELS, CHAINS, STAGES, WEAKS, TABLES };
@@ -32,6 +33,7 @@ typedef struct {
     const fb_source *source;
     size_t width, height, frames; /* the sides are 0 for those of the images */
     fb_haar_search search;
+    double rejection;
     fb_list paths;
     char cascade[FB_DATA_PATH_SIZE];
 } request;
@@ -39,15 +41,18 @@ typedef struct {
 static fb_status read_request(const fb_source *source, request *asked, fb_error *error)
 {
     const fb_section *section = &source->section;
-    double numbers[KEY_COUNT], frames;
-    FB_TRY(fb_section_check_keys(section, keys, KEY_COUNT, source->shared_keys, error));
-    FB_TRY(fb_keys_read(keys, 0, KEY_COUNT, section, numbers, error));
-    FB_TRY(fb_key_number(&fb_haar_keys[FB_HAAR_KEY_FRAMES], &source->experiment, &frames, error));
+    double width, height;
+    fb_haar_settings settings;
+    FB_TRY(fb_section_check_keys(section, keys, source->shared_keys, error));
+    FB_TRY(fb_key_number(&keys[WIDTH], section, &width, error));
+    FB_TRY(fb_key_number(&keys[HEIGHT], section, &height, error));
+    FB_TRY(fb_section_read(&source->experiment, fb_haar_keys, &settings, error));
     FB_TRY(fb_haar_search_read(&source->experiment, &asked->search, error));
     asked->source = source;
-    asked->width = (size_t)numbers[WIDTH];
-    asked->height = (size_t)numbers[HEIGHT];
-    asked->frames = (size_t)frames;
+    asked->width = (size_t)width;
+    asked->height = (size_t)height;
+    asked->frames = settings.frames;
+    asked->rejection = settings.rejection;
     if (fb_list_parse(&asked->paths, fb_key_text(&keys[PATH], section), error) != FB_OK)
         return fb_setting_refuse(fb_section_find(section, keys[PATH].name), error);
     const char *generate = fb_key_text(&keys[GENERATE], section);
@@ -154,9 +159,7 @@ static void note_facts(const request *asked, const fb_cascade *cascade, fb_share
             shared, "caveat",
             "The cascades are generated (%u, of %u stages); each stage rejects about %g%% of its "
             "windows.",
-            shape->chains, cascade->chains->stages,
-            strtod(fb_key_text(&fb_haar_keys[FB_HAAR_KEY_REJECTION], &asked->source->experiment),
-                   NULL));
+            shape->chains, cascade->chains->stages, asked->rejection);
         return;
     }
     const char *slash = strrchr(asked->cascade, '/');

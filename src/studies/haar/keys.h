@@ -3,28 +3,24 @@
 #define FB_STUDIES_HAAR_KEYS_H
 
 #include "haar/methods/detector.h"
-#include "studies/common/own_methods.h"
+#include "studies/settings.h"
 
-enum {
-    FB_HAAR_KEY_FRAMES,
-    FB_HAAR_KEY_STITCH,
-    FB_HAAR_KEY_EARLY_EXIT,
-    /* The rest apply to a single image too. */
-    FB_HAAR_KEY_STEP,
-    FB_HAAR_KEY_SCALE_FACTOR,
-    FB_HAAR_KEY_MIN_SIZE,
-    FB_HAAR_KEY_MAX_SIZE,
-    FB_HAAR_KEY_MIN_NEIGHBORS,
-    FB_HAAR_KEY_STAGES,
-    FB_HAAR_KEY_CASCADES,
-    FB_HAAR_KEY_REJECTION,
-    FB_HAAR_KEY_COUNT
-};
+/* The places in the table of the keys that take lists. */
+enum { FB_HAAR_KEY_STITCH, FB_HAAR_KEY_EARLY_EXIT, FB_HAAR_KEY_STEP };
 
-extern const fb_key fb_haar_keys[FB_HAAR_KEY_COUNT];
+/* The group of the keys that apply to a single image too. */
+enum { FB_HAAR_KEYS_OF_IMAGE = 1 };
 
-/* Their options are an fb_haar_options. */
-extern const fb_own_methods fb_haar_family;
+extern const fb_option fb_haar_keys[];
+
+/* The keys that take one value. */
+typedef struct {
+    uint64_t frames;
+    double scale_factor;
+    uint64_t min_size, max_size, min_neighbors;
+    uint64_t stages, cascades;
+    double rejection;
+} fb_haar_settings;
 
 /* In place of a cascade's file. */
 #define FB_HAAR_GENERATED "generated"

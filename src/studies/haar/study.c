@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/random.h"
 #include "haar/image/image.h"
+#include "studies/common/variants.h"
 #include "studies/digest.h"
 #include "studies/haar/inputs.h"
 #include "studies/haar/keys.h"
@@ -49,19 +50,20 @@ static const fb_presentation presentation = {
 
 static fb_status list_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
-    return fb_own_variants(&fb_haar_family, section, variants, error);
+    return fb_listed_variants(fb_haar_methods, section, variants, error);
 }
 
 static fb_status list_points(const fb_source *source, fb_points *points, fb_error *error)
 {
     const fb_section *settings = &source->experiment;
     fb_numbers stitches, steps, exits;
-    double frames;
+    fb_haar_settings single;
     FB_TRY(fb_haar_inputs_check(source, error));
     FB_TRY(fb_key_numbers(&fb_haar_keys[FB_HAAR_KEY_STITCH], settings, &stitches, error));
     FB_TRY(fb_key_numbers(&fb_haar_keys[FB_HAAR_KEY_STEP], settings, &steps, error));
     FB_TRY(fb_key_numbers(&fb_haar_keys[FB_HAAR_KEY_EARLY_EXIT], settings, &exits, error));
-    FB_TRY(fb_key_number(&fb_haar_keys[FB_HAAR_KEY_FRAMES], settings, &frames, error));
+    FB_TRY(fb_section_read(settings, fb_haar_keys, &single, error));
+    const double frames = (double)single.frames;
     if (stitches.values[stitches.count - 1] > frames) {
         fb_error_set(error, FB_INVALID, "stitch is more than the %g frames", frames);
         return fb_setting_refuse(fb_section_find(settings, "stitch"), error);
@@ -99,7 +101,7 @@ static fb_status open_detector(const haar_state *work, const fb_method_info *inf
 static fb_status start(const fb_variant *variant, fb_error *error)
 {
     const fb_method_info *info;
-    FB_TRY(fb_own_method_find(&fb_haar_family, variant->algorithm, &info, error));
+    FB_TRY(fb_method_list_find(fb_haar_methods, variant->algorithm, &info, error));
     return info->available ? info->available(error) : FB_OK;
 }
 
@@ -107,14 +109,14 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 {
     haar_state *work = state;
     fb_detector_close(&work->detector);
-    fb_haar_job job = {.batch = (size_t)cell->point.axes[STITCH],
-                       .early_exit = cell->point.axes[EARLY_EXIT] > 0};
-    memcpy(&job.options, cell->variant.own, sizeof job.options);
+    const fb_haar_job job = {.params = cell->variant.values,
+                             .batch = (size_t)cell->point.axes[STITCH],
+                             .early_exit = cell->point.axes[EARLY_EXIT] > 0};
     work->inputs = fb_haar_inputs_view(cell->parts);
     work->inputs.search.step = (uint32_t)cell->point.axes[STEP];
     work->inputs.frames.count -= work->inputs.frames.count % job.batch;
     const fb_method_info *info;
-    FB_TRY(fb_own_method_find(&fb_haar_family, cell->variant.algorithm, &info, error));
+    FB_TRY(fb_method_list_find(fb_haar_methods, cell->variant.algorithm, &info, error));
     FB_TRY(open_detector(work, info, job, &work->detector, error));
     /* Pages are mapped, and an OpenCL driver may compile, when they are first used. */
     const fb_frames first = fb_frames_part(work->inputs.frames, 0, info->gpu ? job.batch : 1);
@@ -162,7 +164,7 @@ static fb_status check_one_frame(const haar_state *work, size_t frame, fb_outcom
 {
     fb_detector plain;
     fb_boxes expected = {0};
-    fb_status status = open_detector(work, fb_haar_methods[0],
+    fb_status status = open_detector(work, fb_haar_methods(0),
                                      (fb_haar_job){.batch = 1, .early_exit = true}, &plain, error);
     if (status == FB_OK)
         status = fb_detector_run(&plain, fb_frames_part(work->inputs.frames, frame, 1), &expected,
@@ -183,7 +185,7 @@ static fb_status check(void *state, const fb_cell *cell, fb_outcome *outcome, fb
     fb_digest_add(&digest, work->boxes.items, work->boxes.count * sizeof(fb_box));
     fb_digest_end(&digest, outcome->digest);
     fb_outcome_agree(outcome, "boxes", outcome->digest);
-    if (&work->detector.method->info == fb_haar_methods[0])
+    if (&work->detector.method->info == fb_haar_methods(0))
         fb_outcome_reference(outcome);
     fb_random random = {fb_seed_for(cell->seed, cell->round)};
     return check_one_frame(work, fb_random_below(&random, work->inputs.frames.count), outcome,
@@ -217,12 +219,11 @@ const fb_study fb_study_haar = {
     .name = "haar",
     .summary = "Viola-Jones detection: frames per second by launch scheme, layout and stitching",
     .keys = fb_haar_keys,
-    .key_count = FB_HAAR_KEY_COUNT,
     .axes = {[STITCH] = "stitch", [STEP] = "step", [EARLY_EXIT] = "early_exit"},
     .columns = columns,
     .column_count = FB_COUNT(columns),
     .presentation = &presentation,
-    .own_methods = &fb_haar_family,
+    .methods = fb_haar_methods,
     .variants = list_variants,
     .points = list_points,
     .locate = fb_haar_inputs_locate,

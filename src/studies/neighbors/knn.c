@@ -12,10 +12,12 @@
 
 enum { QUERIES, K };
 
-static const fb_key keys[] = {
-    [QUERIES] = {"queries", FB_KEY_INTEGER, true, 0, INT32_MAX, "1024",
-                 "numbers of queries; 0 stands for the kNN graph of the base"},
-    [K] = {"k", FB_KEY_INTEGER, true, 1, INT32_MAX, "32", "numbers of neighbours"},
+static const fb_option keys[] = {
+    [QUERIES] = {"queries", "numbers of queries; 0 stands for the kNN graph of the base",
+                 FB_INTEGER(0, INT32_MAX), .preset = "1024", .flags = FB_OPTION_LIST},
+    [K] = {"k", "numbers of neighbours", FB_INTEGER(1, INT32_MAX), .preset = "32",
+           .flags = FB_OPTION_LIST},
+    {0},
 };
 
 enum { BASE_ROWS, FEATURES, BUILD_S, SEARCH_S, TOTAL_S, KERNEL_S, QUERIES_PER_S };
@@ -185,7 +187,6 @@ const fb_study fb_study_knn = {
     .name = "knn",
     .summary = "exact kNN search time against the number of queries, k and ranks",
     .keys = keys,
-    .key_count = FB_COUNT(keys),
     .axes = {[QUERIES] = "queries", [K] = "k"},
     .columns = columns,
     .column_count = FB_COUNT(columns),

@@ -27,7 +27,7 @@ static fb_status add_settings(const fb_source *source, const fb_data_options *op
     fb_shared_input_note(shared, "rows", "%" PRIu64, options->rows);
     fb_shared_input_note(shared, "features", "%" PRIu64, options->features);
     fb_text text = {0};
-    for (size_t s = 0; s < fb_data_setting_count; s++) {
+    for (size_t s = 0; fb_data_settings[s].name; s++) {
         const fb_setting *setting = fb_section_find(&source->section, fb_data_settings[s].name);
         if (setting)
             fb_text_printf(&text, "%s=%s\n", setting->key, setting->value);

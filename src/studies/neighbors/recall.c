@@ -14,16 +14,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { K, QUERIES, RECALL_ROWS, SIZES };
+enum { SIZES, K, QUERIES, RECALL_ROWS };
 
-/* The last is for `recall-scaling` alone. */
-static const fb_key keys[] = {
-    [K] = {"k", FB_KEY_INTEGER, true, 1, INT32_MAX, "32", "numbers of neighbours"},
-    [QUERIES] = {"queries", FB_KEY_INTEGER, false, 0, INT32_MAX, "0",
-                 "rows held out as queries; 0 asks for the kNN graph"},
-    [RECALL_ROWS] = {"recall_rows", FB_KEY_INTEGER, false, 0, INT32_MAX, "1000",
-                     "lists that recall is measured on, a seeded sample; 0 takes all"},
-    [SIZES] = {"sizes", FB_KEY_INTEGER, true, 2, INT32_MAX, "", "numbers of rows to index"},
+/* The first is for `recall-scaling` alone. */
+static const fb_option keys[] = {
+    [SIZES] = {"sizes", "numbers of rows to index", FB_INTEGER(2, INT32_MAX),
+               .flags = FB_OPTION_LIST},
+    [K] = {"k", "numbers of neighbours", FB_INTEGER(1, INT32_MAX), .preset = "32",
+           .flags = FB_OPTION_LIST},
+    [QUERIES] = {"queries", "rows held out as queries; 0 asks for the kNN graph",
+                 FB_INTEGER(0, INT32_MAX), .preset = "0"},
+    [RECALL_ROWS] = {"recall_rows",
+                     "lists that recall is measured on, a seeded sample; 0 takes all",
+                     FB_INTEGER(0, INT32_MAX), .preset = "1000"},
+    {0},
 };
 
 enum { K_AXIS, SIZE_AXIS };
@@ -316,7 +320,7 @@ static void release(void *opaque)
      {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}}
 
 #define CELLS                                                                                      \
-    .keys = keys, .columns = columns, .column_count = FB_COUNT(columns),                           \
+    .columns = columns, .column_count = FB_COUNT(columns),                           \
     .variants = list_variants, .locate = fb_source_locate, .load = load,                           \
     .state_size = sizeof(recall_state), .start = fb_method_variant_start, .prepare = prepare,      \
     .measure = measure, .check = check, .discard = discard, .release = release
@@ -340,7 +344,7 @@ static const fb_presentation growth = {
 const fb_study fb_study_recall = {
     .name = "recall",
     .summary = "points per second against recall, for approximate neighbours",
-    .key_count = SIZES,
+    .keys = keys + K,
     .axes = {"k"},
     .presentation = &trade_off,
     .points = list_points,
@@ -350,7 +354,7 @@ const fb_study fb_study_recall = {
 const fb_study fb_study_recall_scaling = {
     .name = "recall-scaling",
     .summary = "time and recall against the number of rows, for exact and approximate neighbours",
-    .key_count = FB_COUNT(keys),
+    .keys = keys,
     .axes = {"k", "size"},
     .presentation = &growth,
     .points = list_sized_points,

@@ -8,13 +8,15 @@
 #include <string.h>
 #include <strings.h>
 
-enum { PATH, GENERATE, DOCUMENTS, KEY_COUNT };
+enum { PATH, GENERATE, DOCUMENTS };
 
-static const fb_key keys[KEY_COUNT] = {
-    [PATH] = {"path", FB_KEY_TEXT, true, 0, 0, "", "a file, or the parts of a cross-validation"},
-    [GENERATE] = {"generate", FB_KEY_TEXT, false, 0, 0, "", "planted, in place of files"},
-    [DOCUMENTS] = {"documents", FB_KEY_INTEGER, false, 2, FB_HIGHEST_GRADE, "10",
-                   "in each generated query"},
+static const fb_option keys[] = {
+    [PATH] = {"path", "a file, or the parts of a cross-validation", FB_PATH("FILE"),
+              .flags = FB_OPTION_LIST},
+    [GENERATE] = {"generate", "planted, in place of files", FB_TEXT("KIND")},
+    [DOCUMENTS] = {"documents", "in each generated query", FB_INTEGER(2, FB_HIGHEST_GRADE),
+                   .preset = "10"},
+    {0},
 };
 
 enum { FOLDS_OF_ONE_FILE = 5, MOST_PARTS = 20, HELD_OUT_QUERIES = 1000 };
@@ -40,7 +42,7 @@ static fb_status read_keys(const fb_source *source, loading *work, fb_error *err
 {
     const fb_section *section = &source->section;
     double documents;
-    FB_TRY(fb_section_check_keys(section, keys, KEY_COUNT, source->shared_keys, error));
+    FB_TRY(fb_section_check_keys(section, keys, source->shared_keys, error));
     FB_TRY(fb_key_number(&keys[DOCUMENTS], section, &documents, error));
     FB_TRY(fb_rank_settings_read(&source->experiment, &work->head.settings, error));
     if (fb_list_parse(&work->paths, fb_key_text(&keys[PATH], section), error) != FB_OK)

@@ -3,29 +3,15 @@
 #define FB_STUDIES_RANK_KEYS_H
 
 #include "rank/methods/learn.h"
-#include "studies/common/own_methods.h"
+#include "studies/settings.h"
 
-enum {
-    /* Of generated data. */
-    FB_RANK_KEY_QUERIES,
-    FB_RANK_KEY_FACTORS,
-    /* Of the algorithm. */
-    FB_RANK_KEY_POPULATION,
-    FB_RANK_KEY_GENERATIONS,
-    FB_RANK_KEY_FITNESS,
-    FB_RANK_KEY_CUTOFF,
-    FB_RANK_KEY_TOURNAMENT,
-    FB_RANK_KEY_MUTATION,
-    FB_RANK_KEY_MIN_WEIGHT,
-    FB_RANK_KEY_MAX_WEIGHT,
-    FB_RANK_KEY_TARGET,
-    FB_RANK_KEY_COUNT
-};
+/* The places in the table of the keys that take lists. */
+enum { FB_RANK_KEY_QUERIES, FB_RANK_KEY_FACTORS, FB_RANK_KEY_POPULATION, FB_RANK_KEY_GENERATIONS };
 
-extern const fb_key fb_rank_keys[FB_RANK_KEY_COUNT];
+/* The group of the keys that steer the algorithm. The others describe generated data. */
+enum { FB_RANK_KEYS_OF_LEARNING = 1 };
 
-/* Their options are an fb_rank_options. */
-extern const fb_own_methods fb_rank_family;
+extern const fb_option fb_rank_keys[];
 
 /* All but the seed, the population and the generations, which are left at 0. It does refuse an odd
  * population. The padding is zero, so the bytes can go into a checksum. */

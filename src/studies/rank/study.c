@@ -2,6 +2,7 @@
  * and the quality of the learned weights (docs/ranking.md). */
 #include "backends/gpu/gpu.h"
 #include "core/clock.h"
+#include "studies/common/variants.h"
 #include "studies/digest.h"
 #include "studies/rank/inputs.h"
 #include "studies/rank/keys.h"
@@ -69,7 +70,7 @@ static const fb_presentation presentation = {
 
 static fb_status list_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
-    return fb_own_variants(&fb_rank_family, section, variants, error);
+    return fb_listed_variants(fb_rank_methods, section, variants, error);
 }
 
 /* Files have their own factors and queries, so those axes are left empty. */
@@ -104,7 +105,6 @@ static fb_status list_points(const fb_source *source, fb_points *points, fb_erro
 
 typedef struct {
     const fb_method_info *info;
-    fb_rank_options options;
     fb_rank_inputs inputs;
     fb_rank_history history;
 } rank_state;
@@ -118,8 +118,7 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 {
     rank_state *work = state;
     const double *axes = cell->point.axes;
-    FB_TRY(fb_own_method_find(&fb_rank_family, cell->variant.algorithm, &work->info, error));
-    memcpy(&work->options, cell->variant.own, sizeof work->options);
+    FB_TRY(fb_method_list_find(fb_rank_methods, cell->variant.algorithm, &work->info, error));
     if (!cell->same_trial)
         FB_TRY(fb_rank_inputs_prepare(&work->inputs, cell, axes[QUERIES], axes[FACTORS], error));
     fb_rank_rules *rules = &work->inputs.settings.rules;
@@ -136,8 +135,9 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
     fb_trace trace = {0};
     double *values = outcome->values;
     const double begin = fb_now();
-    FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &work->options, &work->inputs.train,
-                         &work->inputs.settings, &work->history, &trace, error));
+    FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &cell->variant.values,
+                         &work->inputs.train, &work->inputs.settings, &work->history, &trace,
+                         error));
     values[TRAIN_S] = fb_now() - begin;
     values[GENERATIONS_RUN] = (double)history->generations;
     if (history->generations > 0)
@@ -197,7 +197,7 @@ static fb_status check(void *state, const fb_cell *cell, fb_outcome *outcome, fb
     fb_digest_add(&digest, history->weights, entries * history->factors * sizeof(float));
     fb_digest_end(&digest, outcome->digest);
     fb_outcome_agree(outcome, "history", outcome->digest);
-    if (work->info == fb_rank_methods[0])
+    if (work->info == fb_rank_methods(0))
         fb_outcome_reference(outcome);
     FB_TRY(check_training(work, outcome, error));
     return score_held_out(work, outcome, error);
@@ -218,7 +218,6 @@ const fb_study fb_study_ranking = {
     .name = "ranking",
     .summary = "a genetic algorithm for ranking weights: time per generation, and quality",
     .keys = fb_rank_keys,
-    .key_count = FB_RANK_KEY_COUNT,
     .axes = {[POPULATION] = "population",
              [GENERATIONS] = "generations",
              [FACTORS] = "factors",
@@ -226,7 +225,7 @@ const fb_study fb_study_ranking = {
     .columns = columns,
     .column_count = FB_COUNT(columns),
     .presentation = &presentation,
-    .own_methods = &fb_rank_family,
+    .methods = fb_rank_methods,
     .variants = list_variants,
     .points = list_points,
     .locate = fb_rank_inputs_locate,

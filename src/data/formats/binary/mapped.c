@@ -11,7 +11,7 @@
 
 static bool leaves_values_alone(const fb_data_options *options)
 {
-    for (size_t i = 0; i < fb_data_setting_count; i++) {
+    for (size_t i = 0; fb_data_settings[i].name; i++) {
         const char *name = fb_data_settings[i].name;
         if (fb_data_given(options, name) && strcmp(name, "path") != 0 &&
             strcmp(name, "label") != 0 && strcmp(name, "memory_limit") != 0)
