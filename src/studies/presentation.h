@@ -8,8 +8,7 @@
  * Every list ends at its first entry whose first member is NULL, so leave the rest out:
  *
  *     .axes = {{"train_percent", "Training share", "%"}},
- *     .measures = {{"train_s", "Training time", FB_SECONDS, .gated = true},
- *                  {"accuracy", "Accuracy", FB_FRACTION, .tested = true}},
+ *     .measures = {{"train_s", .gated = true}, {"accuracy", .tested = true}},
  *     .speedups = {{"train_speedup", "Training speed-up", "train_s"}},
  *     .figures = {{"splits", .panels = {{"train_percent", "accuracy"},
  *                                       {"train_percent", "train_s"},
@@ -23,7 +22,7 @@
 
 enum {
     FB_MAX_AXES = 6,
-    FB_MAX_MEASURES = 12,
+    FB_MAX_MEASURES = 32,
     FB_MAX_SPEEDUPS = 6,
     FB_MAX_FIGURES = 6,
     FB_MAX_PANELS = 4,
@@ -41,13 +40,28 @@ typedef struct {
 } fb_axis;
 
 typedef enum {
+    FB_NUMBER, /* name any unit in the label */
     FB_SECONDS,
     FB_FRACTION, /* 0 to 1 in CSV files, and per cent in figures and tables */
-    FB_BYTES,    /* shown in MiB */
-    FB_NUMBER    /* anything else: name its unit in the label */
+    FB_BYTES     /* shown in MiB */
 } fb_quantity;
 
-/* A column of runs.csv that is averaged over the rounds. */
+/* A column of runs.csv. This row is all that a new measure needs, beside its value. A table of
+ * them ends with {0}. */
+typedef struct {
+    const char *name;
+    const char *label; /* NULL leaves it out of the report */
+    fb_quantity quantity;
+    enum {
+        FB_LAST_VALUE,   /* as the last call left it */
+        FB_MEDIAN,       /* over the repeats, such as a kernel time or a rate */
+        FB_MEDIAN_AND_SD /* the same, with the standard deviation in a column NAME_sd */
+    } kind;
+} fb_column;
+
+/* A column that is averaged over the rounds. A study lists those that get tables of their own, in
+ * their order, by `column` and flags alone; fb_study_presentation fills in the rest, and adds every
+ * other labelled column as minor. */
 typedef struct {
     const char *column;
     const char *label;

@@ -13,7 +13,7 @@
 #include "studies/presentation.h"
 #include "studies/settings.h"
 
-enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 24, FB_SHARED_INPUT_PARTS = 12 };
+enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 32, FB_SHARED_INPUT_PARTS = 12 };
 
 /* ---- Planning ---- */
 
@@ -131,24 +131,12 @@ void fb_outcome_reference(fb_outcome *outcome);
 void fb_outcome_wrong(fb_outcome *outcome, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-typedef enum {
-    FB_COLUMN_VALUE,  /* as the last call left it */
-    FB_COLUMN_MEDIAN, /* the median over the repeats, such as a kernel time or a rate */
-    FB_COLUMN_TIME,   /* the same, with the standard deviation in a column NAME_sd */
-} fb_column_kind;
-
-typedef struct {
-    const char *name;
-    fb_column_kind kind;
-} fb_column;
-
 typedef struct fb_study {
     const char *name;
     const char *summary;
     const fb_option *keys;           /* its own, in [experiment]; a data set may override them */
     const char *axes[FB_POINT_AXES]; /* column names; the unused ones are NULL */
     const fb_column *columns;        /* what a cell measures */
-    size_t column_count;
     const fb_presentation *presentation;
     fb_method_list *methods; /* NULL if they are fb_methods */
 
@@ -196,6 +184,9 @@ typedef struct fb_study {
 
 extern const fb_study *const fb_studies[];
 extern const size_t fb_study_count;
+
+/* The study's presentation, with the list of measures completed from its columns. */
+fb_presentation fb_study_presentation(const fb_study *study);
 
 /* Refuses an unknown name, with the nearest valid spelling. */
 fb_status fb_study_find(const char *name, const fb_study **study, fb_error *error);

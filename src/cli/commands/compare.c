@@ -1,7 +1,6 @@
 /* forestbench compare DIR DIR... */
 #include "report/compare/compare.h"
-#include "cli/command.h"
-#include "cli/commands/report.h"
+#include "cli/common/experiment.h"
 
 #include <float.h>
 #include <limits.h>

@@ -1,22 +1,5 @@
 /* forestbench report DIR */
-#include "cli/commands/report.h"
-
-#include "cli/command.h"
-
-#include <stdio.h>
-#include <string.h>
-
-void fb_cli_print_report(fb_report_text *text)
-{
-    fputs(fb_text_string(&text->summary), stdout);
-    fflush(stdout);
-    for (const char *line = fb_text_string(&text->notes); *line;) {
-        const size_t length = strcspn(line, "\n");
-        fb_cli_note("%.*s", (int)length, line);
-        line += length + (line[length] == '\n');
-    }
-    fb_report_text_free(text);
-}
+#include "cli/common/experiment.h"
 
 static fb_status run_report(const fb_call *call, fb_error *error)
 {

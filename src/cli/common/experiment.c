@@ -1,8 +1,10 @@
 #include "cli/common/experiment.h"
 
-#include "cli/commands/report.h"
 #include "harness/run/rows.h"
 #include "harness/store/store.h"
+
+#include <stdio.h>
+#include <string.h>
 
 fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, fb_error *error)
 {
@@ -20,6 +22,18 @@ fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, f
     fb_plan_free(&plan);
     fb_config_free(&config);
     return status;
+}
+
+void fb_cli_print_report(fb_report_text *text)
+{
+    fputs(fb_text_string(&text->summary), stdout);
+    fflush(stdout);
+    for (const char *line = fb_text_string(&text->notes); *line;) {
+        const size_t length = strcspn(line, "\n");
+        fb_cli_note("%.*s", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    fb_report_text_free(text);
 }
 
 fb_status fb_finish_folder(const fb_call *call, const char *folder, fb_error *error)

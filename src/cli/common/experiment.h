@@ -1,9 +1,10 @@
-/* What `run`, `merge` and `export-split` share. */
+/* What the commands on configs and result folders share. */
 #ifndef FB_CLI_COMMON_EXPERIMENT_H
 #define FB_CLI_COMMON_EXPERIMENT_H
 
 #include "cli/command.h"
 #include "harness/plan/plan.h"
+#include "report/report.h"
 
 #define FB_SET_OPTION                                                                              \
     {                                                                                              \
@@ -19,6 +20,9 @@
 /* Makes the plan of the first operand and the --set options, and calls `use` on it. */
 typedef fb_status fb_plan_user(const fb_call *call, const fb_plan *plan, fb_error *error);
 fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, fb_error *error);
+
+/* Prints the summary on standard output and the notes on standard error, and frees both. */
+void fb_cli_print_report(fb_report_text *text);
 
 /* Writes a folder's report, and prints its summary. */
 fb_status fb_finish_folder(const fb_call *call, const char *folder, fb_error *error);

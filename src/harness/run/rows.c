@@ -58,10 +58,10 @@ fb_status fb_runs_init(fb_table *runs, const fb_study *study, fb_error *error)
         names[count++] = study->axes[i];
     for (size_t i = 0; i < FB_COUNT(middle_columns); i++)
         names[count++] = middle_columns[i];
-    for (size_t i = 0; i < study->column_count; i++)
+    for (size_t i = 0; study->columns[i].name; i++)
         names[count++] = study->columns[i].name;
-    for (size_t i = 0; i < study->column_count; i++) {
-        if (study->columns[i].kind == FB_COLUMN_TIME)
+    for (size_t i = 0; study->columns[i].name; i++) {
+        if (study->columns[i].kind == FB_MEDIAN_AND_SD)
             names[count++] = deviation_name(&study->columns[i], deviations[i]);
     }
     for (size_t i = 0; i < FB_COUNT(trailing_columns); i++)
@@ -89,12 +89,12 @@ static void set_number(fb_table *runs, const char *column, double value, int dig
 static void set_measurement(fb_table *runs, const fb_study *study, const fb_measurement *measured)
 {
     const fb_outcome *outcome = &measured->outcome;
-    for (size_t i = 0; i < study->column_count; i++) {
+    for (size_t i = 0; study->columns[i].name; i++) {
         const fb_column *column = &study->columns[i];
         char name[NAME_SIZE];
         set_number(runs, column->name, outcome->values[i],
-                   column->kind == FB_COLUMN_VALUE ? ALL_DIGITS : TIME_DIGITS);
-        if (column->kind == FB_COLUMN_TIME)
+                   column->kind == FB_LAST_VALUE ? ALL_DIGITS : TIME_DIGITS);
+        if (column->kind == FB_MEDIAN_AND_SD)
             set_number(runs, deviation_name(column, name), measured->deviations[i], TIME_DIGITS);
     }
     set_number(runs, "repeats", (double)measured->repeats, ALL_DIGITS);

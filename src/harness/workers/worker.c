@@ -100,10 +100,10 @@ static double standard_deviation(const double *samples, size_t count)
 static void take_medians(worker *self, fb_measurement *result)
 {
     const size_t count = result->repeats;
-    for (size_t i = 0; i < self->study->column_count; i++) {
+    for (size_t i = 0; self->study->columns[i].name; i++) {
         double *samples = self->samples[i];
         result->deviations[i] = standard_deviation(samples, count);
-        if (self->study->columns[i].kind == FB_COLUMN_VALUE || isnan(samples[0]))
+        if (self->study->columns[i].kind == FB_LAST_VALUE || isnan(samples[0]))
             continue;
         fb_sort_numbers(samples, count);
         result->outcome.values[i] = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
@@ -132,7 +132,7 @@ static fb_status measure(worker *self, const fb_worker_request *order, fb_measur
         }
         warmups = 0;
         spent += seconds;
-        for (size_t i = 0; i < self->study->column_count; i++)
+        for (size_t i = 0; self->study->columns[i].name; i++)
             self->samples[i][result->repeats] = result->outcome.values[i];
         result->repeats++;
     }

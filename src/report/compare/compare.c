@@ -23,7 +23,7 @@ static fb_status open_folder(job *work, const char *folder, fb_error *error)
 {
     fb_results *results = &work->folders[work->open_count++];
     FB_TRY(fb_results_open(results, &work->arena, folder, error));
-    if (results->view != work->folders[0].view)
+    if (results->study != work->folders[0].study)
         return FB_FAIL(error, FB_FAILED,
                        "nothing can be matched: %s holds the %s study, and %s the %s study", folder,
                        results->study, work->folders[0].store.folder, work->folders[0].study);

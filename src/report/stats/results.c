@@ -348,7 +348,11 @@ fb_status fb_results_open(fb_results *results, fb_arena *arena, const char *fold
         return status;
     }
     results->study = study->name;
-    results->view = study->presentation;
+    fb_presentation *view = fb_arena_alloc(arena, 1, sizeof *view);
+    if (!view)
+        return FB_OUT_OF_MEMORY(error);
+    *view = fb_study_presentation(study);
+    results->view = view;
     return fb_results_gather(results, error);
 }
 

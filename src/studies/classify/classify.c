@@ -30,20 +30,21 @@ enum {
     COST_SUM
 };
 
-const fb_column fb_classify_columns[FB_CLASSIFY_COLUMNS] = {
-    [TRAIN_ROWS] = {"train_rows", FB_COLUMN_VALUE},
-    [TEST_ROWS] = {"test_rows", FB_COLUMN_VALUE},
-    [TRAIN_S] = {"train_s", FB_COLUMN_TIME},
-    [PREDICT_S] = {"predict_s", FB_COLUMN_TIME},
-    [ACCURACY] = {"accuracy", FB_COLUMN_VALUE},
-    [BALANCED_ACCURACY] = {"balanced_accuracy", FB_COLUMN_VALUE},
-    [OPF_ACCURACY] = {"opf_accuracy", FB_COLUMN_VALUE},
-    [ERRORS] = {"errors", FB_COLUMN_VALUE},
-    [TRAIN_KERNEL_S] = {"train_kernel_s", FB_COLUMN_MEDIAN},
-    [PREDICT_KERNEL_S] = {"predict_kernel_s", FB_COLUMN_MEDIAN},
-    [MST_WEIGHT] = {"mst_weight", FB_COLUMN_VALUE},
-    [PROTOTYPES] = {"prototypes", FB_COLUMN_VALUE},
-    [COST_SUM] = {"cost_sum", FB_COLUMN_VALUE},
+const fb_column fb_classify_columns[] = {
+    [TRAIN_ROWS] = {"train_rows", "Training rows", FB_NUMBER, FB_LAST_VALUE},
+    [TEST_ROWS] = {.name = "test_rows"},
+    [TRAIN_S] = {"train_s", "Training time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [PREDICT_S] = {"predict_s", "Prediction time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [ACCURACY] = {"accuracy", "Accuracy", FB_FRACTION, FB_LAST_VALUE},
+    [BALANCED_ACCURACY] = {"balanced_accuracy", "Balanced accuracy", FB_FRACTION, FB_LAST_VALUE},
+    [OPF_ACCURACY] = {"opf_accuracy", "OPF accuracy", FB_FRACTION, FB_LAST_VALUE},
+    [ERRORS] = {.name = "errors"},
+    [TRAIN_KERNEL_S] = {"train_kernel_s", "Kernel time in training", FB_SECONDS, FB_MEDIAN},
+    [PREDICT_KERNEL_S] = {"predict_kernel_s", "Kernel time in prediction", FB_SECONDS, FB_MEDIAN},
+    [MST_WEIGHT] = {.name = "mst_weight"},
+    [PROTOTYPES] = {.name = "prototypes"},
+    [COST_SUM] = {.name = "cost_sum"},
+    {0},
 };
 
 static fb_status check_values(const fb_dataset *train, const fb_dataset *test, fb_error *error)

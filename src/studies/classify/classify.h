@@ -33,8 +33,7 @@ fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selec
 fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test, fb_scale scale,
                               fb_error *error);
 
-enum { FB_CLASSIFY_COLUMNS = 13 };
-extern const fb_column fb_classify_columns[FB_CLASSIFY_COLUMNS];
+extern const fb_column fb_classify_columns[];
 
 /* The rest of an fb_study. */
 fb_status fb_classify_measure(void *opaque, const fb_cell *cell, fb_outcome *outcome,

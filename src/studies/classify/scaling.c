@@ -164,12 +164,9 @@ static fb_status export(void *state, const fb_cell *cell, const char *folder, co
 
 static const fb_presentation presentation = {
     .axes = {{"rows", .label = "Training rows"}, {"features", .label = "Features"}},
-    .measures = {{"train_s", "Training time", FB_SECONDS, .gated = true},
-                 {"predict_s", "Prediction time", FB_SECONDS, .gated = true},
-                 {"peak_host_bytes", "Peak host memory", .quantity = FB_BYTES},
-                 {"accuracy", "Accuracy", FB_FRACTION, .minor = true},
-                 {"train_kernel_s", "Kernel time in training", FB_SECONDS, .minor = true},
-                 {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}},
+    .measures = {{"train_s", .gated = true},
+                 {"predict_s", .gated = true},
+                 {.column = "peak_host_bytes"}},
     .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT}},
     .figures =
         {{"scaling",
@@ -195,7 +192,6 @@ const fb_study fb_study_scaling = {
     .keys = keys,
     .axes = {"rows", "features"},
     .columns = fb_classify_columns,
-    .column_count = FB_CLASSIFY_COLUMNS,
     .presentation = &presentation,
     .variants = fb_method_variants,
     .points = list_points,

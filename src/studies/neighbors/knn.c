@@ -23,24 +23,21 @@ static const fb_option keys[] = {
 enum { BASE_ROWS, FEATURES, BUILD_S, SEARCH_S, TOTAL_S, KERNEL_S, QUERIES_PER_S };
 
 static const fb_column columns[] = {
-    [BASE_ROWS] = {"base_rows", FB_COLUMN_VALUE},
-    [FEATURES] = {"features", FB_COLUMN_VALUE},
-    [BUILD_S] = {"build_s", FB_COLUMN_TIME},
-    [SEARCH_S] = {"search_s", FB_COLUMN_TIME},
-    [TOTAL_S] = {"total_s", FB_COLUMN_TIME},
-    [KERNEL_S] = {"kernel_s", FB_COLUMN_MEDIAN},
-    [QUERIES_PER_S] = {"queries_per_s", FB_COLUMN_MEDIAN},
+    [BASE_ROWS] = {.name = "base_rows"},
+    [FEATURES] = {.name = "features"},
+    [BUILD_S] = {"build_s", "Time to distribute and index the base", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [SEARCH_S] = {"search_s", "Search time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [TOTAL_S] = {"total_s", "Total time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [KERNEL_S] = {"kernel_s", "GPU kernel time", FB_SECONDS, FB_MEDIAN},
+    [QUERIES_PER_S] = {"queries_per_s", "Queries per second", FB_NUMBER, FB_MEDIAN},
+    {0},
 };
 
 static const fb_presentation presentation = {
     .axes = {{"queries", .label = "Queries"},
              {"k", .label = "Neighbours k"},
              {"ranks", .label = "Ranks"}},
-    .measures = {{"search_s", "Search time", FB_SECONDS, .gated = true},
-                 {"build_s", "Time to distribute and index the base", FB_SECONDS, .gated = true},
-                 {"total_s", "Total time", FB_SECONDS, .minor = true},
-                 {"kernel_s", "GPU kernel time", FB_SECONDS, .minor = true},
-                 {"queries_per_s", "Queries per second", FB_NUMBER, .minor = true}},
+    .measures = {{"search_s", .gated = true}, {"build_s", .gated = true}},
     .speedups = {{"rank_speedup", "Speed-up over one rank", "search_s", "ranks", .from = "1"},
                  {"efficiency", "Parallel efficiency", "search_s", "ranks", "1",
                   .efficiency = true},
@@ -189,7 +186,6 @@ const fb_study fb_study_knn = {
     .keys = keys,
     .axes = {[QUERIES] = "queries", [K] = "k"},
     .columns = columns,
-    .column_count = FB_COUNT(columns),
     .presentation = &presentation,
     .variants = list_variants,
     .points = list_points,

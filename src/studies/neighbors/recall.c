@@ -35,15 +35,16 @@ enum { K_AXIS, SIZE_AXIS };
 enum { ROWS, POINTS, BUILD_S, SEARCH_S, TOTAL_S, KERNEL_S, POINTS_PER_S, RECALL, SAMPLED_ROWS };
 
 static const fb_column columns[] = {
-    [ROWS] = {"rows", FB_COLUMN_VALUE},
-    [POINTS] = {"points", FB_COLUMN_VALUE},
-    [BUILD_S] = {"build_s", FB_COLUMN_TIME},
-    [SEARCH_S] = {"search_s", FB_COLUMN_TIME},
-    [TOTAL_S] = {"total_s", FB_COLUMN_TIME},
-    [KERNEL_S] = {"kernel_s", FB_COLUMN_MEDIAN},
-    [POINTS_PER_S] = {"points_per_s", FB_COLUMN_MEDIAN},
-    [RECALL] = {"recall", FB_COLUMN_VALUE},
-    [SAMPLED_ROWS] = {"recall_rows", FB_COLUMN_VALUE},
+    [ROWS] = {.name = "rows"},
+    [POINTS] = {.name = "points"},
+    [BUILD_S] = {"build_s", "Building time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [SEARCH_S] = {"search_s", "Searching time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [TOTAL_S] = {"total_s", "Building and searching time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [KERNEL_S] = {"kernel_s", "Kernel time", FB_SECONDS, FB_MEDIAN},
+    [POINTS_PER_S] = {"points_per_s", "Points per second", FB_NUMBER, FB_MEDIAN},
+    [RECALL] = {"recall", "Recall", FB_FRACTION, FB_LAST_VALUE},
+    [SAMPLED_ROWS] = {"recall_rows", "Lists that recall was measured on", FB_NUMBER, FB_LAST_VALUE},
+    {0},
 };
 
 /* The first part of the shared input. */
@@ -309,19 +310,10 @@ static void release(void *opaque)
 }
 
 /* clang-format off */
-#define MEASURES                                                                                   \
-    {{"recall", "Recall", .quantity = FB_FRACTION},                                                \
-     {"points_per_s", "Points per second", .quantity = FB_NUMBER},                                 \
-     {"total_s", "Building and searching time", FB_SECONDS, .gated = true},                        \
-     {"recall_rows", "Lists that recall was measured on", FB_NUMBER, .minor = true},               \
-     {"build_s", "Building time", FB_SECONDS, .minor = true},                                      \
-     {"search_s", "Searching time", FB_SECONDS, .minor = true},                                    \
-     {"kernel_s", "Kernel time", FB_SECONDS, .minor = true},                                       \
-     {"peak_gpu_bytes", "Peak GPU memory", FB_BYTES, .minor = true}}
+#define MEASURES {{.column = "recall"}, {.column = "points_per_s"}, {"total_s", .gated = true}}
 
 #define CELLS                                                                                      \
-    .columns = columns, .column_count = FB_COUNT(columns),                           \
-    .variants = list_variants, .locate = fb_source_locate, .load = load,                           \
+    .columns = columns, .variants = list_variants, .locate = fb_source_locate, .load = load,       \
     .state_size = sizeof(recall_state), .start = fb_method_variant_start, .prepare = prepare,      \
     .measure = measure, .check = check, .discard = discard, .release = release
 /* clang-format on */
