@@ -1,6 +1,7 @@
 #include "data/options.h"
 
 #include "core/memory.h"
+#include "core/unicode.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,6 +37,11 @@ static fb_status respell_delimiter(const char **text, fb_error *error)
     return FB_OK;
 }
 
+static fb_status check_encoding(const char **text, fb_error *error)
+{
+    return fb_encoding_check_name(*text, error);
+}
+
 #define SETTING(field, group, ...)                                                                 \
     {                                                                                              \
         (#field), __VA_ARGS__, FB_FIELD(fb_data_options, field), .groups = (group)                 \
@@ -53,6 +59,9 @@ const fb_option fb_data_settings[] = {
 
     SETTING(format, FB_DATA_READ, "the file's format (default: recognised by content)",
             FB_TEXT("FORMAT")),
+    SETTING(encoding, FB_DATA_READ,
+            "a text file's encoding, by iconv's name (default: UTF-8, UTF-16 or Windows-1252)",
+            FB_TEXT("NAME"), .respell = check_encoding),
     SETTING(label, FB_DATA_READ,
             "the label's column: a name, a position from 1, first, last or none (default: last)",
             FB_TEXT("COLUMN")),

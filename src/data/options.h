@@ -33,6 +33,7 @@ typedef struct {
     char test[FB_DATA_PATH_SIZE], test_labels[FB_DATA_PATH_SIZE];
 
     char format[FB_DATA_WORD_SIZE];
+    char encoding[FB_DATA_WORD_SIZE];
     char label[FB_DATA_WORD_SIZE];
     char labels[FB_DATA_PATH_SIZE];
     char drop[FB_DATA_LIST_SIZE], categorical[FB_DATA_LIST_SIZE];

@@ -62,6 +62,21 @@ def test_saved_forms_read_as_the_clean_file(forestbench, tmp_path, form):
     assert labels == [row[3] for row in cells]
 
 
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "shift_jis", "utf-32"])
+def test_a_named_encoding(forestbench, tmp_path, encoding):
+    path = write(tmp_path / "a.csv", "x,y\n1,да\n2,нет\n".encode(encoding))
+    assert load(forestbench, path, "--encoding", encoding)[1] == ["да", "нет"]
+    labels = write(tmp_path / "labels", "юг\nюг\n".encode(encoding))
+    options = ["--encoding", encoding, "--drop", "y", "--labels", labels]
+    assert load(forestbench, path, *options)[1] == ["юг", "юг"]
+
+
+def test_a_wrong_encoding_is_refused(forestbench, tmp_path):
+    path = write(tmp_path / "a.csv", CLEAN.encode("cp1252"))
+    assert "line 2: the text is not valid utf-8" in refusal(forestbench, path, "--encoding=utf-8")
+    assert "iconv -l" in refusal(forestbench, path, "--encoding", "ansi")
+
+
 @pytest.mark.parametrize("names", [("no", "yes"), ("-1", "+1"), ("0", "1"), ("2.0", "1.0")])
 def test_labels_keep_their_spelling(forestbench, tmp_path, names):
     labels = [names[i % 2] for i in range(6)]

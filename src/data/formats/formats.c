@@ -101,7 +101,7 @@ static const fb_format *recognise(const fb_raw_table *raw, fb_span head, bool te
 
 static fb_status start_text(fb_raw_table *raw, fb_span *head, fb_error *error)
 {
-    FB_TRY(fb_input_start_text(&raw->input, "", error));
+    FB_TRY(fb_input_start_text(&raw->input, raw->options->encoding, error));
     const fb_decoder *decoder = &raw->input.decoder;
     if (strcmp(decoder->encoding, "UTF-8") != 0)
         fb_raw_table_note(raw, "text_encoding", "%s",
@@ -123,12 +123,12 @@ static fb_status choose_format(fb_raw_table *raw, const fb_format **format, fb_e
         return (*format)->text ? start_text(raw, &head, error) : FB_OK;
 
     FB_TRY(refuse_foreign(head, error));
-    if (is_text(head) && !fb_format_matlab.recognise(raw, head) &&
-        !fb_format_npy.recognise(raw, head)) {
+    const bool text = is_text(head) && !fb_format_matlab.recognise(raw, head) &&
+                      !fb_format_npy.recognise(raw, head);
+    *format = text ? NULL : recognise(raw, head, false);
+    if (text || (!*format && *raw->options->encoding)) {
         FB_TRY(start_text(raw, &head, error));
         *format = raw->labels_wanted ? &fb_format_labels : recognise(raw, head, true);
-    } else {
-        *format = recognise(raw, head, false);
     }
     return *format
                ? FB_OK

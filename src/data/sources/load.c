@@ -48,7 +48,8 @@ static fb_status move_labels(fb_raw_table *source, fb_raw_table *raw, fb_error *
 
 static fb_status read_labels_file(fb_raw_table *raw, const char *path, fb_error *error)
 {
-    const fb_data_options defaults = fb_data_options_default();
+    fb_data_options defaults = fb_data_options_default();
+    memcpy(defaults.encoding, raw->options->encoding, sizeof defaults.encoding);
     fb_raw_table source = {.path = path,
                            .options = &defaults,
                            .labels_wanted = raw->rows,
