@@ -22,6 +22,7 @@ engine_deps = [cc.find_library('m'), dependency('threads'), dependency('openmp')
 
 subdir('src/core')
 subdir('src/data')
+subdir('src/metric')
 subdir('src/index')
 subdir('kernels/cpu')
 subdir('kernels/cuda')

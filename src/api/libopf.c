@@ -5,8 +5,9 @@
 #include "core/file.h"
 #include "core/little_endian.h"
 #include "core/memory.h"
-#include "index/index.h"
 #include "learners/opf/predecessors.h"
+#include "learners/opf/supervised.h"
+#include "metric/check.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -106,7 +107,8 @@ static fb_status read_records(const uint8_t *records, fb_model *model, import_bu
             return FB_FAIL(error, FB_INVALID, "row %zu has a predecessor that is no row", row + 1);
         const size_t place = buffers.places[row];
         fb_copy_words(model->values + place * features, records + sizeof record, features);
-        model->predecessors[place] = prototype ? FB_NO_ROW : buffers.places[record.predecessor];
+        fb_trained_forest(&model->trained)->predecessors[place] =
+            prototype ? FB_NO_ROW : buffers.places[record.predecessor];
         buffers.weights[place] = record.weight;
         buffers.labels[place] = record.true_label;
         buffers.labels[rows + place] = record.label;
@@ -120,9 +122,11 @@ static fb_status recover_costs(fb_model *model, const float *weights, fb_error *
 {
     const float tolerance = 1; /* 1e-5 of a large cost: far above rounding, on any compiler */
     const fb_matrix rows = model->trained.rows;
-    float *costs = model->trained.forest.costs;
-    FB_TRY(fb_check_rows(rows, NULL, error));
-    FB_TRY(fb_costs_from_predecessors(rows, model->predecessors, costs, error));
+    const fb_forest *forest = fb_trained_forest(&model->trained);
+    float *costs = forest->costs;
+    FB_TRY(fb_check_rows(FB_EUCLIDEAN, rows, NULL, error));
+    FB_TRY(
+        fb_costs_from_predecessors(FB_METRIC_euclidean, rows, forest->predecessors, costs, error));
     for (size_t row = 0; row < rows.rows; row++) {
         if (!(fabsf(weight_of(costs[row]) - weights[row]) <= tolerance))
             return FB_FAIL(error, FB_INVALID,
@@ -142,7 +146,7 @@ static fb_status import_rows(const uint8_t *records, fb_model *model, import_buf
     FB_TRY(fb_encode_integer_labels(buffers.labels, 2 * rows.rows, rows.features, &model->encoding,
                                     error));
     memcpy(model->labels, buffers.labels, rows.rows * sizeof *buffers.labels);
-    memcpy(model->trained.forest.labels, buffers.labels + rows.rows,
+    memcpy(fb_trained_forest(&model->trained)->labels, buffers.labels + rows.rows,
            rows.rows * sizeof *buffers.labels);
     return fb_model_complete(model, error);
 }
@@ -188,7 +192,7 @@ static void write_words(FILE *stream, const void *words, size_t count)
 static void write_records(FILE *stream, const fb_model *model)
 {
     const fb_matrix rows = model->trained.rows;
-    const fb_forest *forest = &model->trained.forest;
+    const fb_forest *forest = fb_trained_forest(&model->trained);
     const libopf_header header = {.rows = (int32_t)rows.rows,
                                   .classes = fb_libopf_label(model, fb_model_classes(model) - 1),
                                   .features = (int32_t)rows.features};
@@ -197,7 +201,7 @@ static void write_records(FILE *stream, const fb_model *model)
         const libopf_record record = {
             .id = (int32_t)row,
             .true_label = fb_libopf_label(model, (size_t)model->labels[row]),
-            .predecessor = model->predecessors[row],
+            .predecessor = forest->predecessors[row],
             .label = fb_libopf_label(model, (size_t)forest->labels[row]),
             .weight = weight_of(forest->costs[row]),
         };
@@ -219,9 +223,9 @@ static void write_order(FILE *stream, const fb_forest *forest, fb_neighbor *by_c
 fb_status fb_libopf_model_write(const fb_model *model, const char *path, fb_error *error)
 {
     const fb_trained *trained = &model->trained;
-    if (trained->method->family != FB_FAMILY_OPF)
+    if (!fb_trained_forest(trained))
         return FB_FAIL(error, FB_INVALID, "LibOPF reads only OPF models, and this one is of %s",
-                       trained->method->name);
+                       trained->method->info.name);
     fb_neighbor *by_cost = fb_alloc(trained->rows.rows, sizeof *by_cost);
     if (!by_cost)
         return FB_OUT_OF_MEMORY(error);
@@ -229,7 +233,7 @@ fb_status fb_libopf_model_write(const fb_model *model, const char *path, fb_erro
     fb_status status = fb_output_open(&output, path, error);
     if (status == FB_OK) {
         write_records(output.stream, model);
-        write_order(output.stream, &trained->forest, by_cost);
+        write_order(output.stream, fb_trained_forest(trained), by_cost);
         status = fb_output_commit(&output, error);
     }
     free(by_cost);

@@ -2,11 +2,10 @@
 
 #include "core/memory.h"
 #include "learners/opf/margins.h"
-#include "learners/opf/predecessors.h"
+#include "metric/check.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,7 +17,6 @@ void fb_model_free(fb_model *model)
     fb_encoding_free(model->encoding);
     free(model->values);
     free(model->labels);
-    free(model->predecessors);
     free(model->label_values);
     free(model);
 }
@@ -51,10 +49,7 @@ static fb_status find_label_values(fb_model *model, fb_error *error)
 static fb_status train(fb_model *model, const fb_method *method, const fb_params *params,
                        fb_matrix rows, fb_context *context, fb_error *error)
 {
-    FB_TRY(fb_check_rows(rows, NULL, error));
     FB_TRY(fb_trained_fit(&model->trained, method, params, rows, model->labels, context, error));
-    if (method->family == FB_FAMILY_OPF)
-        FB_TRY(fb_find_predecessors(&model->trained.forest, &model->predecessors, error));
     return find_label_values(model, error);
 }
 
@@ -87,45 +82,19 @@ fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t 
     fb_model *empty = calloc(1, sizeof *empty);
     if (!empty)
         return FB_OUT_OF_MEMORY(error);
-    const bool opf = method->family == FB_FAMILY_OPF;
-    fb_forest forest = {0};
-    if (opf) {
-        forest.rows = rows;
-        forest.costs = fb_alloc(rows, sizeof *forest.costs);
-        forest.labels = fb_alloc(rows, sizeof *forest.labels);
-        empty->predecessors = fb_alloc(rows, sizeof *empty->predecessors);
-    }
-    empty->needs_index = !opf;
     empty->values = fb_alloc(rows, features * sizeof *empty->values);
     empty->labels = fb_alloc(rows, sizeof *empty->labels);
-    const bool allocated = empty->values && empty->labels &&
-                           (!opf || (forest.costs && forest.labels && empty->predecessors));
-    fb_trained_adopt(&empty->trained, method, params, (fb_matrix){empty->values, rows, features},
-                     empty->labels, &forest);
-    if (!allocated) {
+    empty->trained = (fb_trained){method, method->learner, *params,
+                                  .rows = {empty->values, rows, features}, .labels = empty->labels};
+    const fb_model_codec *file = empty->trained.learner->file;
+    fb_status status = empty->values && empty->labels ? FB_OK : FB_OUT_OF_MEMORY(error);
+    if (status == FB_OK && file->allocate)
+        status = file->allocate(&empty->trained, error);
+    if (status == FB_OK)
+        *model = empty;
+    else
         fb_model_free(empty);
-        return FB_OUT_OF_MEMORY(error);
-    }
-    *model = empty;
-    return FB_OK;
-}
-
-/* What is wrong with a row, or NULL. */
-static const char *row_fault(const fb_model *model, size_t row)
-{
-    const size_t classes = fb_model_classes(model);
-    const fb_forest *forest = &model->trained.forest;
-    if ((uint32_t)model->labels[row] >= classes)
-        return "a class that has no name";
-    if (model->trained.method->family != FB_FAMILY_OPF)
-        return NULL;
-    if ((uint32_t)forest->labels[row] >= classes)
-        return "an assigned class that has no name";
-    if (!isfinite(forest->costs[row]) || signbit(forest->costs[row]))
-        return "a cost that is negative or not finite";
-    if (model->predecessors[row] != FB_NO_ROW && model->predecessors[row] >= forest->rows)
-        return "a predecessor that is no row";
-    return NULL;
+    return status;
 }
 
 fb_status fb_model_complete(fb_model *model, fb_error *error)
@@ -134,12 +103,15 @@ fb_status fb_model_complete(fb_model *model, fb_error *error)
     if (model->encoding->features != rows.features)
         return FB_FAIL(error, FB_INVALID, "its columns make %zu features, but its rows have %zu",
                        model->encoding->features, rows.features);
-    FB_TRY(fb_check_rows(rows, NULL, error));
+    FB_TRY(fb_check_rows(FB_EUCLIDEAN, rows, NULL, error));
+    model->trained.classes = fb_model_classes(model);
     for (size_t row = 0; row < rows.rows; row++) {
-        const char *fault = row_fault(model, row);
-        if (fault)
-            return FB_FAIL(error, FB_INVALID, "row %zu has %s", row + 1, fault);
+        if ((uint32_t)model->labels[row] >= model->trained.classes)
+            return FB_FAIL(error, FB_INVALID, "row %zu has a class that has no name", row + 1);
     }
+    const fb_model_codec *file = model->trained.learner->file;
+    if (file->check)
+        FB_TRY(file->check(&model->trained, error));
     return find_label_values(model, error);
 }
 
@@ -200,26 +172,22 @@ fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *er
 {
     const fb_method *trainer = model->trained.method, *method;
     FB_TRY(fb_method_find(method_name, &method, error));
-    if (method->family != trainer->family)
-        return FB_FAIL(error, FB_INVALID, "%s cannot use a model of %s; choose %s", method->name,
-                       trainer->name,
-                       trainer->family == FB_FAMILY_OPF ? "an OPF method" : "a kNN or RSFK method");
+    if (method->learner->file != trainer->learner->file)
+        return FB_FAIL(error, FB_INVALID, "%s cannot use a model of %s; choose %s",
+                       method->info.name, trainer->info.name, trainer->learner->file->users);
     model->trained.method = method;
     return FB_OK;
 }
 
-static fb_status build_index(fb_model *model, fb_context *context, fb_error *error)
+fb_status fb_model_restore(fb_model *model, fb_context *context, fb_error *error)
 {
-    const fb_trained bare = model->trained;
-    fb_trained indexed;
-    FB_TRY(fb_trained_fit(&indexed, bare.method, &bare.params, bare.rows, bare.labels, context,
-                          error));
-    model->trained = indexed;
-    model->needs_index = false;
-    return FB_OK;
+    model->unusable.status = fb_trained_restore(&model->trained, context, &model->unusable);
+    if (error && model->unusable.status != FB_OK)
+        *error = model->unusable;
+    return model->unusable.status;
 }
 
-static fb_status classify(fb_trained *trained, fb_matrix queries, fb_predictions predictions,
+static fb_status classify(const fb_trained *trained, fb_matrix queries, fb_predictions predictions,
                           fb_context *context, fb_error *error)
 {
     fb_neighbor *found = fb_alloc(queries.rows, fb_trained_width(trained) * sizeof *found);
@@ -238,19 +206,18 @@ static fb_status classify(fb_trained *trained, fb_matrix queries, fb_predictions
 fb_status fb_model_check_costs(const fb_model *model, fb_error *error)
 {
     const fb_method *method = model->trained.method;
-    if (method->family != FB_FAMILY_OPF)
+    if (!fb_trained_can(&model->trained, FB_HAS_FOREST))
         return FB_FAIL(error, FB_INVALID, "%s votes, and only OPF models have costs and margins",
-                       method->name);
+                       method->info.name);
     return FB_OK;
 }
 
-fb_status fb_model_predict(fb_model *model, fb_matrix queries, fb_predictions predictions,
+fb_status fb_model_predict(const fb_model *model, fb_matrix queries, fb_predictions predictions,
                            fb_context *context, fb_error *error)
 {
     if (predictions.costs || predictions.margins)
         FB_TRY(fb_model_check_costs(model, error));
-    FB_TRY(fb_check_rows(model->trained.rows, &queries, error));
-    if (model->needs_index)
-        FB_TRY(build_index(model, context, error));
+    if (model->unusable.status != FB_OK)
+        return FB_FAIL(error, model->unusable.status, "%s", model->unusable.message);
     return classify(&model->trained, queries, predictions, context, error);
 }

@@ -8,12 +8,11 @@
 
 struct fb_model {
     fb_trained trained; /* borrows `values` and `labels` */
-    bool needs_index;   /* a neighbours model from a file builds its index when first used */
+    fb_error unusable;  /* why a model from a file has no index, such as a missing GPU */
     float *values;
-    int32_t *labels;        /* class numbers */
-    fb_encoding *encoding;  /* class names, columns and scaling */
-    uint32_t *predecessors; /* OPF: the next row towards a prototype, or FB_NO_ROW */
-    int32_t *label_values;  /* per class, ascending: its name if all are integers, or its number */
+    int32_t *labels;       /* class numbers */
+    fb_encoding *encoding; /* class names, columns and scaling */
+    int32_t *label_values; /* per class, ascending: its name if all are integers, or its number */
 };
 
 /* One answer per query. `costs` and `margins` may be NULL, and must be unless the model is OPF. */
@@ -47,22 +46,24 @@ fb_status fb_model_fit(fb_dataset *dataset, const fb_method *method, const fb_pa
 fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t rows,
                        size_t features, fb_model **model, fb_error *error);
 
-/* For the readers of model files: refuses contents that would mislead a method, and makes the
- * model ready to use. */
+/* For the readers of model files: refuses contents that would mislead a method. */
 fb_status fb_model_complete(fb_model *model, fb_error *error);
 
 /* Replaces labels that are any integers by class numbers, and names the classes after them. */
 fb_status fb_encode_integer_labels(int32_t *labels, size_t rows, size_t features,
                                    fb_encoding **encoding, fb_error *error);
 
-/* Makes a model that was just read predict with another method of its family. */
+/* Makes a model that was just read predict with another method that has its learner. */
 fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *error);
+
+/* Builds the index of a model that was just read, once its method and parameters are settled. */
+fb_status fb_model_restore(fb_model *model, fb_context *context, fb_error *error);
 
 /* Refuses a model that has no costs and margins to give. */
 fb_status fb_model_check_costs(const fb_model *model, fb_error *error);
 
 /* Checks the queries, which are already encoded and scaled, and classifies them. */
-fb_status fb_model_predict(fb_model *model, fb_matrix queries, fb_predictions predictions,
+fb_status fb_model_predict(const fb_model *model, fb_matrix queries, fb_predictions predictions,
                            fb_context *context, fb_error *error);
 
 #endif

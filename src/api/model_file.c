@@ -28,29 +28,21 @@ enum {
     HEADER_SIZE = MAGIC_SIZE + sizeof(file_header)
 };
 
-typedef struct {
-    void *words;
-    size_t count;
-} word_array;
-
-enum { MOST_ARRAYS = 5 };
+enum { MOST_ARRAYS = 2 + FB_CODEC_ARRAYS };
 
 /* Lists the model's arrays in the file's order, and returns how many there are. */
-static size_t list_arrays(const fb_model *model, word_array arrays[MOST_ARRAYS])
+static size_t list_arrays(const fb_model *model, fb_word_array arrays[MOST_ARRAYS])
 {
     const fb_trained *trained = &model->trained;
-    const size_t rows = trained->rows.rows;
-    arrays[0] = (word_array){model->values, rows * trained->rows.features};
-    arrays[1] = (word_array){model->labels, rows};
-    arrays[2] = (word_array){trained->forest.labels, rows};
-    arrays[3] = (word_array){trained->forest.costs, rows};
-    arrays[4] = (word_array){model->predecessors, rows};
-    return trained->method->family == FB_FAMILY_OPF ? 5 : 2;
+    const fb_model_codec *file = trained->learner->file;
+    arrays[0] = (fb_word_array){model->values, trained->rows.rows * trained->rows.features};
+    arrays[1] = (fb_word_array){model->labels, trained->rows.rows};
+    return 2 + (file->list_arrays ? file->list_arrays(trained, arrays + 2) : 0);
 }
 
 static size_t words_per_row(const fb_method *method, size_t features)
 {
-    return features + (method->family == FB_FAMILY_OPF ? 4 : 1);
+    return features + 1 + method->learner->file->words_per_row;
 }
 
 typedef struct {
@@ -78,7 +70,7 @@ static fb_status write_file(const fb_model *model, const fb_text *params, const 
                             const char *path, fb_error *error)
 {
     const fb_matrix rows = model->trained.rows;
-    const char *method = model->trained.method->name;
+    const char *method = model->trained.method->info.name;
     if (params->failed || encoding->failed)
         return FB_OUT_OF_MEMORY(error);
     if (rows.features > UINT32_MAX || encoding->length > UINT32_MAX)
@@ -95,7 +87,7 @@ static fb_status write_file(const fb_model *model, const fb_text *params, const 
     write_bytes(&writer, method, header.method_length);
     write_bytes(&writer, fb_text_string(params), header.params_length);
     write_bytes(&writer, fb_text_string(encoding), header.encoding_length);
-    word_array arrays[MOST_ARRAYS];
+    fb_word_array arrays[MOST_ARRAYS];
     for (size_t i = 0, count = list_arrays(model, arrays); i < count; i++)
         write_words(&writer, arrays[i].words, arrays[i].count);
 
@@ -189,7 +181,7 @@ static fb_status parse_own_format(const uint8_t *bytes, size_t length, fb_model 
     FB_TRY(fb_encoding_parse(body + encoding_start, header.encoding_length, &(*model)->encoding,
                              error));
     const uint8_t *words = body + arrays_start;
-    word_array arrays[MOST_ARRAYS];
+    fb_word_array arrays[MOST_ARRAYS];
     for (size_t i = 0, count = list_arrays(*model, arrays); i < count; i++) {
         fb_copy_words(arrays[i].words, words, arrays[i].count);
         words += arrays[i].count * FB_WORD;

@@ -35,7 +35,7 @@ static fb_status read_pairs(const fb_method *method, fb_params *params, const ch
         char *equals = strchr(pair, '=');
         if (equals) {
             *equals = '\0';
-            status = set(method->name, method->params, params, pair, equals + 1, error);
+            status = set(method->info.name, method->info.params, params, pair, equals + 1, error);
         } else {
             status = FB_FAIL(error, FB_INVALID, "expected NAME=VALUE, not '%s'", pair);
         }
@@ -59,7 +59,7 @@ fb_status fb_params_read_saved(const fb_method *method, fb_params *params, const
 void fb_params_write_text(const fb_method *method, const fb_params *params, fb_text *text)
 {
     for (const fb_option *param = fb_param_table; param->name; param++) {
-        if (!(param->flags & FB_OPTION_SHAPES_RESULT) || !(param->groups & method->params) ||
+        if (!(param->flags & FB_OPTION_SHAPES_RESULT) || !(param->groups & method->info.params) ||
             !fb_param_is_named(param, params))
             continue;
         fb_text_printf(text, "%s%s=", text->length ? " " : "", param->name);

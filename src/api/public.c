@@ -2,8 +2,10 @@
 #include "api/model_file.h"
 #include "api/param_text.h"
 #include "api/search.h"
+#include "api/thread_context.h"
 #include "core/memory.h"
 #include "launch/launch.h"
+#include "metric/check.h"
 
 #include <stdlib.h>
 
@@ -25,7 +27,7 @@ static fb_status read_params(const fb_method *method, fb_params *params, const c
     if (fb_launch_wanted(params))
         return FB_FAIL(error, FB_INVALID,
                        "the library runs in one process; the forestbench program starts ranks");
-    return method->check ? method->check(params, error) : FB_OK;
+    return fb_method_check(&method->info, params, error);
 }
 
 static void *copy_of(const void *items, size_t count, size_t size)
@@ -59,13 +61,12 @@ fb_status fb_train(const char *method, const char *params, fb_matrix rows, const
     fb_params settings = fb_params_default();
     FB_TRY(fb_method_find(method, &chosen, error));
     FB_TRY(read_params(chosen, &settings, params, error));
-    FB_TRY(fb_check_rows(rows, NULL, error));
+    FB_TRY(fb_check_shape(rows, NULL, error));
 
     fb_dataset dataset = {0};
-    fb_context context = {0};
     fb_status status = copy_dataset(rows, labels, &dataset, error);
     if (status == FB_OK)
-        status = fb_model_fit(&dataset, chosen, &settings, &context, model, error);
+        status = fb_model_fit(&dataset, chosen, &settings, fb_thread_context(), model, error);
     fb_dataset_free(&dataset);
     return status;
 }
@@ -101,9 +102,9 @@ fb_status fb_predict_costs(fb_model *model, fb_matrix queries, int32_t *labels, 
     if (scaled)
         queries.values = scaled;
 
-    fb_context context = {0};
     const fb_predictions predictions = {labels, costs, margins};
-    const fb_status status = fb_model_predict(model, queries, predictions, &context, error);
+    const fb_status status =
+        fb_model_predict(model, queries, predictions, fb_thread_context(), error);
     for (size_t q = 0; status == FB_OK && q < queries.rows; q++)
         labels[q] = model->label_values[labels[q]];
     free(scaled);
@@ -133,8 +134,7 @@ fb_status fb_neighbors(const char *method, const char *params, fb_matrix base,
     FB_TRY(read_params(chosen, &settings, params, error));
     if (settings.k != k)
         return FB_FAIL(error, FB_INVALID, "the parameters set another k than the argument, %zu", k);
-    fb_context context = {0};
-    return fb_search_once(chosen, &settings, base, queries, found, &context, error);
+    return fb_search_once(chosen, &settings, base, queries, found, fb_thread_context(), error);
 }
 
 fb_status fb_model_load(const char *path, const char *method, const char *params, fb_model **model,
@@ -148,6 +148,9 @@ fb_status fb_model_load(const char *path, const char *method, const char *params
     fb_status status = method ? fb_model_choose(loaded, method, error) : FB_OK;
     if (status == FB_OK)
         status = read_params(loaded->trained.method, &loaded->trained.params, params, error);
+    /* A model that cannot run here can still be described and saved; predicting says why not. */
+    if (status == FB_OK && fb_model_restore(loaded, fb_thread_context(), error) == FB_NO_MEMORY)
+        status = FB_NO_MEMORY;
     if (status == FB_OK)
         *model = loaded;
     else

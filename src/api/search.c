@@ -1,13 +1,14 @@
 #include "api/search.h"
 
 #include "methods/trained.h"
+#include "metric/check.h"
 
 #include <inttypes.h>
 
 fb_status fb_search_method_find(const char *name, const fb_method **method, fb_error *error)
 {
     FB_TRY(fb_method_find(name, method, error));
-    if ((*method)->family != FB_FAMILY_NEIGHBORS)
+    if (!((*method)->learner->abilities & FB_FINDS_NEIGHBORS))
         return FB_FAIL(error, FB_INVALID,
                        "%s is a classifier, and finds no neighbours; choose a kNN or RSFK method",
                        name);
@@ -16,7 +17,7 @@ fb_status fb_search_method_find(const char *name, const fb_method **method, fb_e
 
 fb_status fb_search_check(fb_matrix base, const fb_matrix *queries, uint64_t k, fb_error *error)
 {
-    FB_TRY(fb_check_rows(base, queries, error));
+    FB_TRY(fb_check_shape(base, queries, error));
     if (k == 0)
         return FB_FAIL(error, FB_INVALID, "k must be at least 1");
     if (k > (queries ? base.rows : base.rows - 1))

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'backends.c',
   'gpu/gpu.c',
   'mpi/leader.c',
   'mpi/merge.c',

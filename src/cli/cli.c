@@ -1,11 +1,13 @@
 /* Finds the subcommand, runs it, and turns its status into a message and an exit status. */
 #include "cli/cli.h"
 
+#include "backends/mpi/group.h"
 #include "cli/help.h"
 #include "core/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 void fb_cli_note(const char *format, ...)
@@ -69,7 +71,7 @@ static int run_command(fb_call call, char **words, size_t count)
     return status == FB_INVALID ? FB_EXIT_USAGE : FB_EXIT_FAILED;
 }
 
-static int dispatch(int argc, char **argv, fb_mpi_group *group)
+static int dispatch(int argc, char **argv, fb_context *context)
 {
     char **words = argv + 1;
     size_t count = argc > 1 ? (size_t)argc - 1 : 0;
@@ -97,13 +99,17 @@ static int dispatch(int argc, char **argv, fb_mpi_group *group)
         fb_help_command(stdout, command);
         return FB_EXIT_DONE;
     }
-    const fb_call call = {.command = command, .argc = argc, .argv = argv, .group = group};
+    const fb_call call = {.command = command, .argc = argc, .argv = argv, .context = context};
     return run_command(call, words + name_words, count - name_words);
 }
 
 int fb_cli_main(int argc, char **argv, fb_mpi_group *group)
 {
-    const int exit_status = dispatch(argc, argv, group);
+    /* Otherwise each CUDA kernel is loaded at its first launch, inside somebody's timed span. */
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    fb_context context = fb_mpi_context(group);
+    const int exit_status = dispatch(argc, argv, &context);
+    fb_context_close(&context);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return exit_status;
     fb_cli_note("cannot write to standard output: %s", strerror(errno));

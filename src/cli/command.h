@@ -3,9 +3,9 @@
 #ifndef FB_CLI_COMMAND_H
 #define FB_CLI_COMMAND_H
 
+#include "core/context.h"
 #include "core/option.h"
 
-typedef struct fb_mpi_group fb_mpi_group;
 typedef struct fb_command fb_command;
 
 /* Rows of a table that the command shares with configs or the library. */
@@ -35,7 +35,7 @@ typedef struct {
     size_t given_count;
     int argc; /* the whole line, for a command that runs itself again under mpirun */
     char **argv;
-    fb_mpi_group *group; /* NULL unless this is rank 0 of forestbench-mpi */
+    fb_context *context; /* it has a group on rank 0 of forestbench-mpi */
 } fb_call;
 
 enum { FB_COMMAND_GROUPS = 4 };

@@ -1,12 +1,12 @@
 /* forestbench-mpi, which mpirun starts: rank 0 is the whole program, and the others serve it. */
-#include "backends/gpu/gpu.h"
+#include "backends/backends.h"
 #include "backends/mpi/messages.h"
 #include "backends/mpi/world.h"
 #include "cli/cli.h"
 #include "launch/launch.h"
-#include "learners/neighbors/loop.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Ranks exchange plain structures, so nodes with a stale copy of the program must not take part. */
 static fb_status check_version(fb_mpi_group *group, fb_error *error)
@@ -23,10 +23,8 @@ static fb_status check_version(fb_mpi_group *group, fb_error *error)
 
 static void serve(fb_mpi_group *group)
 {
-    const fb_scan_backend *const backends[] = {
-        &fb_knn_loop, &fb_scan_plain, &fb_scan_cpu, fb_gpu() ? fb_gpu()->scan : NULL, NULL,
-    };
-    fb_mpi_group_serve(group, backends);
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0); /* as fb_cli_main does */
+    fb_mpi_group_serve(group, fb_backends);
 }
 
 static int lead(int argc, char **argv, fb_mpi_group *group)

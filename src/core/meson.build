@@ -1,5 +1,6 @@
 engine_sources += files(
   'clock.c',
+  'context.c',
   'csv.c',
   'error.c',
   'file.c',

@@ -16,7 +16,7 @@
 /* All arrays but `rows`, `roots` and the last two are by row number; a component is named by its
  * root row. */
 typedef struct {
-    fb_scan *scan;
+    const fb_index *index;
     uint32_t *rows, *roots;
     size_t row_count, root_count, k;
     fb_neighbor *lists;
@@ -83,10 +83,11 @@ static size_t find_unsure_rows(forest_growth *growth)
     return 2 * waiting >= growth->root_count - 1 ? rows : 0;
 }
 
-static fb_status rescan(forest_growth *growth, size_t count, fb_trace *trace, fb_error *error)
+static fb_status rescan(forest_growth *growth, size_t count, fb_context *context, fb_error *error)
 {
-    const fb_outside_query query = {growth->components, growth->bounds, growth->unsure_rows, count};
-    FB_TRY(growth->scan->backend->outside(growth->scan, &query, growth->found, trace, error));
+    const fb_outside_query query = {growth->components, growth->bounds, growth->unsure_rows, count,
+                                    NULL};
+    FB_TRY(growth->index->ops->outside(growth->index, &query, growth->found, context, error));
     for (size_t i = 0; i < count; i++) {
         const uint32_t row = growth->unsure_rows[i];
         const fb_neighbor found = growth->found[i];
@@ -141,48 +142,49 @@ static size_t join_components(forest_growth *growth, fb_edge *edges)
 
 static void start_growth(forest_growth *growth)
 {
-    const fb_scan *scan = growth->scan;
-    for (uint32_t row = 0; row < scan->rows.rows; row++) {
+    const fb_index *index = growth->index;
+    for (uint32_t row = 0; row < index->rows.rows; row++) {
         growth->components[row] = growth->parents[row] = row;
         growth->sizes[row] = 1;
         growth->bounds[row] = INFINITY;
         growth->cursors[row] = 1;
         growth->nearest[row] = growth->lists[row * growth->k];
-        if (!scan->original || scan->original[row] == row) {
+        if (!index->original || index->original[row] == row) {
             growth->rows[growth->row_count++] = row;
             growth->roots[growth->root_count++] = row;
         }
     }
 }
 
-static fb_status grow(forest_growth *growth, fb_edge *edges, size_t *count, fb_trace *trace,
+static fb_status grow(forest_growth *growth, fb_edge *edges, size_t *count, fb_context *context,
                       fb_error *error)
 {
-    fb_scan *scan = growth->scan;
-    FB_TRY(scan->backend->graph(scan, growth->k, (fb_share){0, 1}, growth->lists, trace, error));
+    const fb_index *index = growth->index;
+    FB_TRY(index->ops->graph(index, growth->k, (fb_share){0, 1}, growth->lists, context, error));
     double time = fb_now();
     start_growth(growth);
     while (growth->root_count > 1) {
+        FB_TRY(fb_context_poll(context, "tree", (double)*count / (double)growth->row_count, error));
         offer_listed_edges(growth);
         const size_t unsure_rows = find_unsure_rows(growth);
         if (unsure_rows > 0) {
-            fb_trace_phase(trace, "tree", time);
-            FB_TRY(rescan(growth, unsure_rows, trace, error));
+            fb_trace_phase(&context->trace, "tree", time);
+            FB_TRY(rescan(growth, unsure_rows, context, error));
             time = fb_now();
         }
         *count += join_components(growth, edges + *count);
     }
-    fb_trace_phase(trace, "tree", time);
+    fb_trace_phase(&context->trace, "tree", time);
     return FB_OK;
 }
 
-static fb_status boruvka(fb_scan *scan, fb_edge *edges, size_t *count, fb_trace *trace,
+static fb_status boruvka(const fb_index *index, fb_edge *edges, size_t *count, fb_context *context,
                          fb_error *error)
 {
-    const size_t rows = scan->rows.rows, k = fb_min_size(scan->list_length, UINT8_MAX);
+    const size_t rows = index->rows.rows, k = fb_min_size(index->list_length, UINT8_MAX);
     fb_arena arena = {0};
     forest_growth growth = {
-        .scan = scan,
+        .index = index,
         .k = k,
         .rows = fb_arena_alloc(&arena, rows, sizeof(uint32_t)),
         .roots = fb_arena_alloc(&arena, rows, sizeof(uint32_t)),
@@ -199,7 +201,7 @@ static fb_status boruvka(fb_scan *scan, fb_edge *edges, size_t *count, fb_trace 
         .found = fb_arena_alloc(&arena, rows, sizeof(fb_neighbor)),
     };
     const fb_status status =
-        arena.failed ? FB_OUT_OF_MEMORY(error) : grow(&growth, edges, count, trace, error);
+        arena.failed ? FB_OUT_OF_MEMORY(error) : grow(&growth, edges, count, context, error);
     fb_arena_free(&arena);
     return status;
 }
@@ -207,31 +209,33 @@ static fb_status boruvka(fb_scan *scan, fb_edge *edges, size_t *count, fb_trace 
 /* A repeated row is a leaf on the lowest row at distance zero from it. That is its original,
  * unless a lower row differs by so little that the squares underflow; the original's own lightest
  * edge then names that row. */
-static fb_status attach_repeats(const fb_scan *scan, fb_edge *edges, size_t count, fb_error *error)
+static fb_status attach_repeats(const fb_index *index, fb_edge *edges, size_t count,
+                                fb_error *error)
 {
-    const size_t rows = scan->rows.rows;
+    const size_t rows = index->rows.rows;
     uint32_t *lowest = fb_alloc(rows, sizeof *lowest);
     if (!lowest)
         return FB_OUT_OF_MEMORY(error);
-    memcpy(lowest, scan->original, rows * sizeof *lowest);
+    memcpy(lowest, index->original, rows * sizeof *lowest);
     for (size_t i = 0; i < count; i++) {
         if (edges[i].distance == 0 && edges[i].low < lowest[edges[i].high])
             lowest[edges[i].high] = edges[i].low;
     }
     for (uint32_t row = 0; row < rows; row++) {
-        if (scan->original[row] != row)
-            edges[count++] = (fb_edge){0, lowest[scan->original[row]], row};
+        if (index->original[row] != row)
+            edges[count++] = (fb_edge){0, lowest[index->original[row]], row};
     }
     free(lowest);
     return FB_OK;
 }
 
-fb_status fb_spanning_tree(fb_scan *scan, fb_edge *edges, fb_trace *trace, fb_error *error)
+fb_status fb_spanning_tree(const fb_index *index, fb_edge *edges, fb_context *context,
+                           fb_error *error)
 {
     size_t count = 0;
-    if (scan->backend->spanning_tree)
-        FB_TRY(scan->backend->spanning_tree(scan, edges, &count, trace, error));
+    if (index->ops->spanning_tree)
+        FB_TRY(index->ops->spanning_tree(index, edges, &count, context, error));
     else
-        FB_TRY(boruvka(scan, edges, &count, trace, error));
-    return scan->original ? attach_repeats(scan, edges, count, error) : FB_OK;
+        FB_TRY(boruvka(index, edges, &count, context, error));
+    return index->original ? attach_repeats(index, edges, count, error) : FB_OK;
 }

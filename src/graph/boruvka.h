@@ -1,10 +1,11 @@
-/* The exact minimum spanning tree of a scan's rows. */
+/* The exact minimum spanning tree of an index's rows. */
 #ifndef FB_GRAPH_BORUVKA_H
 #define FB_GRAPH_BORUVKA_H
 
 #include "index/index.h"
 
-/* Writes scan->rows.rows - 1 edges, those of the rows that the scan left out included. */
-fb_status fb_spanning_tree(fb_scan *scan, fb_edge *edges, fb_trace *trace, fb_error *error);
+/* Writes index->rows.rows - 1 edges, those of the rows that the index left out included. */
+fb_status fb_spanning_tree(const fb_index *index, fb_edge *edges, fb_context *context,
+                           fb_error *error);
 
 #endif

@@ -23,8 +23,9 @@ typedef enum {
     FB_INVALID,     /* bad arguments or input */
     FB_UNAVAILABLE, /* this build or machine lacks what the method needs */
     FB_NO_MEMORY,
-    FB_IO,    /* a file could not be written */
-    FB_FAILED /* a device, a rank or a helper program failed */
+    FB_IO,       /* a file could not be written */
+    FB_FAILED,   /* a device, a rank or a helper program failed */
+    FB_CANCELLED /* the caller asked for the work to stop */
 } fb_status;
 
 /* Filled in by a call that fails. */

@@ -2,7 +2,7 @@
 #ifndef FB_INDEX_HEAP_H
 #define FB_INDEX_HEAP_H
 
-#include "index/distance.h"
+#include "index/neighbor.h"
 
 static inline void fb_heap_clear(fb_neighbor *heap, size_t k)
 {

@@ -1,33 +1,23 @@
 #include "index/index.h"
 
-#include "backends/mpi/group.h"
+#include "metric/check.h"
 
-#include <stdlib.h>
-
-fb_status fb_scan_open(const fb_scan_backend *backend, fb_matrix rows,
-                       const fb_scan_options *options, fb_scan **scan, fb_trace *trace,
-                       fb_error *error)
+fb_status fb_index_check(const fb_index *index, fb_matrix queries, fb_context *context,
+                         fb_error *error)
 {
-    *scan = NULL;
-    if (options->group)
-        return fb_mpi_group_scan_open(backend, rows, options, scan, trace, error);
-    return backend->open(rows, options, scan, trace, error);
+    const float own = fb_magnitude(queries, fb_context_threads(context));
+    return fb_check_magnitude(index->metric, index->rows, &queries,
+                              own <= index->magnitude ? index->magnitude : own, error);
 }
 
-void fb_scan_close(fb_scan *scan)
+void fb_index_free(fb_index *index)
 {
-    if (scan)
-        scan->backend->close(scan);
+    if (index)
+        index->ops->free(index);
 }
 
-static int compare_neighbors(const void *a, const void *b)
+void fb_row_costs_free(const fb_index *index, fb_row_costs *costs)
 {
-    const uint64_t first = fb_neighbor_key(*(const fb_neighbor *)a);
-    const uint64_t second = fb_neighbor_key(*(const fb_neighbor *)b);
-    return (first > second) - (first < second);
-}
-
-void fb_sort_neighbors(fb_neighbor *list, size_t count)
-{
-    qsort(list, count, sizeof *list, compare_neighbors);
+    if (costs)
+        index->ops->free_costs(index, costs);
 }

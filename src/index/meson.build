@@ -1,5 +1,7 @@
 engine_sources += files(
-  'check.c',
+  'backend.c',
   'index.c',
+  'neighbor.c',
   'plain.c',
+  'prim.c',
 )

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'method.c',
   'method_info.c',
   'params.c',
   'trained.c',

@@ -11,6 +11,6 @@ fb_status fb_method_list_find(fb_method_list *list, const char *name, const fb_m
             return FB_OK;
         fb_speller_offer(&speller, (*info)->name);
     }
-    return FB_FAIL(error, FB_INVALID, "there is no method '%s' for this work; did you mean '%s'?",
-                   name, speller.nearest);
+    return FB_FAIL(error, FB_INVALID, "unknown method '%s'; did you mean '%s'?", name,
+                   speller.nearest);
 }

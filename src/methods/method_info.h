@@ -5,14 +5,14 @@
 
 #include "methods/params.h"
 
-typedef struct {
+typedef struct fb_method_info {
     const char *name, *summary;
     unsigned params; /* FB_PARAMS_ groups */
     bool gpu;
 
     /* Optional. Refuses parameters that the table's ranges cannot, such as an unknown kernel.
      * It must not touch a device. */
-    fb_status (*check)(const fb_params *params, fb_error *error);
+    fb_status (*check)(const struct fb_method_info *info, const fb_params *params, fb_error *error);
 
     /* Optional. FB_UNAVAILABLE, with the reason, if this machine cannot run it. */
     fb_status (*available)(fb_error *error);

@@ -14,6 +14,8 @@ const fb_option fb_param_table[] = {
      FIELD(threads, FB_PARAMS_THREADS), .preset = "0"},
     {"kernel", "force a code path; `forestbench info` lists them", FB_TEXT("NAME"),
      FIELD(kernel, FB_PARAMS_KERNEL)},
+    {"route", "force ways of searching, joined by +; the result stays the same", FB_TEXT("NAMES"),
+     FIELD(route, FB_PARAMS_ROUTE)},
 
     {"ranks", "MPI processes; above 1, they are started with mpirun", FB_INTEGER(1, 65536),
      FIELD(ranks, FB_PARAMS_RANKS), .preset = "1"},

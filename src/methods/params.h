@@ -12,6 +12,7 @@ typedef struct fb_params {
     uint64_t k;
     uint64_t threads;
     char kernel[32];
+    char route[64];
 
     uint64_t ranks;
     char hostfile[1024];
@@ -39,6 +40,7 @@ enum {
     FB_PARAMS_RSFK = 1 << 5,
     FB_PARAMS_LAYOUT = 1 << 6,
     FB_PARAMS_OPENCL = 1 << 7,
+    FB_PARAMS_ROUTE = 1 << 8,
 };
 
 extern const fb_option fb_param_table[];

@@ -1,117 +1,93 @@
 #include "methods/trained.h"
 
+#include "backends/backends.h"
 #include "core/memory.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+static size_t count_classes(const int32_t *labels, size_t rows)
+{
+    int32_t highest = -1;
+    for (size_t row = 0; labels && row < rows; row++)
+        highest = labels[row] > highest ? labels[row] : highest;
+    return (size_t)highest + 1;
+}
+
+static void free_index(fb_trained *trained)
+{
+    fb_row_costs_free(trained->index, trained->costs);
+    fb_index_free(trained->index);
+    trained->costs = NULL;
+    trained->index = NULL;
+}
 
 fb_status fb_trained_fit(fb_trained *trained, const fb_method *method, const fb_params *params,
                          fb_matrix rows, const int32_t *labels, fb_context *context,
                          fb_error *error)
 {
-    *trained = (fb_trained){.method = method, .params = *params, .rows = rows, .labels = labels};
-    if (method->family == FB_FAMILY_OPF && !labels)
-        return FB_FAIL(error, FB_INVALID, "%s needs labelled rows", method->name);
+    const fb_learner *learner = method->learner;
+    *trained = (fb_trained){method, learner, *params,
+                            rows,   labels,  .classes = count_classes(labels, rows.rows)};
+    if (fb_trained_can(trained, FB_NEEDS_LABELS) && !labels)
+        return FB_FAIL(error, FB_INVALID, "%s needs labelled rows", method->info.name);
     if (rows.rows == 0)
         return FB_FAIL(error, FB_INVALID, "there are no rows to train on");
-    if (fb_trained_width(trained) > rows.rows)
-        return FB_FAIL(error, FB_INVALID, "k = %" PRIu64 " is more than the %zu rows to search",
-                       params->k, rows.rows);
-    if (method->check)
-        FB_TRY(method->check(params, error));
-    FB_TRY(fb_method_start(method, error));
-    const fb_status status = method->train(trained, context, error);
+    FB_TRY(fb_method_check(&method->info, params, error));
+    context->threads = params->threads;
+    const fb_status status = (method->fit ? method->fit : learner->fit)(trained, context, error);
     if (status != FB_OK)
         fb_trained_free(trained);
     return status;
 }
 
-void fb_trained_adopt(fb_trained *trained, const fb_method *method, const fb_params *params,
-                      fb_matrix rows, const int32_t *labels, fb_forest *forest)
+fb_status fb_trained_restore(fb_trained *trained, fb_context *context, fb_error *error)
 {
-    *trained = (fb_trained){method, *params, rows, labels, *forest, NULL};
-    *forest = (fb_forest){0};
+    free_index(trained);
+    context->threads = trained->params.threads;
+    const fb_status status = trained->learner->restore(trained, context, error);
+    if (status != FB_OK)
+        free_index(trained);
+    return status;
+}
+
+fb_status fb_trained_build_index(fb_trained *trained, bool distinct, fb_context *context,
+                                 fb_error *error)
+{
+    fb_index_options options = fb_method_index_options(trained->method, &trained->params);
+    options.distinct = distinct;
+    free_index(trained);
+    return fb_index_build(trained->method->backend, trained->rows, &options, &trained->index,
+                          context, error);
 }
 
 size_t fb_trained_width(const fb_trained *trained)
 {
-    return trained->method->family == FB_FAMILY_OPF ? 1 : trained->params.k;
+    return trained->learner->width(trained);
 }
 
-fb_status fb_trained_search(fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
+fb_status fb_trained_search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                             fb_context *context, fb_error *error)
 {
-    const fb_method *method = trained->method;
-    if (!queries && method->family == FB_FAMILY_OPF)
+    if (!queries && !fb_trained_can(trained, FB_FINDS_NEIGHBORS))
         return FB_FAIL(error, FB_INVALID, "%s is a classifier, and finds no neighbours",
-                       method->name);
-    if (!queries && trained->params.k >= trained->rows.rows)
-        return FB_FAIL(error, FB_INVALID,
-                       "k = %" PRIu64 " is more than the %zu other rows: in a kNN graph a row is "
-                       "not its own neighbour",
-                       trained->params.k, trained->rows.rows - 1);
-    if (queries && queries->features != trained->rows.features)
-        return FB_FAIL(error, FB_INVALID,
-                       "the queries have %zu features, but the training rows have %zu",
-                       queries->features, trained->rows.features);
+                       trained->method->info.name);
+    context->threads = trained->params.threads;
+    if (queries)
+        FB_TRY(fb_index_check(trained->index, *queries, context, error));
     if (queries && queries->rows == 0)
         return FB_OK;
-    FB_TRY(fb_method_start(method, error));
-    return method->search(trained, queries, found, context, error);
+    return trained->learner->search(trained, queries, found, context, error);
 }
 
-/* `votes` is all zero before and after. */
-static int32_t vote(const fb_neighbor *list, size_t k, const int32_t *labels, uint32_t *votes)
-{
-    for (size_t i = 0; i < k; i++)
-        votes[labels[list[i].row]]++;
-    int32_t winner = 0;
-    uint32_t most = 0;
-    for (size_t i = 0; i < k; i++) {
-        const int32_t label = labels[list[i].row];
-        if (votes[label] > most) {
-            most = votes[label];
-            winner = label;
-        }
-        votes[label] = 0;
-    }
-    return winner;
-}
-
-static fb_status decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
-                        int32_t *labels, fb_error *error)
-{
-    if (trained->method->family == FB_FAMILY_OPF) {
-        for (size_t q = 0; q < count; q++)
-            labels[q] = trained->forest.labels[found[q].row];
-        return FB_OK;
-    }
-    if (!trained->labels)
-        return FB_FAIL(error, FB_INVALID, "the training rows have no labels to vote with");
-    size_t classes = 0;
-    for (size_t row = 0; row < trained->rows.rows; row++)
-        classes = fb_max_size(classes, (size_t)trained->labels[row] + 1);
-    uint32_t *votes = fb_alloc_zero(classes, sizeof *votes);
-    if (!votes)
-        return FB_OUT_OF_MEMORY(error);
-    const size_t k = trained->params.k;
-    for (size_t q = 0; q < count; q++)
-        labels[q] = vote(found + q * k, k, trained->labels, votes);
-    free(votes);
-    return FB_OK;
-}
-
-fb_status fb_trained_predict(fb_trained *trained, fb_matrix queries, fb_neighbor *found,
+fb_status fb_trained_predict(const fb_trained *trained, fb_matrix queries, fb_neighbor *found,
                              int32_t *labels, fb_context *context, fb_error *error)
 {
     FB_TRY(fb_trained_search(trained, &queries, found, context, error));
-    return decide(trained, found, queries.rows, labels, error);
+    return trained->learner->decide(trained, found, queries.rows, labels, error);
 }
 
 void fb_trained_free(fb_trained *trained)
 {
-    if (trained->method && trained->method->release)
-        trained->method->release(trained);
-    fb_forest_free(&trained->forest);
+    free_index(trained);
+    if (trained->learner && trained->learner->release)
+        trained->learner->release(trained->state);
     *trained = (fb_trained){0};
 }

@@ -2,7 +2,7 @@
 #ifndef FB_RANK_RUN_H
 #define FB_RANK_RUN_H
 
-#include "core/trace.h"
+#include "core/context.h"
 #include "rank/steps.h"
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct fb_rank_run {
     fb_rank_rules rules;
     const struct fb_params *params;
     fb_rank_history *history;
-    fb_trace *trace;
+    fb_context *context;
 } fb_rank_run;
 
 /* Whether the generations so far are enough. */

@@ -42,7 +42,7 @@ size_t fb_built_in_count(void)
 
 const char *fb_built_in_name(size_t index)
 {
-    return fb_methods[index]->name;
+    return fb_methods[index].info.name;
 }
 
 bool fb_learners_differ(const char *method, const char *other)
@@ -50,5 +50,5 @@ bool fb_learners_differ(const char *method, const char *other)
     const fb_method *ours, *theirs;
     fb_error external;
     return fb_method_find(method, &ours, &external) == FB_OK &&
-           fb_method_find(other, &theirs, &external) == FB_OK && ours->family != theirs->family;
+           fb_method_find(other, &theirs, &external) == FB_OK && ours->learner != theirs->learner;
 }

@@ -8,7 +8,7 @@
 #ifndef FB_STUDIES_STUDY_H
 #define FB_STUDIES_STUDY_H
 
-#include "core/trace.h"
+#include "core/context.h"
 #include "methods/method_info.h"
 #include "studies/presentation.h"
 #include "studies/settings.h"
@@ -99,8 +99,8 @@ typedef struct {
     uint64_t round; /* from 1 */
     uint64_t seed;
     fb_part parts[FB_SHARED_INPUT_PARTS]; /* in the order in which they were added */
-    bool same_trial; /* the last `prepare` in this worker was for this trial, and succeeded */
-    struct fb_mpi_group *group; /* NULL on a single rank */
+    bool same_trial;     /* the last `prepare` in this worker was for this trial, and succeeded */
+    fb_context *context; /* the worker's; it lasts from cell to cell */
 } fb_cell;
 
 typedef struct {
@@ -159,7 +159,7 @@ typedef struct fb_study {
     size_t state_size;
 
     /* Optional. The one-time start of what the variant runs on; timed as startup_s. */
-    fb_status (*start)(const fb_variant *variant, fb_error *error);
+    fb_status (*start)(const fb_variant *variant, fb_context *context, fb_error *error);
 
     /* Makes the cell's input, such as a split; timed as prepare_s. */
     fb_status (*prepare)(void *state, const fb_cell *cell, fb_error *error);

@@ -4,6 +4,7 @@
 #include "core/file.h"
 #include "core/random.h"
 #include "learners/opf/predecessors.h"
+#include "learners/opf/supervised.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -88,13 +89,13 @@ static void predecessors_are_optimum_paths(void **state)
     (void)state;
     for (uint64_t seed = 0; seed < 20; seed++) {
         fb_model *model = train_lattice(seed % 2 ? "opf-mst" : "opf-traditional", NULL, seed);
-        const fb_forest *forest = &model->trained.forest;
+        const fb_forest *forest = fb_trained_forest(&model->trained);
         float costs[ROWS];
-        assert_ok(fb_costs_from_predecessors(model->trained.rows, model->predecessors, costs,
-                                             &test_error));
+        assert_ok(fb_costs_from_predecessors(FB_METRIC_euclidean, model->trained.rows,
+                                             forest->predecessors, costs, &test_error));
         assert_memory_equal(costs, forest->costs, sizeof costs);
         for (size_t row = 0; row < ROWS; row++)
-            assert_int_equal(model->predecessors[row] == FB_NO_ROW, forest->prototypes[row]);
+            assert_int_equal(forest->predecessors[row] == FB_NO_ROW, forest->prototypes[row]);
         fb_model_free(model);
     }
 }
@@ -104,9 +105,9 @@ static float cheapest_other_class(const fb_model *model, const float *query, int
     const fb_trained *trained = &model->trained;
     float least = INFINITY;
     for (size_t row = 0; row < ROWS; row++) {
-        const float distance = fb_distance(query, fb_row(trained->rows, row), FEATURES);
-        if (model->label_values[trained->forest.labels[row]] != label)
-            least = fminf(least, fmaxf(distance, trained->forest.costs[row]));
+        const float distance = fb_euclidean(query, fb_row(trained->rows, row), FEATURES);
+        if (model->label_values[fb_trained_forest(trained)->labels[row]] != label)
+            least = fminf(least, fmaxf(distance, fb_trained_forest(trained)->costs[row]));
     }
     return least;
 }
@@ -115,10 +116,11 @@ static void margins_match_a_plain_search(void **state)
 {
     (void)state;
     for (size_t m = 0; m < fb_method_count; m++) {
-        const fb_method *method = fb_methods[m];
-        if (method->family != FB_FAMILY_OPF || fb_method_start(method, NULL) != FB_OK)
+        const fb_method *method = &fb_methods[m];
+        if (!(method->learner->abilities & FB_HAS_FOREST) ||
+            fb_method_start(method, &test_context, NULL) != FB_OK)
             continue;
-        fb_model *model = train_lattice(method->name, NULL, m);
+        fb_model *model = train_lattice(method->info.name, NULL, m);
         float values[QUERIES * FEATURES], costs[QUERIES], margins[QUERIES];
         int32_t labels[QUERIES];
         const fb_matrix queries = fill_lattice(values, QUERIES, &(fb_random){99});
@@ -139,6 +141,7 @@ static void both_formats_keep_every_prediction(void **state)
         fb_model *model = train_lattice("opf-traditional", NULL, seed), *copy;
         fb_text file = bytes_of(model, writers[seed % 2]);
         assert_ok(fb_model_parse(file.data, file.length, &copy, &test_error));
+        assert_ok(fb_model_restore(copy, &test_context, &test_error));
         float values[QUERIES * FEATURES], costs[2][QUERIES];
         int32_t labels[2][QUERIES];
         const fb_matrix queries = fill_lattice(values, QUERIES, &(fb_random){99});

@@ -15,13 +15,15 @@ static void predict(fb_model *model)
     fb_predictions predictions = {&class_number, &cost, &margin};
     fb_context context = {0};
     fb_error error;
-    if (model->trained.method->family != FB_FAMILY_OPF) {
+    if (!fb_trained_can(&model->trained, FB_HAS_FOREST)) {
         /* A forest's time depends on its parameters, and not on the size of the file. */
         fuzz_require(fb_model_choose(model, "knn-mpi", &error) == FB_OK);
         predictions.costs = predictions.margins = NULL;
     }
-    if (fb_model_predict(model, query, predictions, &context, &error) == FB_OK)
+    if (fb_model_restore(model, &context, &error) == FB_OK &&
+        fb_model_predict(model, query, predictions, &context, &error) == FB_OK)
         fuzz_require(class_number >= 0 && (size_t)class_number < fb_model_classes(model));
+    fb_context_close(&context);
 }
 
 static void try_model(const uint8_t *data, size_t size)
@@ -32,7 +34,7 @@ static void try_model(const uint8_t *data, size_t size)
         fuzz_require(error.status == FB_INVALID && *error.message);
         return;
     }
-    if (!model->trained.method->gpu)
+    if (!model->trained.method->info.gpu)
         predict(model);
     fb_model_free(model);
 }

@@ -4,7 +4,8 @@
  * Each training appends a line to the file $FAULTY_LOG. With $FAULTY_HEALED, none goes wrong. */
 #include "cli/cli.h"
 #include "core/memory.h"
-#include "methods/method.h"
+#include "index/plain.h"
+#include "learners/opf/supervised.h"
 
 #include <math.h>
 #include <signal.h>
@@ -18,14 +19,12 @@ fb_status find_real(const char *name, const fb_method **method,
 fb_status find_faulty(const char *name, const fb_method **method,
                       fb_error *error) __asm__("__wrap_fb_method_find");
 
-extern const fb_method fb_opf_mst;
-
 /* The faults that depend on size strike from this many training rows. */
 enum { LARGE = 100 };
 
 static bool is_fault(const fb_trained *trained, const char *name)
 {
-    return strcmp(trained->method->name, name) == 0 && !getenv("FAULTY_HEALED");
+    return strcmp(trained->method->info.name, name) == 0 && !getenv("FAULTY_HEALED");
 }
 
 static void log_training(const fb_trained *trained)
@@ -33,7 +32,8 @@ static void log_training(const fb_trained *trained)
     const char *path = getenv("FAULTY_LOG");
     FILE *log = path ? fopen(path, "a") : NULL;
     if (log) {
-        fprintf(log, "%s %zu %ld\n", trained->method->name, trained->rows.rows, (long)getpid());
+        fprintf(log, "%s %zu %ld\n", trained->method->info.name, trained->rows.rows,
+                (long)getpid());
         fclose(log);
     }
 }
@@ -64,30 +64,32 @@ static fb_status chain_rows(fb_trained *trained, fb_error *error)
 {
     const fb_matrix rows = trained->rows;
     for (uint32_t row = 1; row < rows.rows; row++)
-        trained->forest.edges[row - 1] = fb_edge_between(
-            row - 1, row, fb_distance(fb_row(rows, row - 1), fb_row(rows, row), rows.features));
-    return fb_forest_propagate(&trained->forest, trained->labels, error);
+        fb_trained_forest(trained)->edges[row - 1] = fb_edge_between(
+            row - 1, row, fb_euclidean(fb_row(rows, row - 1), fb_row(rows, row), rows.features));
+    return fb_forest_propagate(fb_trained_forest(trained), trained->labels, error);
 }
 
 static fb_status train(fb_trained *trained, fb_context *context, fb_error *error)
 {
     log_training(trained);
     FB_TRY(break_down(trained, error));
-    FB_TRY(fb_opf_mst.train(trained, context, error));
-    fb_forest *forest = &trained->forest;
+    FB_TRY(fb_learner_supervised.fit(trained, context, error));
+    fb_forest *forest = fb_trained_forest(trained);
     if (is_fault(trained, "wrong-cost"))
         forest->costs[forest->rows / 2] = nextafterf(forest->costs[forest->rows / 2], INFINITY);
     if (is_fault(trained, "wrong-cycle"))
         forest->edges[0] = forest->edges[1];
     if (is_fault(trained, "takes-50ms"))
         usleep(50000);
-    return is_fault(trained, "wrong-tree") ? chain_rows(trained, error) : FB_OK;
+    if (is_fault(trained, "wrong-tree"))
+        FB_TRY(chain_rows(trained, error));
+    return fb_trained_restore(trained, context, error);
 }
 
-static fb_status search(fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
+static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                         fb_context *context, fb_error *error)
 {
-    FB_TRY(fb_opf_mst.search(trained, queries, found, context, error));
+    FB_TRY(fb_learner_supervised.search(trained, queries, found, context, error));
     /* One query in all: a spot check is unlikely to meet it, and a digest must. */
     if (is_fault(trained, "wrong-once"))
         found[0].row = (found[0].row + 1) % (uint32_t)trained->rows.rows;
@@ -96,10 +98,12 @@ static fb_status search(fb_trained *trained, const fb_matrix *queries, fb_neighb
     return FB_OK;
 }
 
+static fb_learner learner;
+
 #define FAULTY(label)                                                                              \
     {                                                                                              \
-        .name = (label), .family = FB_FAMILY_OPF, .agreement = FB_AGREES_EXACTLY,                  \
-        .params = FB_PARAMS_KERNEL, .train = train, .search = search                               \
+        .info = {(label), .params = FB_PARAMS_KERNEL}, .learner = &learner,                        \
+        .agreement = FB_AGREES_EXACTLY, .backend = &fb_backend_plain                               \
     }
 
 static const fb_method faulty_methods[] = {
@@ -113,7 +117,7 @@ static const fb_method faulty_methods[] = {
 fb_status find_faulty(const char *name, const fb_method **method, fb_error *error)
 {
     for (size_t i = 0; i < FB_COUNT(faulty_methods); i++) {
-        if (strcmp(faulty_methods[i].name, name) == 0) {
+        if (strcmp(faulty_methods[i].info.name, name) == 0) {
             *method = &faulty_methods[i];
             return FB_OK;
         }
@@ -123,5 +127,8 @@ fb_status find_faulty(const char *name, const fb_method **method, fb_error *erro
 
 int main(int argc, char **argv)
 {
+    learner = fb_learner_supervised;
+    learner.fit = train;
+    learner.search = search;
     return fb_cli_main(argc, argv, NULL);
 }

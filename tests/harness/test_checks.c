@@ -1,6 +1,7 @@
 /* The spot checks pass what is right, and catch what is wrong. */
 #include "core/random.h"
-#include "methods/trained.h"
+#include "index/plain.h"
+#include "learners/opf/supervised.h"
 #include "studies/checks/checks.h"
 #include "studies/checks/probes.h"
 #include "studies/classify/scores.h"
@@ -35,7 +36,7 @@ static void probes_equal_the_plain_distance(void **state)
     assert_non_null(distances);
     for (size_t row = 0; row < ROWS; row++) {
         for (size_t p = 0; p < FB_PROBES; p++)
-            assert_near(distances[row][p], fb_distance(probes[p], fb_row(rows, row), FEATURES), 0);
+            assert_near(distances[row][p], fb_euclidean(probes[p], fb_row(rows, row), FEATURES), 0);
     }
     free(distances);
 }
@@ -44,10 +45,9 @@ static void train(const char *name, fb_matrix rows, fb_trained *trained, fb_neig
 {
     const fb_method *method;
     const fb_params params = fb_params_default();
-    fb_context context = {0};
     assert_ok(fb_method_find(name, &method, &test_error));
-    assert_ok(fb_trained_fit(trained, method, &params, rows, labels, &context, &test_error));
-    assert_ok(fb_trained_search(trained, &queries, winners, &context, &test_error));
+    assert_ok(fb_trained_fit(trained, method, &params, rows, labels, &test_context, &test_error));
+    assert_ok(fb_trained_search(trained, &queries, winners, &test_context, &test_error));
 }
 
 static fb_outcome check(const fb_trained *trained, const fb_neighbor *winners)
@@ -68,7 +68,7 @@ static void right_forests_pass_in_any_edge_order(void **state)
               winners);
         const fb_outcome outcome = check(&trained, winners);
         assert_string_equal(outcome.wrong, "");
-        fb_forest_sort(&trained.forest);
+        fb_forest_sort(fb_trained_forest(&trained));
         assert_string_equal(check(&trained, winners).digest, outcome.digest);
         fb_trained_free(&trained);
     }
@@ -82,7 +82,7 @@ static void any_changed_edge_is_caught(void **state)
     train("opf-mst", make_rows(5, ROWS), &trained, winners);
     fb_random random = {3};
     for (int trial = 0; trial < 2000; trial++) {
-        fb_edge *edge = &trained.forest.edges[fb_random_below(&random, ROWS - 1)];
+        fb_edge *edge = fb_trained_forest(&trained)->edges + fb_random_below(&random, ROWS - 1);
         const fb_edge right = *edge;
         edge->low = (uint32_t)fb_random_below(&random, ROWS);
         edge->high = (uint32_t)fb_random_below(&random, ROWS + 2);
@@ -90,7 +90,7 @@ static void any_changed_edge_is_caught(void **state)
             assert_string_not_equal(check(&trained, winners).wrong, "");
         *edge = right;
     }
-    trained.forest.prototypes[4] ^= 1;
+    fb_trained_forest(&trained)->prototypes[4] ^= 1;
     assert_non_null(strstr(check(&trained, winners).wrong, "prototype"));
     fb_trained_free(&trained);
 }
@@ -110,7 +110,7 @@ static void neighbour_lists_are_checked(void **state)
     fb_neighbor nearest[ROWS][K], further[ROWS][K];
     for (uint32_t row = 0; row < ROWS; row++) {
         fb_neighbor longer[K + 1];
-        fb_plain_nearest(rows, fb_row(rows, row), row, K + 1, longer);
+        fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(rows, row), row, K + 1, longer);
         memcpy(nearest[row], longer, sizeof nearest[row]);
         memcpy(further[row], longer + 1, sizeof further[row]);
     }

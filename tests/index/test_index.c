@@ -4,23 +4,15 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "index/heap.h"
+#include "index/plain.h"
+#include "metric/check.h"
 #include "support/awkward.h"
 #include "support/paths.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static fb_trace trace;
-
-static fb_scan *open_path(code_path path, fb_matrix rows)
-{
-    const fb_scan_options options = {.threads = path.threads, .kernel = path.kernel};
-    fb_scan *scan;
-    assert_ok(fb_scan_open(path.backend, rows, &options, &scan, &trace, &test_error));
-    return scan;
-}
-
-static const code_path plain = {&fb_scan_plain, NULL, 1};
+static const code_path plain = {&fb_backend_plain, "", "", 1};
 
 /* The reference's lists may be longer than k. */
 static void assert_lists(const char *input, code_path path, const fb_neighbor *lists, size_t count,
@@ -29,9 +21,9 @@ static void assert_lists(const char *input, code_path path, const fb_neighbor *l
     for (size_t i = 0; i < count * k; i++) {
         const fb_neighbor want = expected[i / k * expected_k + i % k];
         if (fb_neighbor_key(lists[i]) != fb_neighbor_key(want))
-            fail_msg("%s, %s, k = %zu: entry %zu of list %zu is row %u at %.9g, not %u at %.9g",
-                     input, path.kernel, k, i % k, i / k, lists[i].row, lists[i].distance, want.row,
-                     want.distance);
+            fail_msg("%s, %s %s, k = %zu: entry %zu of list %zu is row %u at %.9g, not %u at %.9g",
+                     input, path.kernel, path.route, k, i % k, i / k, lists[i].row,
+                     lists[i].distance, want.row, want.distance);
     }
 }
 
@@ -44,15 +36,16 @@ static void check_nearest(const char *name, fb_matrix rows, fb_matrix queries, c
     fb_neighbor *expected = must_alloc(queries.rows * most, sizeof *expected);
     fb_neighbor *lists = must_alloc(queries.rows * most, sizeof *lists);
     for (size_t q = 0; q < queries.rows; q++)
-        fb_plain_nearest(rows, fb_row(queries, q), FB_NO_ROW, most, expected + q * most);
+        fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(queries, q), FB_NO_ROW, most,
+                         expected + q * most);
     for (size_t p = 0; p < code_path_count; p++) {
-        fb_scan *scan = open_path(code_paths[p], rows);
+        fb_index *index = build_on_path(code_paths[p], rows);
         for (const size_t *k = ks; *k; k++) {
             memset(lists, 0xee, queries.rows * most * sizeof *lists);
-            assert_ok(scan->backend->nearest(scan, queries, *k, lists, &trace, &test_error));
+            assert_ok(index->ops->nearest(index, queries, *k, lists, &test_context, &test_error));
             assert_lists(name, code_paths[p], lists, queries.rows, *k, expected, most);
         }
-        fb_scan_close(scan);
+        fb_index_free(index);
     }
     free(expected);
     free(lists);
@@ -63,7 +56,7 @@ static void nearest_rows(void **state)
     (void)state;
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
-        assert_ok(fb_check_rows(input.rows, &input.queries, &test_error));
+        assert_ok(fb_check_rows(FB_EUCLIDEAN, input.rows, &input.queries, &test_error));
         check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 5, 70, 0});
         awkward_free(&input);
     }
@@ -91,14 +84,14 @@ static void merge_share(fb_neighbor *heap, const fb_neighbor *list, size_t k)
     }
 }
 
-static void graph_in_shares(fb_scan *scan, size_t k, size_t shares, fb_neighbor *merged)
+static void graph_in_shares(fb_index *index, size_t k, size_t shares, fb_neighbor *merged)
 {
-    const size_t rows = scan->rows.rows;
+    const size_t rows = index->rows.rows;
     fb_neighbor *lists = must_alloc(rows * k, sizeof *lists);
     fb_heap_clear(merged, rows * k);
     for (size_t share = 0; share < shares; share++) {
-        assert_ok(
-            scan->backend->graph(scan, k, (fb_share){share, shares}, lists, &trace, &test_error));
+        assert_ok(index->ops->graph(index, k, (fb_share){share, shares}, lists, &test_context,
+                                    &test_error));
         for (size_t row = 0; row < rows; row++)
             merge_share(merged + row * k, lists + row * k, k);
     }
@@ -114,14 +107,15 @@ static void check_graph(awkward_input input)
     fb_neighbor *expected = must_alloc(rows * K, sizeof *expected);
     fb_neighbor *lists = must_alloc(rows * K, sizeof *lists);
     for (uint32_t row = 0; row < rows; row++)
-        fb_plain_nearest(input.rows, fb_row(input.rows, row), row, K, expected + (size_t)row * K);
+        fb_plain_nearest(FB_METRIC_euclidean, input.rows, fb_row(input.rows, row), row, K,
+                         expected + (size_t)row * K);
     for (size_t p = 0; p < code_path_count; p++) {
-        fb_scan *scan = open_path(code_paths[p], input.rows);
-        assert_ok(scan->backend->graph(scan, K, (fb_share){0, 1}, lists, &trace, &test_error));
+        fb_index *index = build_on_path(code_paths[p], input.rows);
+        assert_ok(index->ops->graph(index, K, (fb_share){0, 1}, lists, &test_context, &test_error));
         assert_lists(input.name, code_paths[p], lists, rows, K, expected, K);
-        graph_in_shares(scan, SHORT, 3, lists);
+        graph_in_shares(index, SHORT, 3, lists);
         assert_lists(input.name, code_paths[p], lists, rows, SHORT, expected, K);
-        fb_scan_close(scan);
+        fb_index_free(index);
     }
     free(expected);
     free(lists);
@@ -170,16 +164,16 @@ static void check_outside(awkward_input input, uint32_t component_count, size_t 
         bounds[row] = INFINITY;
         asked[row] = (uint32_t)rows - 1 - row;
     }
-    const fb_outside_query query = {components, bounds, asked, fb_min_size(rows, most_asked)};
-    fb_scan *scan = open_path(plain, input.rows);
-    assert_ok(scan->backend->outside(scan, &query, expected, &trace, &test_error));
-    fb_scan_close(scan);
+    const fb_outside_query query = {components, bounds, asked, fb_min_size(rows, most_asked), NULL};
+    fb_index *index = build_on_path(plain, input.rows);
+    assert_ok(index->ops->outside(index, &query, expected, &test_context, &test_error));
+    fb_index_free(index);
     bounds[components[asked[0]]] = expected[0].distance;
     for (size_t p = 0; p < code_path_count; p++) {
-        scan = open_path(code_paths[p], input.rows);
-        assert_ok(scan->backend->outside(scan, &query, found, &trace, &test_error));
+        index = build_on_path(code_paths[p], input.rows);
+        assert_ok(index->ops->outside(index, &query, found, &test_context, &test_error));
         assert_outside(input.name, code_paths[p], &query, found, expected);
-        fb_scan_close(scan);
+        fb_index_free(index);
     }
     fb_arena_free(&arena);
 }
@@ -204,17 +198,21 @@ static void check_cheapest(awkward_input input)
     /* A few cost levels, on the scale of the nearest distances, so that they tie and matter. */
     fb_neighbor levels[30];
     fb_random random = {rows.rows};
-    fb_plain_nearest(rows, fb_row(rows, rows.rows / 2), FB_NO_ROW, FB_COUNT(levels), levels);
+    fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(rows, rows.rows / 2), FB_NO_ROW,
+                     FB_COUNT(levels), levels);
     for (size_t row = 0; row < rows.rows; row++)
         costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
     for (size_t q = 0; q < queries.rows; q++)
-        expected[q] = fb_plain_cheapest(rows, costs, fb_row(queries, q));
+        expected[q] = fb_plain_cheapest(FB_METRIC_euclidean, rows, costs, fb_row(queries, q));
     for (size_t p = 0; p < code_path_count; p++) {
-        fb_scan *scan = open_path(code_paths[p], rows);
-        assert_ok(scan->backend->set_costs(scan, costs, &trace, &test_error));
-        assert_ok(scan->backend->cheapest(scan, queries, found, &trace, &test_error));
+        fb_index *index = build_on_path(code_paths[p], rows);
+        fb_row_costs *built;
+        assert_ok(index->ops->build_costs(index, costs, &built, &test_context, &test_error));
+        const fb_cheapest_query query = {.queries = queries, .costs = built};
+        assert_ok(index->ops->cheapest(index, &query, found, &test_context, &test_error));
+        fb_row_costs_free(index, built);
         assert_lists(input.name, code_paths[p], found, queries.rows, 1, expected, 1);
-        fb_scan_close(scan);
+        fb_index_free(index);
     }
     free(costs);
     free(expected);
@@ -250,17 +248,20 @@ static void impossible_input_is_refused(void **state)
     (void)state;
     float values[] = {0, 1, 2, 3};
     const fb_matrix rows = {values, 2, 2}, first = {values, 1, 2}, second = {values + 2, 1, 2};
-    assert_refused(fb_check_rows(rows, &(fb_matrix){values, 1, 3}, &test_error), "3 features");
-    assert_refused(fb_check_rows((fb_matrix){values, 0, 2}, NULL, &test_error), "no rows");
+    assert_refused(fb_check_rows(FB_EUCLIDEAN, rows, &(fb_matrix){values, 1, 3}, &test_error),
+                   "3 features");
+    assert_refused(fb_check_rows(FB_EUCLIDEAN, (fb_matrix){values, 0, 2}, NULL, &test_error),
+                   "no rows");
     values[3] = NAN;
-    assert_refused(fb_check_rows(rows, NULL, &test_error), "row 2, feature 2 is NaN");
+    assert_refused(fb_check_rows(FB_EUCLIDEAN, rows, NULL, &test_error), "row 2, feature 2 is NaN");
     values[3] = -INFINITY;
-    assert_refused(fb_check_rows(first, &second, &test_error), "query 1, feature 2 is infinite");
+    assert_refused(fb_check_rows(FB_EUCLIDEAN, first, &second, &test_error),
+                   "query 1, feature 2 is infinite");
     values[3] = 1e20F;
-    assert_refused(fb_check_rows(rows, NULL, &test_error), "overflow float32");
-    assert_refused(fb_check_rows(first, &second, &test_error), "overflow float32");
+    assert_refused(fb_check_rows(FB_EUCLIDEAN, rows, NULL, &test_error), "overflow float32");
+    assert_refused(fb_check_rows(FB_EUCLIDEAN, first, &second, &test_error), "overflow float32");
     values[1] = 1e20F;
-    assert_ok(fb_check_rows(rows, NULL, &test_error));
+    assert_ok(fb_check_rows(FB_EUCLIDEAN, rows, NULL, &test_error));
 }
 
 int main(int argc, char **argv)

@@ -1,7 +1,8 @@
-/* A scan over any number of ranks gives the answers of the plain scan on one. */
+/* An index over any number of ranks gives the answers of the plain index on one. */
+#include "backends/backends.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "learners/neighbors/loop.h"
+#include "index/plain.h"
 #include "support/support.h"
 #include "threads_group.h"
 
@@ -13,10 +14,12 @@ enum { FEATURES = 3, ODD_PIECE = 61, WHOLE_PIECE = 1 << 30 };
 static const size_t group_sizes[] = {1, 2, 3, 5};
 
 /* The plain back end, but for what `fault` makes it do on rank 2. */
-static fb_scan_backend faulty;
+static fb_backend faulty;
+static fb_index_ops faulty_ops;
+static const fb_index_ops *plain_ops;
 static enum { NO_FAULT, FAIL_TO_OPEN, FAIL_TO_SEARCH, OTHER_KERNEL } fault;
 
-static const fb_scan_backend *const backends[] = {&fb_scan_plain, &fb_knn_loop, &faulty, NULL};
+static const fb_backend *const backends[] = {&fb_backend_plain, &faulty, NULL};
 
 /* Points of a small lattice, so that ties and duplicates abound. */
 static fb_matrix lattice(size_t rows, uint64_t seed)
@@ -28,35 +31,35 @@ static fb_matrix lattice(size_t rows, uint64_t seed)
     return (fb_matrix){values, rows, FEATURES};
 }
 
-static fb_scan *open_on(fb_mpi_group *group, const fb_scan_backend *backend, fb_matrix rows,
-                        bool shard)
+static fb_index *open_on(fb_mpi_group *group, const fb_backend *backend, fb_matrix rows, bool shard)
 {
-    const fb_scan_options options = {.threads = 1, .group = group, .shard = shard};
-    fb_scan *scan;
-    assert_ok(fb_scan_open(backend, rows, &options, &scan, &(fb_trace){0}, &test_error));
-    return scan;
+    test_context.group = group;
+    fb_index *index;
+    assert_ok(fb_index_build(backend, rows, &(fb_index_options){.shard = shard}, &index,
+                             &test_context, &test_error));
+    return index;
 }
 
 /* With NULL queries, the graph. */
-static void expect_neighbors(fb_scan *scan, const fb_matrix *queries, size_t k)
+static void expect_neighbors(fb_index *index, const fb_matrix *queries, size_t k)
 {
-    const fb_matrix asked = queries ? *queries : scan->rows;
+    const fb_matrix asked = queries ? *queries : index->rows;
     fb_neighbor *found = must_alloc(asked.rows * k, sizeof *found);
     fb_neighbor *expected = must_alloc(k, sizeof *expected);
-    fb_trace trace = {0};
     if (queries)
-        assert_ok(scan->backend->nearest(scan, asked, k, found, &trace, &test_error));
+        assert_ok(index->ops->nearest(index, asked, k, found, &test_context, &test_error));
     else
-        assert_ok(scan->backend->graph(scan, k, (fb_share){0, 1}, found, &trace, &test_error));
+        assert_ok(index->ops->graph(index, k, (fb_share){0, 1}, found, &test_context, &test_error));
     for (uint32_t q = 0; q < asked.rows; q++) {
-        fb_plain_nearest(scan->rows, fb_row(asked, q), queries ? FB_NO_ROW : q, k, expected);
+        fb_plain_nearest(FB_METRIC_euclidean, index->rows, fb_row(asked, q),
+                         queries ? FB_NO_ROW : q, k, expected);
         assert_memory_equal(found + q * k, expected, k * sizeof *found);
     }
     free(found);
     free(expected);
 }
 
-static void expect_all_neighbors(fb_mpi_group *group, const fb_scan_backend *backend, bool shard)
+static void expect_all_neighbors(fb_mpi_group *group, const fb_backend *backend, bool shard)
 {
     static const struct {
         size_t rows, queries, k;
@@ -64,11 +67,11 @@ static void expect_all_neighbors(fb_mpi_group *group, const fb_scan_backend *bac
     for (size_t i = 0; i < FB_COUNT(shapes); i++) {
         const fb_matrix rows = lattice(shapes[i].rows, i);
         const fb_matrix queries = lattice(shapes[i].queries, 100 + i);
-        fb_scan *scan = open_on(group, backend, rows, shard);
-        expect_neighbors(scan, &queries, shapes[i].k);
+        fb_index *index = open_on(group, backend, rows, shard);
+        expect_neighbors(index, &queries, shapes[i].k);
         if (rows.rows > 1)
-            expect_neighbors(scan, NULL, fb_min_size(shapes[i].k, rows.rows - 1));
-        fb_scan_close(scan);
+            expect_neighbors(index, NULL, fb_min_size(shapes[i].k, rows.rows - 1));
+        fb_index_free(index);
         free((void *)rows.values);
         free((void *)queries.values);
     }
@@ -77,10 +80,10 @@ static void expect_all_neighbors(fb_mpi_group *group, const fb_scan_backend *bac
 static void neighbors_with_uneven_and_empty_shares(void **state)
 {
     (void)state;
-    expect_all_neighbors(NULL, &fb_knn_loop, false);
+    expect_all_neighbors(NULL, &fb_backend_plain, false);
     for (size_t i = 0; i < FB_COUNT(group_sizes); i++) {
         fb_mpi_group *group = threads_group_start(group_sizes[i], ODD_PIECE, backends);
-        for (const fb_scan_backend *const *backend = backends; *backend != &faulty; backend++) {
+        for (const fb_backend *const *backend = backends; *backend != &faulty; backend++) {
             expect_all_neighbors(group, *backend, false);
             expect_all_neighbors(group, *backend, true);
         }
@@ -93,11 +96,11 @@ static void shards_answer_in_batches(void **state)
 {
     (void)state;
     const fb_matrix rows = lattice(1500, 1);
-    fb_scan *scan =
-        open_on(threads_group_start(2, WHOLE_PIECE, backends), &fb_knn_loop, rows, true);
-    expect_neighbors(scan, &rows, rows.rows);
-    expect_neighbors(scan, NULL, rows.rows - 1);
-    fb_scan_close(scan);
+    fb_index *index =
+        open_on(threads_group_start(2, WHOLE_PIECE, backends), &fb_backend_plain, rows, true);
+    expect_neighbors(index, &rows, rows.rows);
+    expect_neighbors(index, NULL, rows.rows - 1);
+    fb_index_free(index);
     threads_group_stop();
     free((void *)rows.values);
 }
@@ -105,7 +108,7 @@ static void shards_answer_in_batches(void **state)
 enum { OPF_ROWS = 50, OPF_ASKED = 4 };
 
 typedef struct {
-    fb_neighbor outside[OPF_ASKED], cheapest[OPF_ROWS];
+    fb_neighbor outside[2][OPF_ASKED], cheapest[2][OPF_ROWS];
 } opf_answers;
 
 static opf_answers ask_opf_queries(fb_mpi_group *group, fb_matrix rows)
@@ -118,15 +121,23 @@ static opf_answers ask_opf_queries(fb_mpi_group *group, fb_matrix rows)
         costs[row] = (float)(row % 7) / 100;
     }
     const uint32_t asked[OPF_ASKED] = {49, 2, 7, 20};
-    const fb_outside_query query = {
+    fb_outside_query query = {
         .components = components, .bounds = bounds, .rows = asked, .count = OPF_ASKED};
     opf_answers answers;
-    fb_trace trace = {0};
-    fb_scan *scan = open_on(group, &fb_scan_plain, rows, false);
-    assert_ok(scan->backend->outside(scan, &query, answers.outside, &trace, &test_error));
-    assert_ok(scan->backend->set_costs(scan, costs, &trace, &test_error));
-    assert_ok(scan->backend->cheapest(scan, rows, answers.cheapest, &trace, &test_error));
-    fb_scan_close(scan);
+    fb_index *index = open_on(group, &fb_backend_plain, rows, false);
+    fb_row_costs *built;
+    assert_ok(index->ops->build_costs(index, costs, &built, &test_context, &test_error));
+    fb_cheapest_query cheapest = {.queries = rows, .costs = built};
+    for (size_t full = 0; full < 2; full++) {
+        assert_ok(
+            index->ops->outside(index, &query, answers.outside[full], &test_context, &test_error));
+        assert_ok(index->ops->cheapest(index, &cheapest, answers.cheapest[full], &test_context,
+                                       &test_error));
+        query.costs = built;
+        cheapest.groups = cheapest.barred = components;
+    }
+    fb_row_costs_free(index, built);
+    fb_index_free(index);
     return answers;
 }
 
@@ -144,41 +155,41 @@ static void opf_queries_are_dealt_out(void **state)
     free((void *)rows.values);
 }
 
-static void scans_are_kept_apart(void **state)
+static void indexes_are_kept_apart(void **state)
 {
     (void)state;
     const fb_matrix small = lattice(9, 1), large = lattice(30, 2);
     fb_mpi_group *group = threads_group_start(3, WHOLE_PIECE, backends);
-    fb_scan *first = open_on(group, &fb_knn_loop, small, false);
-    fb_scan *second = open_on(group, &fb_scan_plain, large, true);
+    fb_index *first = open_on(group, &fb_backend_plain, small, false);
+    fb_index *second = open_on(group, &fb_backend_plain, large, true);
     expect_neighbors(first, &large, 4);
-    fb_scan_close(first);
-    assert_ok(fb_mpi_group_start(group, false, &test_error));
+    fb_index_free(first);
+    assert_ok(fb_mpi_group_start(&test_context, false, &test_error));
     expect_neighbors(second, &small, 4);
-    fb_scan_close(second);
+    fb_index_free(second);
     threads_group_stop();
     free((void *)small.values);
     free((void *)large.values);
 }
 
-static fb_status faulty_open(fb_matrix rows, const fb_scan_options *options, fb_scan **scan,
-                             fb_trace *trace, fb_error *error)
+static fb_status faulty_open(fb_matrix rows, const fb_index_options *options, fb_index **index,
+                             fb_context *context, fb_error *error)
 {
     if (fault == FAIL_TO_OPEN && threads_group_rank() == 2)
         return FB_FAIL(error, FB_NO_MEMORY, "no room");
-    FB_TRY(fb_scan_plain.open(rows, options, scan, trace, error));
-    (*scan)->backend = &faulty;
+    FB_TRY(fb_backend_plain.build(rows, options, index, context, error));
+    (*index)->ops = &faulty_ops;
     if (fault == OTHER_KERNEL && threads_group_rank() == 2)
-        fb_trace_path(trace, "other");
+        fb_trace_path(&context->trace, "other");
     return FB_OK;
 }
 
-static fb_status faulty_nearest(fb_scan *scan, fb_matrix queries, size_t k, fb_neighbor *lists,
-                                fb_trace *trace, fb_error *error)
+static fb_status faulty_nearest(const fb_index *index, fb_matrix queries, size_t k,
+                                fb_neighbor *lists, fb_context *context, fb_error *error)
 {
     if (fault == FAIL_TO_SEARCH && threads_group_rank() == 2)
         return FB_FAIL(error, FB_FAILED, "device lost");
-    return fb_scan_plain.nearest(scan, queries, k, lists, trace, error);
+    return plain_ops->nearest(index, queries, k, lists, context, error);
 }
 
 #define assert_fails(call, status, text) check_status((call), (status), (text), __FILE__, __LINE__)
@@ -186,33 +197,36 @@ static fb_status faulty_nearest(fb_scan *scan, fb_matrix queries, size_t k, fb_n
 static void errors_reach_rank_0_and_the_group_goes_on(void **state)
 {
     (void)state;
-    faulty = fb_scan_plain;
+    faulty = fb_backend_plain;
     faulty.name = "faulty";
-    faulty.open = faulty_open;
-    faulty.nearest = faulty_nearest;
-    fb_scan_backend unknown = fb_scan_plain;
+    faulty.build = faulty_open;
+    fb_backend unknown = fb_backend_plain;
     unknown.name = "unknown";
     const fb_matrix rows = lattice(20, 1);
-    const fb_scan_options options = {.group = threads_group_start(5, ODD_PIECE, backends)};
+    fb_index *index = open_on(NULL, &fb_backend_plain, rows, false);
+    plain_ops = index->ops;
+    faulty_ops = *plain_ops;
+    faulty_ops.nearest = faulty_nearest;
+    fb_index_free(index);
+    const fb_index_options options = {0};
+    test_context.group = threads_group_start(5, ODD_PIECE, backends);
     fb_neighbor lists[20];
-    fb_trace trace = {0};
-    fb_scan *scan;
 
-    assert_fails(fb_scan_open(&unknown, rows, &options, &scan, &trace, &test_error), FB_UNAVAILABLE,
-                 "rank 1: this build has no unknown back end");
+    assert_fails(fb_index_build(&unknown, rows, &options, &index, &test_context, &test_error),
+                 FB_UNAVAILABLE, "rank 1: this build has no unknown back end");
     fault = FAIL_TO_OPEN;
-    assert_fails(fb_scan_open(&faulty, rows, &options, &scan, &trace, &test_error), FB_NO_MEMORY,
-                 "rank 2: no room");
+    assert_fails(fb_index_build(&faulty, rows, &options, &index, &test_context, &test_error),
+                 FB_NO_MEMORY, "rank 2: no room");
     fault = OTHER_KERNEL;
-    scan = open_on(options.group, &faulty, rows, false);
-    assert_refused(scan->backend->graph(scan, 1, (fb_share){0, 1}, lists, &trace, &test_error),
+    index = open_on(test_context.group, &faulty, rows, false);
+    assert_refused(index->ops->graph(index, 1, (fb_share){0, 1}, lists, &test_context, &test_error),
                    "rank 2: it runs 'other' but rank 0 runs 'plain'");
     fault = FAIL_TO_SEARCH;
-    assert_fails(scan->backend->nearest(scan, rows, 1, lists, &trace, &test_error), FB_FAILED,
+    assert_fails(index->ops->nearest(index, rows, 1, lists, &test_context, &test_error), FB_FAILED,
                  "rank 2: device lost");
     fault = NO_FAULT;
-    expect_neighbors(scan, &rows, 3);
-    fb_scan_close(scan);
+    expect_neighbors(index, &rows, 3);
+    fb_index_free(index);
     threads_group_stop();
     free((void *)rows.values);
 }
@@ -223,7 +237,7 @@ int main(void)
         cmocka_unit_test(neighbors_with_uneven_and_empty_shares),
         cmocka_unit_test(shards_answer_in_batches),
         cmocka_unit_test(opf_queries_are_dealt_out),
-        cmocka_unit_test(scans_are_kept_apart),
+        cmocka_unit_test(indexes_are_kept_apart),
         cmocka_unit_test(errors_reach_rank_0_and_the_group_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,7 +17,7 @@ typedef struct {
 static channel channels[MOST_RANKS][MOST_RANKS];
 static fb_mpi_group ranks[MOST_RANKS];
 static pthread_t threads[MOST_RANKS];
-static const fb_scan_backend *const *served;
+static const fb_backend *const *served;
 static _Thread_local size_t own_rank;
 
 static void send_piece(fb_mpi_group *group, size_t to, const void *bytes, size_t length)
@@ -58,12 +58,12 @@ static void *serve(void *argument)
 }
 
 fb_mpi_group *threads_group_start(size_t size, size_t piece_bytes,
-                                  const fb_scan_backend *const *backends)
+                                  const fb_backend *const *backends)
 {
     served = backends;
     for (size_t rank = 0; rank < size; rank++) {
-        ranks[rank] =
-            (fb_mpi_group){rank, size, piece_bytes, 0, send_piece, receive_piece, broadcast_piece};
+        ranks[rank] = (fb_mpi_group){rank,          size,           piece_bytes, .send = send_piece,
+                                     receive_piece, broadcast_piece};
         for (size_t to = 0; to < size; to++) {
             sem_init(&channels[rank][to].offered, 0, 0);
             sem_init(&channels[rank][to].taken, 0, 0);

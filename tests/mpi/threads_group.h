@@ -6,7 +6,7 @@
 
 /* Returns rank 0; the others serve `backends`. One group at a time. */
 fb_mpi_group *threads_group_start(size_t size, size_t piece_bytes,
-                                  const fb_scan_backend *const *backends);
+                                  const fb_backend *const *backends);
 void threads_group_stop(void);
 
 /* The rank of the calling thread. */

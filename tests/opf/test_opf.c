@@ -3,7 +3,8 @@
 
 #include "core/memory.h"
 #include "graph/boruvka.h"
-#include "methods/trained.h"
+#include "index/plain.h"
+#include "learners/opf/supervised.h"
 #include "support/awkward.h"
 #include "support/paths.h"
 
@@ -20,10 +21,9 @@ static fb_trained train(const char *name, const code_path *path, fb_matrix rows,
         params.threads = path->threads;
         assert_ok(fb_method_set(method, &params, "kernel", path->kernel, &test_error));
     }
-    fb_context context = {0};
     fb_trained trained;
-    assert_ok(fb_trained_fit(&trained, method, &params, rows, labels, &context, &test_error));
-    fb_forest_sort(&trained.forest);
+    assert_ok(fb_trained_fit(&trained, method, &params, rows, labels, &test_context, &test_error));
+    fb_forest_sort(fb_trained_forest(&trained));
     return trained;
 }
 
@@ -41,7 +41,7 @@ static void assert_same(const awkward_input *input, const fb_trained *trained, c
                         const void *value, const void *expected, size_t bytes)
 {
     if (memcmp(value, expected, bytes) != 0)
-        fail_msg("%s, %s %s: the %s differ", input->name, trained->method->name,
+        fail_msg("%s, %s %s: the %s differ", input->name, trained->method->info.name,
                  trained->params.kernel, what);
 }
 
@@ -49,7 +49,7 @@ static void assert_same(const awkward_input *input, const fb_trained *trained, c
 static void assert_agrees(const awkward_input *input, fb_trained trained, const fb_forest *expected,
                           const fb_neighbor *winners)
 {
-    const fb_forest *forest = &trained.forest;
+    const fb_forest *forest = fb_trained_forest(&trained);
     const size_t rows = input->rows.rows, queries = input->queries.rows;
     assert_same(input, &trained, "edges", forest->edges, expected->edges,
                 (rows - 1) * sizeof(fb_edge));
@@ -59,8 +59,7 @@ static void assert_agrees(const awkward_input *input, fb_trained trained, const 
         assert_same(input, &trained, "labels", forest->labels, input->labels,
                     rows * sizeof(int32_t));
     fb_neighbor *found = must_alloc(queries, sizeof *found);
-    fb_context context = {0};
-    assert_ok(fb_trained_search(&trained, &input->queries, found, &context, &test_error));
+    assert_ok(fb_trained_search(&trained, &input->queries, found, &test_context, &test_error));
     assert_same(input, &trained, "winners", found, winners, queries * sizeof *found);
     free(found);
     fb_trained_free(&trained);
@@ -69,10 +68,11 @@ static void assert_agrees(const awkward_input *input, fb_trained trained, const 
 static void check_all_methods(const awkward_input *input)
 {
     fb_trained reference = train("opf-mst", NULL, input->rows, input->labels);
-    const fb_forest *forest = &reference.forest;
+    const fb_forest *forest = fb_trained_forest(&reference);
     fb_neighbor *winners = must_alloc(input->queries.rows, sizeof *winners);
     for (size_t q = 0; q < input->queries.rows; q++)
-        winners[q] = fb_plain_cheapest(input->rows, forest->costs, fb_row(input->queries, q));
+        winners[q] = fb_plain_cheapest(FB_METRIC_euclidean, input->rows, forest->costs,
+                                       fb_row(input->queries, q));
     for (size_t p = 0; p < code_path_count; p++)
         assert_agrees(input, train(fast_method(), &code_paths[p], input->rows, input->labels),
                       forest, winners);
@@ -120,8 +120,8 @@ static void costs_spread_from_all_prototypes_at_once(void **state)
     int32_t labels[] = {1, 0, 0, 0, 1};
     const awkward_input input = {"five points", {values, 5, 1}, {values, 5, 1}, labels};
     fb_trained trained = train("opf-mst", NULL, input.rows, labels);
-    assert_memory_equal(trained.forest.costs, costs, sizeof costs);
-    assert_memory_equal(trained.forest.prototypes, "\1\1\0\1\1", 5);
+    assert_memory_equal(fb_trained_forest(&trained)->costs, costs, sizeof costs);
+    assert_memory_equal(fb_trained_forest(&trained)->prototypes, "\1\1\0\1\1", 5);
     fb_trained_free(&trained);
     check_all_methods(&input);
 }
@@ -133,20 +133,20 @@ static void the_tree_is_not_that_of_the_neighbour_graph(void **state)
     fb_trained trained = train(fast_method(), NULL, input.rows, input.labels);
     double weight = 0;
     for (size_t i = 0; i + 1 < input.rows.rows; i++)
-        weight += sqrt((double)trained.forest.edges[i].distance);
+        weight += sqrt((double)fb_trained_forest(&trained)->edges[i].distance);
     assert_near(weight, 6.062, 1e-3);
 
     /* The same from the host's Boruvka over the plain back end. */
     fb_forest plain;
-    fb_scan *scan;
-    fb_trace trace = {0};
+    fb_index *index = build_on_path((code_path){&fb_backend_plain, "", "", 1}, input.rows);
+    fb_index_ops without_prim = *index->ops;
+    without_prim.spanning_tree = NULL;
+    index->ops = &without_prim;
     assert_ok(fb_forest_init(&plain, input.rows.rows, &test_error));
-    assert_ok(fb_scan_open(&fb_scan_plain, input.rows, &(fb_scan_options){0}, &scan, &trace,
-                           &test_error));
-    assert_ok(fb_spanning_tree(scan, plain.edges, &trace, &test_error));
+    assert_ok(fb_spanning_tree(index, plain.edges, &test_context, &test_error));
     fb_forest_sort(&plain);
-    assert_memory_equal(plain.edges, trained.forest.edges, 80 * sizeof(fb_edge));
-    fb_scan_close(scan);
+    assert_memory_equal(plain.edges, fb_trained_forest(&trained)->edges, 80 * sizeof(fb_edge));
+    fb_index_free(index);
     fb_forest_free(&plain);
     fb_trained_free(&trained);
     awkward_free(&input);
@@ -160,15 +160,14 @@ static void one_class_has_no_prototypes(void **state)
     const char *const names[] = {"opf-mst", published_method(), fast_method()};
     for (size_t i = 0; i < FB_COUNT(names); i++) {
         fb_trained trained = train(names[i], NULL, (fb_matrix){values, 3, 1}, labels);
-        fb_context context = {0};
         fb_neighbor winner;
         int32_t label = -1;
-        assert_memory_equal(trained.forest.prototypes, "\0\0\0", 3);
-        assert_ok(fb_trained_predict(&trained, (fb_matrix){&query, 1, 1}, &winner, &label, &context,
-                                     &test_error));
+        assert_memory_equal(fb_trained_forest(&trained)->prototypes, "\0\0\0", 3);
+        assert_ok(fb_trained_predict(&trained, (fb_matrix){&query, 1, 1}, &winner, &label,
+                                     &test_context, &test_error));
         assert_int_equal(label, 2);
         assert_refused(fb_trained_predict(&trained, (fb_matrix){values, 1, 3}, &winner, &label,
-                                          &context, &test_error),
+                                          &test_context, &test_error),
                        "3 features");
         fb_trained_free(&trained);
     }

@@ -3,7 +3,7 @@
 
 #include "data/sources/load.h"
 #include "data/split.h"
-#include "methods/trained.h"
+#include "learners/opf/supervised.h"
 #include "support/paths.h"
 
 #include <stdio.h>
@@ -51,20 +51,19 @@ static void measure(const char *kernel, const fb_dataset *train, const fb_datase
     fb_params params = fb_params_default();
     assert_ok(fb_method_find(on_gpu ? "opf-cuda-fast" : "opf-fast", &method, &test_error));
     assert_ok(fb_method_set(method, &params, "kernel", kernel, &test_error));
-    fb_context context = {0};
     fb_trained trained;
     fb_neighbor *winners = must_alloc(test->rows, sizeof *winners);
     int32_t *labels = must_alloc(test->rows, sizeof *labels);
     assert_ok(fb_trained_fit(&trained, method, &params, fb_dataset_matrix(train), train->labels,
-                             &context, &test_error));
-    assert_ok(fb_trained_predict(&trained, fb_dataset_matrix(test), winners, labels, &context,
+                             &test_context, &test_error));
+    assert_ok(fb_trained_predict(&trained, fb_dataset_matrix(test), winners, labels, &test_context,
                                  &test_error));
     figures[TRAIN_ROWS] = (double)train->rows;
     figures[TEST_ROWS] = (double)test->rows;
     for (size_t row = 0; row < train->rows; row++) {
-        figures[WEIGHT] += row > 0 ? trained.forest.edges[row - 1].distance : 0;
-        figures[PROTOTYPES] += trained.forest.prototypes[row];
-        figures[COSTS] += trained.forest.costs[row];
+        figures[WEIGHT] += row > 0 ? fb_trained_forest(&trained)->edges[row - 1].distance : 0;
+        figures[PROTOTYPES] += fb_trained_forest(&trained)->prototypes[row];
+        figures[COSTS] += fb_trained_forest(&trained)->costs[row];
     }
     for (size_t row = 0; row < test->rows; row++)
         figures[ERRORS] += labels[row] != test->labels[row];

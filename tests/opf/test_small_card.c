@@ -1,7 +1,7 @@
 /* A GPU with little memory: work runs in pieces, or is refused with the size that it needs. */
 #include "support/support.h"
 
-#include "methods/trained.h"
+#include "learners/opf/supervised.h"
 #include "support/awkward.h"
 #include "support/paths.h"
 
@@ -26,16 +26,15 @@ static void check_in_pieces(const char *name)
     const char *const methods[] = {"opf-fast", "opf-cuda-fast"};
     fb_trained trained[2];
     fb_neighbor *winners = must_alloc(2 * (size_t)QUERIES, sizeof *winners);
-    fb_context context = {0};
     for (size_t i = 0; i < 2; i++) {
-        assert_ok(fit(methods[i], &input, &trained[i], &context));
-        assert_ok(fb_trained_search(&trained[i], &input.queries, winners + i * QUERIES, &context,
-                                    &test_error));
-        fb_forest_sort(&trained[i].forest);
+        assert_ok(fit(methods[i], &input, &trained[i], &test_context));
+        assert_ok(fb_trained_search(&trained[i], &input.queries, winners + i * QUERIES,
+                                    &test_context, &test_error));
+        fb_forest_sort(fb_trained_forest(&trained[i]));
     }
-    assert_in_range(context.trace.gpu_bytes, 1, CARD_BYTES);
-    assert_memory_equal(trained[0].forest.edges, trained[1].forest.edges,
-                        (ROWS - 1) * sizeof(fb_edge));
+    assert_in_range(test_context.trace.gpu_bytes, 1, CARD_BYTES);
+    assert_memory_equal(fb_trained_forest(&trained[0])->edges,
+                        fb_trained_forest(&trained[1])->edges, (ROWS - 1) * sizeof(fb_edge));
     assert_memory_equal(winners, winners + QUERIES, QUERIES * sizeof *winners);
     fb_trained_free(&trained[0]);
     fb_trained_free(&trained[1]);
@@ -55,8 +54,7 @@ static void rows_that_cannot_fit_are_refused(void **state)
     (void)state;
     awkward_input input = awkward_sized("uniform plus 1000", 400000, 0);
     fb_trained trained;
-    fb_context context = {0};
-    check_status(fit("opf-cuda-fast", &input, &trained, &context), FB_NO_MEMORY,
+    check_status(fit("opf-cuda-fast", &input, &trained, &test_context), FB_NO_MEMORY,
                  "needs 187 MiB of GPU memory", __FILE__, __LINE__);
     awkward_free(&input);
 }

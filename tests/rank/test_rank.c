@@ -55,7 +55,7 @@ static bool learn(const fb_method_info *info, fb_params options, const fb_querie
 {
     fb_rank_history_free(history);
     const fb_status status = fb_rank_learn((const fb_rank_method *)info, &options, queries,
-                                           settings, history, &(fb_trace){0}, &test_error);
+                                           settings, history, &test_context, &test_error);
     if (status != FB_UNAVAILABLE || info->gpu)
         assert_ok(status);
     return status == FB_OK;
@@ -263,7 +263,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(draws_cover_their_ranges),
     };
     on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
-    if (on_gpu && fb_gpu_start(&test_error) != FB_OK) {
+    if (on_gpu && fb_gpu_start(&test_context, &test_error) != FB_OK) {
         printf("%s\n", test_error.message);
         return getenv("FORESTBENCH_REQUIRE_GPU") ? EXIT_FAILURE : EXIT_SKIPPED;
     }

@@ -2,7 +2,8 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "cpu/rsfk/kernels.h"
-#include "methods/trained.h"
+#include "index/plain.h"
+#include "learners/opf/supervised.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -98,7 +99,7 @@ static double ulps_apart(fb_random *random, size_t row, size_t feature)
 
 static fb_params settings(size_t k, size_t trees, size_t leaf_size, size_t explore)
 {
-    if (method->gpu)
+    if (method->info.gpu)
         require_gpu();
     fb_params params = fb_params_default();
     params.k = k;
@@ -111,11 +112,10 @@ static fb_params settings(size_t k, size_t trees, size_t leaf_size, size_t explo
 
 static fb_neighbor *find(const fb_params *params, fb_matrix rows, const fb_matrix *queries)
 {
-    fb_context context = {0};
     fb_trained trained;
     fb_neighbor *lists = must_alloc(queries ? queries->rows : rows.rows, params->k * sizeof *lists);
-    assert_ok(fb_trained_fit(&trained, method, params, rows, NULL, &context, &test_error));
-    assert_ok(fb_trained_search(&trained, queries, lists, &context, &test_error));
+    assert_ok(fb_trained_fit(&trained, method, params, rows, NULL, &test_context, &test_error));
+    assert_ok(fb_trained_search(&trained, queries, lists, &test_context, &test_error));
     fb_trained_free(&trained);
     return lists;
 }
@@ -127,7 +127,7 @@ static void assert_valid(fb_matrix rows, const float *query, uint32_t self, cons
     for (size_t i = 0; i < k; i++) {
         assert_true(list[i].row < rows.rows && list[i].row != self);
         assert_true(list[i].distance ==
-                    fb_distance(query, fb_row(rows, list[i].row), rows.features));
+                    fb_euclidean(query, fb_row(rows, list[i].row), rows.features));
         assert_true(i == 0 || fb_neighbor_key(list[i - 1]) < fb_neighbor_key(list[i]));
     }
 }
@@ -143,7 +143,7 @@ static double checked_recall(fb_params params, fb_matrix rows, const fb_matrix *
         assert_valid(rows, fb_row(owners, q), self, lists + q * k, k);
         if (q % step != 0)
             continue;
-        fb_plain_nearest(rows, fb_row(owners, q), self, k, exact);
+        fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(owners, q), self, k, exact);
         for (size_t i = 0; i < k; i++, judged++)
             right += lists[q * k + i].distance <= exact[k - 1].distance;
     }
@@ -322,7 +322,7 @@ static void an_unknown_kernel_is_refused(void **state)
     (void)state;
     fb_params params = fb_params_default();
     snprintf(params.kernel, sizeof params.kernel, "abacus");
-    assert_refused(method->check(&params, &test_error), "abacus");
+    assert_refused(method->info.check(&method->info, &params, &test_error), "abacus");
 }
 
 /* Usage: test-rsfk METHOD [KERNEL [PATTERN]], where PATTERN names tests to leave out. */
@@ -349,5 +349,5 @@ int main(int argc, char **argv)
     };
     const struct CMUnitTest cpu_tests[] = {cmocka_unit_test(cpu_kernels_agree_bit_for_bit)};
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    return failed + (method->gpu ? 0 : cmocka_run_group_tests(cpu_tests, NULL, NULL));
+    return failed + (method->info.gpu ? 0 : cmocka_run_group_tests(cpu_tests, NULL, NULL));
 }

@@ -1,6 +1,8 @@
 #include "support/paths.h"
 
+#include "backends/backends.h"
 #include "backends/gpu/gpu.h"
+#include "interface/cpu.h"
 #include "support/support.h"
 
 #include <stdio.h>
@@ -10,22 +12,46 @@ code_path code_paths[32];
 size_t code_path_count;
 bool on_gpu;
 
-static void add_paths(const fb_scan_backend *backend, const char *const *names)
+static fb_status try_path(code_path path, fb_matrix rows, fb_index **index)
+{
+    fb_index_options options = {0};
+    snprintf(options.kernel, sizeof options.kernel, "%s", path.kernel);
+    snprintf(options.route, sizeof options.route, "%s", path.route);
+    test_context.threads = path.threads;
+    return fb_index_build(path.backend, rows, &options, index, &test_context, &test_error);
+}
+
+fb_index *build_on_path(code_path path, fb_matrix rows)
+{
+    fb_index *index;
+    assert_ok(try_path(path, rows, &index));
+    assert_non_null(strstr(test_context.trace.path, path.kernel));
+    char words[sizeof test_context.trace.path], *rest;
+    snprintf(words, sizeof words, "%s", path.route);
+    for (char *word = strtok_r(words, "+", &rest); word; word = strtok_r(NULL, "+", &rest))
+        assert_non_null(strstr(test_context.trace.path, word));
+    return index;
+}
+
+static void add_path(const fb_backend *backend, const char *kernel, const char *route)
 {
     const float value = 0;
-    for (; *names; names++) {
-        const fb_scan_options options = {.kernel = *names};
-        fb_trace trace = {0};
-        fb_scan *scan;
-        const fb_status status =
-            fb_scan_open(backend, (fb_matrix){&value, 1, 1}, &options, &scan, &trace, &test_error);
-        fb_scan_close(scan);
-        printf("kernel %s: %s\n", *names, status == FB_OK ? "tested" : test_error.message);
-        if (status != FB_UNAVAILABLE) {
-            code_paths[code_path_count] = (code_path){backend, *names, 1 + code_path_count % 3};
-            code_path_count++;
-        }
-    }
+    const code_path path = {backend, kernel, route, 1 + code_path_count % 3};
+    fb_index *index;
+    const fb_status status = try_path(path, (fb_matrix){&value, 1, 1}, &index);
+    fb_index_free(index);
+    printf("path %s %s: %s\n", kernel, route, status == FB_OK ? "tested" : test_error.message);
+    if (status != FB_UNAVAILABLE)
+        code_paths[code_path_count++] = path;
+}
+
+static void add_paths(const fb_backend *backend, const char *const *kernels,
+                      const char *const *routes)
+{
+    for (; *kernels; kernels++)
+        add_path(backend, *kernels, "");
+    for (; routes && *routes; routes++)
+        add_path(backend, "", *routes);
 }
 
 bool find_code_paths(int argc, char **argv)
@@ -34,9 +60,9 @@ bool find_code_paths(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     if (!on_gpu) {
-        add_paths(&fb_scan_cpu, fb_cpu_kernel_names);
-    } else if (fb_gpu_start(&test_error) == FB_OK) {
-        add_paths(fb_gpu()->scan, fb_gpu_kernel_names);
+        add_paths(&fb_backend_cpu, fb_cpu_kernel_names, NULL);
+    } else if (fb_gpu_start(&test_context, &test_error) == FB_OK) {
+        add_paths(&fb_backend_cuda, fb_gpu_kernel_names, fb_gpu_route_names);
     } else {
         printf("%s\n", test_error.message);
         if (getenv("FORESTBENCH_REQUIRE_GPU"))

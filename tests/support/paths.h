@@ -3,11 +3,11 @@
 #ifndef FB_TESTS_PATHS_H
 #define FB_TESTS_PATHS_H
 
-#include "index/index.h"
+#include "index/backend.h"
 
 typedef struct {
-    const fb_scan_backend *backend;
-    const char *kernel;
+    const fb_backend *backend;
+    const char *kernel, *route; /* "" leaves the choice to the back end */
     size_t threads;
 } code_path;
 
@@ -17,6 +17,10 @@ extern bool on_gpu;
 
 /* Call it first in main. Returns false, having said why, if the whole program is to be skipped. */
 bool find_code_paths(int argc, char **argv);
+
+/* Builds an index in test_context, and asserts that the path that was forced is the one recorded.
+ */
+fb_index *build_on_path(code_path path, fb_matrix rows);
 
 enum { EXIT_SKIPPED = 77 };
 

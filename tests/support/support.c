@@ -9,6 +9,7 @@
 #include <string.h>
 
 fb_error test_error;
+fb_context test_context;
 
 void check_status(fb_status status, fb_status expected, const char *text, const char *file,
                   int line)
@@ -48,7 +49,7 @@ const char *shared_path(const char *format, ...)
 
 void require_gpu(void)
 {
-    if (fb_gpu_start(&test_error) == FB_OK)
+    if (fb_gpu_start(&test_context, &test_error) == FB_OK)
         return;
     print_message("%s\n", test_error.message);
     if (getenv("FORESTBENCH_REQUIRE_GPU"))

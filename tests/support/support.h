@@ -2,7 +2,7 @@
 #ifndef FB_TESTS_SUPPORT_H
 #define FB_TESTS_SUPPORT_H
 
-#include "core/error.h"
+#include "core/context.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,6 +14,9 @@
 
 /* The error that `assert_ok` and `assert_refused` report; pass &test_error to the call. */
 extern fb_error test_error;
+
+/* For every call that needs one. */
+extern fb_context test_context;
 
 #define assert_ok(call) check_status((call), FB_OK, "", __FILE__, __LINE__)
 

@@ -83,7 +83,7 @@ static void enclose_branches(fb_cpu_index *index)
     }
 }
 
-static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision format)
+static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision format, int threads)
 {
     fb_arena *arena = &index->arena;
     const fb_matrix rows = index->head.rows;
@@ -105,13 +105,13 @@ static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision f
         return false;
     fill_slots(index, survey, slots);
     index->coded = (fb_coded){.matrix = rows, .rows = slots, .count = panels * FB_PANEL};
-    if (!fb_code_rows(&index->coded, &index->coding, index->kernels, index->threads, arena))
+    if (!fb_code_rows(&index->coded, &index->coding, index->kernels, threads, arena))
         return false;
     for (size_t slot = 0; slot < index->coded.count; slot++) {
         if (index->coded.terms[slot].residual > index->coding.most_residual)
             index->coding.most_residual = index->coded.terms[slot].residual;
     }
-#pragma omp parallel for num_threads(index->threads) schedule(static)
+#pragma omp parallel for num_threads(threads) schedule(static)
     for (size_t panel = 0; panel < panels; panel++)
         lay_out_panel(index, panel);
     if (index->descends)
@@ -119,53 +119,44 @@ static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision f
     return true;
 }
 
-bool fb_cpu_index_build(fb_cpu_index *index, bool distinct)
+bool fb_cpu_index_build(fb_cpu_index *index, bool distinct, int threads)
 {
     const fb_matrix rows = index->head.rows;
     fb_survey survey;
     fb_strategy strategy;
-    if (!fb_survey_rows(&survey, rows, distinct, index->kernels, index->threads, &index->arena) ||
-        !fb_kdtree_build(&index->tree, rows, survey.kept, survey.count, index->threads,
-                         &index->arena) ||
-        !fb_strategy_choose(&strategy, rows, &survey, &index->tree, index->kernels, index->threads))
+    if (!fb_survey_rows(&survey, rows, distinct, index->kernels, threads, &index->arena) ||
+        !fb_kdtree_build(&index->tree, rows, survey.kept, survey.count, threads, &index->arena) ||
+        !fb_strategy_choose(&strategy, rows, &survey, &index->tree, index->kernels, threads))
         return false;
     index->head.original = survey.original;
     index->descends = strategy.descends;
     /* Scanning a row again is cheap in a descent, and dear in a sweep. */
     index->head.list_length = strategy.descends ? 6 : 12;
-    return lay_out(index, &survey, strategy.format);
+    return lay_out(index, &survey, strategy.format, threads);
 }
 
-bool fb_cpu_index_set_costs(fb_cpu_index *index, const float *costs)
+void fb_cpu_index_score_costs(const fb_cpu_index *index, fb_cpu_costs *costs)
 {
-    if (!index->cost_scores) {
-        index->cost_scores = fb_arena_alloc(&index->arena, index->coded.count, sizeof(int32_t));
-        index->least_costs = fb_arena_alloc(&index->arena, index->tree.node_count, sizeof(int32_t));
-    }
-    if (index->arena.failed)
-        return false;
-    index->costs = costs;
     for (size_t slot = 0; slot < index->coded.count; slot++) {
         const uint32_t row = index->coded.rows[slot];
-        index->cost_scores[slot] =
-            fb_cost_score(&index->coding, row == FB_NO_ROW ? INFINITY : costs[row]);
+        costs->scores[slot] =
+            fb_cost_score(&index->coding, row == FB_NO_ROW ? INFINITY : costs->head.costs[row]);
     }
     for (size_t at = index->tree.node_count; index->descends && at-- > 0;) {
         const fb_kd_node *node = &index->tree.nodes[at];
-        int32_t least = node->right ? index->least_costs[at + 1] : INT32_MAX;
-        const int32_t *others = node->right ? &index->least_costs[node->right]
-                                            : &index->cost_scores[(size_t)node->leaf * FB_PANEL];
+        int32_t least = node->right ? costs->least[at + 1] : INT32_MAX;
+        const int32_t *others = node->right ? &costs->least[node->right]
+                                            : &costs->scores[(size_t)node->leaf * FB_PANEL];
         for (size_t i = 0; i < (node->right ? 1 : node->count); i++)
             least = others[i] < least ? others[i] : least;
-        index->least_costs[at] = least;
+        costs->least[at] = least;
     }
-    return true;
 }
 
 void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
-                                 uint32_t *by_slot, uint32_t *by_node)
+                                 uint32_t *by_slot, uint32_t *by_node, int threads)
 {
-#pragma omp parallel for num_threads(index->threads) schedule(static)
+#pragma omp parallel for num_threads(threads) schedule(static)
     for (size_t panel = 0; panel < index->panel_count; panel++) {
         const uint32_t *rows = index->coded.rows + panel * FB_PANEL;
         uint32_t differences = 0;

@@ -8,9 +8,8 @@
 
 /* A slot is a place in a panel: 64 * panel + lane. */
 typedef struct {
-    fb_scan head;
+    fb_index head;
     const fb_cpu_kernels *kernels;
-    int threads;
     fb_arena arena;
 
     fb_coding coding;
@@ -24,18 +23,22 @@ typedef struct {
     bool descends;
     fb_kdtree tree;
     int32_t *corners;
-
-    const float *costs;   /* by row */
-    int32_t *cost_scores; /* by slot */
-    int32_t *least_costs; /* by node */
 } fb_cpu_index;
 
-/* Needs the head's rows, the kernels and the threads. False if memory ran out. */
-bool fb_cpu_index_build(fb_cpu_index *index, bool distinct);
-bool fb_cpu_index_set_costs(fb_cpu_index *index, const float *costs);
+typedef struct {
+    fb_row_costs head;
+    int32_t *scores; /* by slot */
+    int32_t *least;  /* by node */
+} fb_cpu_costs;
+
+/* Needs the head's rows and the kernels. False if memory ran out. */
+bool fb_cpu_index_build(fb_cpu_index *index, bool distinct, int threads);
+
+/* Fills in the arrays from the head. */
+void fb_cpu_index_score_costs(const fb_cpu_index *index, fb_cpu_costs *costs);
 
 /* From components by row: those by slot, and by node the one that all its rows share. */
 void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
-                                 uint32_t *by_slot, uint32_t *by_node);
+                                 uint32_t *by_slot, uint32_t *by_node, int threads);
 
 #endif

@@ -8,7 +8,7 @@
 typedef struct {
     float *low, *high;
     bool integral;      /* every value is a whole number */
-    uint32_t *original; /* as in fb_scan */
+    uint32_t *original; /* as in fb_index */
     uint32_t *kept;     /* the rows to index */
     size_t count;
 } fb_survey;

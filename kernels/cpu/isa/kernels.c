@@ -2,7 +2,7 @@
 #include "cpu/isa/kernels.h"
 
 #include "core/memory.h"
-#include "index/index.h"
+#include "interface/cpu.h"
 
 extern const fb_cpu_kernels fb_kernels_avx512_vnni, fb_kernels_avx512, fb_kernels_avx2,
     fb_kernels_portable;
@@ -40,14 +40,9 @@ static const struct {
     {&fb_kernels_portable, NULL},
 };
 
-fb_status fb_scan_cpu_check(const char *kernel, fb_error *error)
-{
-    return fb_check_kernel_name(fb_cpu_kernel_names, kernel, error);
-}
-
 fb_status fb_cpu_kernels_find(const char *name, const fb_cpu_kernels **kernels, fb_error *error)
 {
-    FB_TRY(fb_scan_cpu_check(name, error));
+    FB_TRY(fb_check_kernel_name(fb_cpu_kernel_names, name, error));
     for (size_t i = 0; i < FB_COUNT(built); i++) {
         const bool wanted = !name || !*name || strcmp(name, built[i].kernels->name) == 0;
         if (wanted && (!built[i].supported || built[i].supported())) {

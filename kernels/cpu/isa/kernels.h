@@ -9,7 +9,7 @@
 #ifndef FB_CPU_ISA_KERNELS_H
 #define FB_CPU_ISA_KERNELS_H
 
-#include "index/distance.h"
+#include "index/neighbor.h"
 
 enum { FB_PANEL = 64 };
 
@@ -76,7 +76,7 @@ typedef struct {
     uint64_t (*reach[FB_PRECISIONS])(const fb_probes *probes, const int32_t *points,
                                      uint64_t active, const fb_node_bounds *box, size_t words);
 
-    /* Sets each entry's distance from `query`, exactly as fb_distance. */
+    /* Sets each entry's distance from `query`, exactly as fb_euclidean. */
     void (*measure)(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count);
 
     /* Widens [low, high] to hold the row, clears *integral if it has a fraction, and returns a

@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/threads.h"
 #include "cpu/isa/isa_choice.h"
+#include "interface/cpu.h"
 
 #include <stdlib.h>
 
@@ -18,8 +19,9 @@ fb_status fb_rsfk_choose_kernels(const char *name, const fb_rsfk_kernels **kerne
 }
 
 typedef struct {
+    fb_index head;
     fb_rsfk_forest forest;
-    fb_rsfk_search graph; /* made when first needed */
+    fb_rsfk_search graph; /* has lists only if it was explored */
 } cpu_index;
 
 static void clear_search(fb_rsfk_search *search)
@@ -53,11 +55,9 @@ static void copy_lists(const fb_rsfk_search *search, fb_neighbor *found)
         memcpy(found + owner * k, fb_rsfk_list(search, owner), k * sizeof *found);
 }
 
-static void release(void *built)
+static void release(fb_index *head)
 {
-    cpu_index *index = built;
-    if (!index)
-        return;
+    cpu_index *index = (cpu_index *)head;
     clear_search(&index->graph);
     fb_rsfk_free_trees(&index->forest);
     fb_rsfk_free_codes(&index->forest.codes);
@@ -65,19 +65,59 @@ static void release(void *built)
     free(index);
 }
 
-static fb_status build(fb_matrix rows, const fb_rsfk_options *options, void **built,
-                       fb_trace *trace, fb_error *error)
+/* With NULL queries, the graph. */
+static fb_status search(const cpu_index *index, const fb_matrix *queries, fb_neighbor *found,
+                        fb_context *context, fb_error *error)
 {
-    *built = NULL;
+    fb_rsfk_forest forest = index->forest;
+    forest.threads = fb_context_threads(context).count;
+    fb_trace_path(&context->trace, "%s", forest.kernels->name);
+    const bool made = !queries && index->graph.lists;
+    fb_rsfk_search asked = {&forest, queries ? *queries : forest.rows, .is_graph = !queries};
+    if (made) {
+        asked.lists = index->graph.lists;
+        asked.length = index->graph.length;
+    } else if (!make_lists(&asked, &index->graph, &context->trace)) {
+        return FB_OUT_OF_MEMORY(error);
+    }
+    copy_lists(&asked, found);
+    if (!made)
+        clear_search(&asked);
+    return FB_OK;
+}
+
+static fb_status nearest(const fb_index *index, fb_matrix queries, size_t k, fb_neighbor *lists,
+                         fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_rsfk_check_k(&((const cpu_index *)index)->forest.options, k, error));
+    return search((const cpu_index *)index, &queries, lists, context, error);
+}
+
+/* The whole graph is a valid answer for any share. */
+static fb_status graph(const fb_index *index, size_t k, fb_share share, fb_neighbor *lists,
+                       fb_context *context, fb_error *error)
+{
+    (void)share;
+    FB_TRY(fb_rsfk_check_k(&((const cpu_index *)index)->forest.options, k, error));
+    return search((const cpu_index *)index, NULL, lists, context, error);
+}
+
+static const fb_index_ops ops = {.free = release, .nearest = nearest, .graph = graph};
+
+static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index **built,
+                       fb_context *context, fb_error *error)
+{
+    fb_trace *trace = &context->trace;
     const fb_rsfk_kernels *kernels;
     FB_TRY(fb_rsfk_choose_kernels(options->kernel, &kernels, error));
     fb_trace_path(trace, "%s", kernels->name);
     cpu_index *index = malloc(sizeof *index);
     if (!index)
         return FB_OUT_OF_MEMORY(error);
+    index->head = (fb_index){&ops, &fb_metrics[options->metric], .rows = rows};
     index->forest = (fb_rsfk_forest){.rows = rows,
                                      .options = *options,
-                                     .threads = fb_thread_count(options->threads),
+                                     .threads = fb_context_threads(context).count,
                                      .kernels = kernels};
     index->graph = (fb_rsfk_search){.forest = &index->forest, .owners = rows, .is_graph = true};
 
@@ -88,29 +128,19 @@ static fb_status build(fb_matrix rows, const fb_rsfk_options *options, void **bu
     fb_trace_phase(trace, "trees", converted);
     /* Queries explore along the graph, which makes it part of the index. */
     if (!grown || (options->explore && !make_lists(&index->graph, &index->graph, trace))) {
-        release(index);
+        release(&index->head);
         return FB_OUT_OF_MEMORY(error);
     }
-    *built = index;
+    *built = &index->head;
     return FB_OK;
 }
 
-static fb_status search(void *built, const fb_matrix *queries, fb_neighbor *found, fb_trace *trace,
-                        fb_error *error)
+static fb_status check(const fb_index_options *options, fb_error *error)
 {
-    cpu_index *index = built;
-    fb_trace_path(trace, "%s", index->forest.kernels->name);
-    if (queries && queries->rows >= FB_NO_ROW)
-        return FB_FAIL(error, FB_INVALID, "too many queries for one call; ask in batches");
-    fb_rsfk_search asked = {.forest = &index->forest};
-    if (queries)
-        asked.owners = *queries;
-    fb_rsfk_search *wanted = queries ? &asked : &index->graph;
-    if (!wanted->lists && !make_lists(wanted, &index->graph, trace))
-        return FB_OUT_OF_MEMORY(error);
-    copy_lists(wanted, found);
-    clear_search(&asked);
-    return FB_OK;
+    const fb_rsfk_kernels *kernels;
+    const fb_status status = fb_rsfk_choose_kernels(options->kernel, &kernels, error);
+    /* A kernel that this processor lacks is for `build` to report, as a reason to skip. */
+    return status == FB_UNAVAILABLE ? FB_OK : status;
 }
 
-const fb_rsfk_backend fb_rsfk_cpu_backend = {build, search, release};
+const fb_backend fb_backend_rsfk_cpu = {.name = "rsfk-cpu", .check = check, .build = build};

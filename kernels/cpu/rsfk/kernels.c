@@ -92,7 +92,7 @@ static float finish_sum(const vector partial[PARTS], const float *a, const float
         const quad difference = *(const quad *)(a + f) - *(const quad *)(b + f);
         sum += difference * difference;
     }
-    return (sum[0] + sum[2]) + (sum[1] + sum[3]) + fb_distance(a + f, b + f, features - f);
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]) + fb_euclidean(a + f, b + f, features - f);
 }
 
 static void to_rows(const float *point, fb_matrix rows, const uint32_t *chosen, size_t count,

@@ -2,7 +2,7 @@
 #ifndef FB_CPU_RSFK_KERNELS_H
 #define FB_CPU_RSFK_KERNELS_H
 
-#include "index/distance.h"
+#include "index/neighbor.h"
 
 /* A panel holds 16 rows, transposed: feature f of row i is at [f * FB_RSFK_PANEL + i]. */
 enum { FB_RSFK_PANEL = 16 };

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     fb_matrix rows;
-    fb_rsfk_options options;
+    fb_index_options options;
     int threads;
     const fb_rsfk_kernels *kernels;
     fb_rsfk_grid grid;

@@ -28,7 +28,7 @@ static void draw_pivots(fb_matrix rows, const uint32_t *members, size_t size, fb
     pivots[0] = members[first];
     for (size_t draw = 0; draw < PIVOT_DRAWS; draw++) {
         pivots[1] = members[(first + 1 + fb_random_below(random, size - 1)) % size];
-        if (fb_distance(fb_row(rows, pivots[0]), fb_row(rows, pivots[1]), rows.features) > 0)
+        if (fb_euclidean(fb_row(rows, pivots[0]), fb_row(rows, pivots[1]), rows.features) > 0)
             return;
     }
 }

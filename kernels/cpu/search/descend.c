@@ -67,7 +67,7 @@ static void visit(group *queries, size_t at, uint64_t active)
     const fb_kd_node *node = &index->tree.nodes[at];
     const int32_t *low = index->corners + 2 * grid->words * at;
     const fb_node_bounds box = {
-        low, low + grid->words, search->question == FB_CHEAPEST ? index->least_costs[at] : 0,
+        low, low + grid->words, search->question == FB_CHEAPEST ? search->costs->least[at] : 0,
         search->question == FB_OUTSIDE ? search->node_components[at] : FB_NO_ROW};
     active = index->kernels->reach[grid->format](&queries->probes, queries->points, active, &box,
                                                  grid->words);
@@ -146,7 +146,7 @@ bool fb_descend(const fb_search *search)
 {
     const size_t groups = fb_divide_up(search->queries.count, FB_PANEL);
     bool allocated = true;
-#pragma omp parallel num_threads(search->index->threads) reduction(&& : allocated) if (groups > 1)
+#pragma omp parallel num_threads(search->threads) reduction(&& : allocated) if (groups > 1)
     {
         fb_arena arena = {0};
         group queries = {.search = search, .list_bytes = fb_shortlist_bytes(search)};

@@ -8,6 +8,8 @@ typedef enum { FB_NEAREST, FB_GRAPH, FB_OUTSIDE, FB_CHEAPEST } fb_question;
 
 typedef struct {
     const fb_cpu_index *index;
+    const fb_cpu_costs *costs; /* FB_CHEAPEST */
+    int threads;
     fb_question question;
     size_t k;
     fb_share share;
@@ -35,7 +37,7 @@ static inline fb_row_panel fb_search_panel(const fb_search *search, size_t panel
         .words = index->panels + first * index->coding.grid.words,
         .offsets = index->offsets + first,
         .present = index->present[panel],
-        .costs = search->question == FB_CHEAPEST ? index->cost_scores + first : NULL,
+        .costs = search->question == FB_CHEAPEST ? search->costs->scores + first : NULL,
         .components = search->question == FB_OUTSIDE ? search->slot_components + first : NULL,
     };
 }

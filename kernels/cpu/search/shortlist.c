@@ -138,10 +138,10 @@ static void offer_exactly(const fb_search *search, const fb_shortlist *list, con
     for (size_t i = 0; i < count; i++) {
         fb_neighbor *entry = &entries[i];
         if (search->question == FB_CHEAPEST) {
-            const float cost = index->costs[entry->row];
+            const float cost = search->costs->head.costs[entry->row];
             entry->distance = entry->distance > cost ? entry->distance : cost;
-            if (entry->distance == best->distance && cost != index->costs[best->row]) {
-                *best = cost < index->costs[best->row] ? *entry : *best;
+            if (entry->distance == best->distance && cost != search->costs->head.costs[best->row]) {
+                *best = cost < search->costs->head.costs[best->row] ? *entry : *best;
                 continue;
             }
         }

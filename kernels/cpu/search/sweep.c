@@ -178,7 +178,7 @@ bool fb_sweep(const fb_search *search)
 {
     const size_t panels = fb_divide_up(search->queries.count, FB_PANEL);
     const size_t list_bytes = fb_shortlist_bytes(search), room = fb_shortlist_scratch(search);
-    const int threads = search->index->threads;
+    const int threads = search->threads;
     fb_arena arena = {0};
     const sweep_state sweep = {
         .search = search,

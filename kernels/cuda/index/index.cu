@@ -2,6 +2,10 @@
 #include "cuda/index/index.cuh"
 #include "cuda/runtime/primitives.cuh"
 
+extern "C" {
+#include "metric/check.h"
+}
+
 #include <cuda_fp16.h>
 
 #include <algorithm>
@@ -194,8 +198,13 @@ void build_index(Index &index, bool distinct)
     index.features = features;
     index.steps = divide_up(features, STEP);
     index.count = rows;
-    phase("index");
+    phase("check");
     index.values = Buffer<float>(index.rows.values, rows * features);
+    index.magnitude = find_magnitude(index.values.data(), rows * features);
+    fb_error refusal;
+    if (fb_check_magnitude(index.metric, index.rows, nullptr, index.magnitude, &refusal) != FB_OK)
+        throw refusal;
+    phase("index");
     index.kept = shuffle_rows(rows);
 
     Buffer<Survey> survey(1);
@@ -218,17 +227,35 @@ void build_index(Index &index, bool distinct)
         round_index(index, found.extent, survey);
 }
 
-void set_costs(Index &index, const float *host_costs)
+void rank_costs(Costs &costs, size_t rows)
 {
-    const size_t rows = index.rows.rows;
     phase("index");
-    index.costs = Buffer<float>(host_costs, rows);
-    index.ranked_rows = sort_by_key(reinterpret_cast<const uint32_t *>(index.costs.data()),
+    costs.values = Buffer<float>(costs.costs, rows);
+    costs.ranked_rows = sort_by_key(reinterpret_cast<const uint32_t *>(costs.values.data()),
                                     count_up(rows).data(), rows, 31);
-    index.ranks = Buffer<uint32_t>(rows);
-    const uint32_t *ranked_rows = index.ranked_rows.data();
-    uint32_t *ranks = index.ranks.data();
+    costs.ranks = Buffer<uint32_t>(rows);
+    const uint32_t *ranked_rows = costs.ranked_rows.data();
+    uint32_t *ranks = costs.ranks.data();
     for_each(rows, [=] __device__(size_t rank) { ranks[ranked_rows[rank]] = uint32_t(rank); });
+}
+
+float find_magnitude(const float *values, size_t count)
+{
+    constexpr size_t EACH = 16;
+    Buffer<float> largest(1);
+    largest.fill_bytes(0);
+    unsigned *bits = reinterpret_cast<unsigned *>(largest.data());
+    const size_t threads = divide_up(count, EACH);
+    for_each(threads, [=] __device__(size_t thread) {
+        unsigned own = 0;
+#pragma unroll
+        for (size_t i = 0; i < EACH; i++)
+            own =
+                max(own, __float_as_uint(values[min(thread + i * threads, count - 1)]) & INT32_MAX);
+        if (own > *static_cast<volatile unsigned *>(bits))
+            atomicMax(bits, own);
+    });
+    return largest.read();
 }
 
 } // namespace fb

@@ -53,17 +53,14 @@ struct Rounded {
     Buffer<RowSize> sizes;
 };
 
-/* The kept rows again, sorted by their nearest pivot, with the corners of each tile. */
-struct Regions {
-    Buffer<uint32_t> places;       /* by row, for the pivots: near ones have near places */
-    Buffer<uint32_t> rows, pivots; /* by column: its row, and its pivot's place */
-    Buffer<float> low, high;
-};
-
 enum class Kernel { WGMMA, MMA, EXACT };
 
-struct Index : fb_scan {
+/* The first route that a search takes (search.cuh). */
+enum class Start { GUESSED, SURE, UNFILTERED };
+
+struct Index : fb_index {
     Kernel kernel;
+    Start start;
     size_t features, steps;
     Buffer<float> values;
 
@@ -76,11 +73,6 @@ struct Index : fb_scan {
     Buffer<float> centre;
     Bound bound;
     Rounded rounded;
-    mutable Regions regions;
-
-    /* Once costs are set: by row, its cost and its rank in (cost, row) order; by rank, its row. */
-    Buffer<float> costs;
-    Buffer<uint32_t> ranks, ranked_rows;
 
     RowSet columns() const
     {
@@ -88,10 +80,19 @@ struct Index : fb_scan {
     }
 };
 
-/* Uploads index.rows and builds everything but the costs. */
+/* By row, its cost and its rank in (cost, row) order; by rank, its row. */
+struct Costs : fb_row_costs {
+    Buffer<float> values;
+    Buffer<uint32_t> ranks, ranked_rows;
+};
+
+/* Uploads index.rows, checks them, and builds the rest. */
 void build_index(Index &index, bool distinct);
 
-void set_costs(Index &index, const float *host_costs);
+void rank_costs(Costs &costs, size_t rows);
+
+/* As fb_magnitude. Waits for the GPU. */
+float find_magnitude(const float *values, size_t count);
 
 Rounded round_rows(const Index &index, RowSet rows);
 

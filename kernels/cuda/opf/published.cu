@@ -5,7 +5,7 @@
  * Against the printed text: the minimum is over rows not yet removed, the root has no predecessor,
  * and read-only loads stand in for texture references. Features are stored by column, one thread
  * a row, so the loads coalesce and each distance is summed in feature order. */
-#include "cuda/runtime/runtime.cuh"
+#include "cuda/index/index.cuh"
 
 #include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
@@ -52,10 +52,9 @@ struct Graph {
     {
         float sum = 0;
 #pragma unroll 16
-        for (size_t f = 0; f < features; f++) {
-            const float difference = __ldg(&columns[f * rows + a]) - __ldg(&columns[f * rows + b]);
-            sum = __fadd_rn(sum, __fmul_rn(difference, difference));
-        }
+        for (size_t f = 0; f < features; f++)
+            sum =
+                fb_euclidean_add(sum, __ldg(&columns[f * rows + a]), __ldg(&columns[f * rows + b]));
         return sum;
     }
 
@@ -63,17 +62,17 @@ struct Graph {
     {
         PoolAllocator pool;
         count_kernel_time();
-        return uint32_t(
-            thrust::min_element(thrust::cuda::par(pool), queue, queue + rows, Before()) - queue);
+        return uint32_t(thrust::min_element(thrust::cuda::par(pool).on(stream()), queue,
+                                            queue + rows, Before()) -
+                        queue);
     }
 };
 
-Buffer<float> upload_by_column(fb_matrix matrix)
+Buffer<float> store_by_column(const Index &index)
 {
-    const size_t rows = matrix.rows, features = matrix.features;
-    const Buffer<float> by_row(matrix.values, rows * features);
+    const size_t rows = index.rows.rows, features = index.features;
     Buffer<float> by_column(rows * features);
-    const float *from = by_row.data();
+    const float *from = index.values.data();
     float *to = by_column.data();
     for_each(rows * features,
              [=] __device__(size_t i) { to[i] = from[i % rows * features + i / rows]; });
@@ -87,6 +86,7 @@ void grow_tree(Graph graph, fb_edge *edges)
         graph.queue[row] = {row == 0 ? 0 : INFINITY, UNREACHED, UNREACHED};
     });
     for (size_t step = 0; step < graph.rows; step++) {
+        poll("tree", double(step) / double(graph.rows));
         const uint32_t from = graph.pick();
         for_each(graph.rows, [=] __device__(size_t row) {
             Entry &entry = graph.queue[row];
@@ -111,6 +111,7 @@ void compete(Graph graph, const uint8_t *prototypes, float *costs, int32_t *labe
         graph.queue[row] = {costs[row], uint32_t(row), 0};
     });
     for (size_t step = 0; step < graph.rows; step++) {
+        poll("tree", double(step) / double(graph.rows));
         const uint32_t from = graph.pick();
         for_each(graph.rows, [=] __device__(size_t row) {
             if (row == from) {
@@ -126,32 +127,44 @@ void compete(Graph graph, const uint8_t *prototypes, float *costs, int32_t *labe
     }
 }
 
+/* Returns whether there are any. */
+bool mark_prototypes(const fb_edge *edges, const int32_t *labels, Buffer<uint8_t> &marks)
+{
+    const size_t rows = marks.size() - 1;
+    uint8_t *prototypes = marks.data();
+    marks.fill_bytes(0);
+    for_each(rows - 1, [=] __device__(size_t i) {
+        if (labels[edges[i].low] != labels[edges[i].high])
+            prototypes[edges[i].low] = prototypes[edges[i].high] = prototypes[rows] = 1;
+    });
+    return marks.read(rows);
+}
+
 } // namespace
 
-fb_status train_published(fb_matrix matrix, const int32_t *labels, fb_forest *forest,
-                          fb_trace *trace, fb_error *error)
+fb_status train_published(const fb_index *head, const int32_t *labels, fb_forest_arrays forest,
+                          fb_context *context, fb_error *error)
 {
-    fb_trace_path(trace, "cuda thrust");
-    return guard(trace, error, [&] {
-        const size_t rows = matrix.rows;
-        require_memory(rows * (2 * matrix.features * sizeof(float) + 64));
+    const Index &index = *static_cast<const Index *>(head);
+    return guard(context, error, [&] {
+        const size_t rows = index.rows.rows;
+        require_memory(rows * (index.features * sizeof(float) + 64));
         phase("tree");
-        const Buffer<float> columns = upload_by_column(matrix);
+        const Buffer<float> columns = store_by_column(index);
         const Buffer<Entry> queue(rows), edges(rows);
-        const Graph graph = {columns.data(), rows, matrix.features, queue.data()};
+        const Graph graph = {columns.data(), rows, index.features, queue.data()};
         grow_tree(graph, edges.data());
-        edges.copy_to(forest->edges, rows - 1);
-        if (fb_forest_mark(forest, labels) == 0) {
-            memset(forest->costs, 0, rows * sizeof(float));
-            return;
-        }
+        edges.copy_to(forest.edges, rows - 1);
         phase("costs");
-        const Buffer<uint8_t> prototypes(forest->prototypes, rows);
         const Buffer<int32_t> given(labels, rows);
-        const Buffer<float> costs(rows);
-        compete(graph, prototypes.data(), costs.data(), given.data());
-        costs.copy_to(forest->costs, rows);
-        given.copy_to(forest->labels, rows);
+        Buffer<uint8_t> prototypes(rows + 1);
+        Buffer<float> costs(rows);
+        costs.fill_bytes(0);
+        if (mark_prototypes(edges.data(), given.data(), prototypes))
+            compete(graph, prototypes.data(), costs.data(), given.data());
+        prototypes.copy_to(forest.prototypes, rows);
+        costs.copy_to(forest.costs, rows);
+        given.copy_to(forest.labels, rows);
     });
 }
 

@@ -255,8 +255,8 @@ class Evolution
 
 fb_status rank_fast(const fb_rank_run *run, fb_error *error)
 {
-    fb_trace_path(run->trace, "a warp for each query and tile");
-    return guard(run->trace, error, [&] {
+    fb_trace_path(&run->context->trace, "a warp for each query and tile");
+    return guard(run->context, error, [&] {
         Evolution evolution(*run);
         bool finished = evolution.finished();
         const double start = fb_now();

@@ -224,14 +224,14 @@ class Evolution
 
 fb_status rank_published(const fb_rank_run *run, fb_error *error)
 {
-    fb_trace_path(run->trace, "a thread for each individual");
-    return guard(run->trace, error, [&] {
+    fb_trace_path(&run->context->trace, "a thread for each individual");
+    return guard(run->context, error, [&] {
         Evolution evolution(*run);
         const double start = fb_now();
         while (!fb_rank_finished(run))
             evolution.advance();
         run->history->loop_s = fb_now() - start;
-        fb_trace_add(run->trace, "host sort", evolution.host_sort_s);
+        fb_trace_add(&run->context->trace, "host sort", evolution.host_sort_s);
     });
 }
 

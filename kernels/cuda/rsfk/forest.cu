@@ -352,7 +352,7 @@ void reserve_nodes(Forest &forest, size_t more)
         return;
     Buffer<Node> larger(wanted + wanted / 2);
     check(cudaMemcpyAsync(larger.data(), forest.nodes.data(), forest.node_count * sizeof(Node),
-                          cudaMemcpyDeviceToDevice));
+                          cudaMemcpyDeviceToDevice, stream()));
     forest.nodes = std::move(larger);
 }
 
@@ -372,7 +372,8 @@ Buffer<OpenNode> run_round(Round round, const Rows &rows, Forest &forest)
     round.piece_open = piece_open.data();
     round.counts = counts.data();
     round.offsets = offsets.data();
-    check(cudaMemsetAsync(&round.counters->open, 0, sizeof(Counters) - offsetof(Counters, open)));
+    check(cudaMemsetAsync(&round.counters->open, 0, sizeof(Counters) - offsetof(Counters, open),
+                          stream()));
     in_shared_precision(rows, rows, [&](auto precision, auto) {
         launch_warps(plan_subtrees<decltype(precision)>, round.open_count, round, precision);
         launch_warps(assign_buckets<decltype(precision)>, round.piece_count, round, precision);
@@ -382,7 +383,7 @@ Buffer<OpenNode> run_round(Round round, const Rows &rows, Forest &forest)
     return next_open;
 }
 
-void grow_batch(const Rows &rows, const fb_rsfk_options &options, size_t first_tree, size_t trees,
+void grow_batch(const Rows &rows, const fb_index_options &options, size_t first_tree, size_t trees,
                 Forest &forest)
 {
     const Counters start = {uint32_t(forest.node_count), 0, 0};
@@ -418,7 +419,7 @@ void grow_batch(const Rows &rows, const fb_rsfk_options &options, size_t first_t
 
 } // namespace
 
-Forest grow_forest(const Rows &rows, const fb_rsfk_options &options)
+Forest grow_forest(const Rows &rows, const fb_index_options &options)
 {
     phase("trees");
     const size_t positions = options.trees * rows.count;

@@ -81,7 +81,7 @@ struct Forest {
     Lineup order;
 };
 
-Forest grow_forest(const Rows &rows, const fb_rsfk_options &options);
+Forest grow_forest(const Rows &rows, const fb_index_options &options);
 
 /* rsfk_queries.cu */
 

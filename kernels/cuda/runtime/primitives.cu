@@ -12,7 +12,8 @@ Buffer<uint32_t> sort_by_key(const uint32_t *keys, const uint32_t *items, size_t
     size_t bytes = 0;
     const auto sort = [&](void *scratch) {
         check(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys.data(), items,
-                                              sorted_items.data(), int(count), 0, key_bits));
+                                              sorted_items.data(), int(count), 0, key_bits,
+                                              stream()));
     };
     sort(nullptr);
     const Buffer<char> scratch(bytes);

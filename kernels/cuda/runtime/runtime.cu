@@ -1,96 +1,22 @@
-#include "cuda/runtime/runtime.cuh"
+/* Starting a context, and running one call in it. */
+#include "cuda/runtime/context.cuh"
 
-#include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <mutex>
+#include <memory>
 #include <new>
-#include <vector>
 
 namespace fb
 {
 namespace
 {
 
-constexpr size_t CHUNK_BYTES = size_t(1) << 20;
-constexpr int MOST_COPY_THREADS = 12;
-constexpr double MEGABYTE = 1 << 20;
-
-/* Each copying thread fills one pinned slot while its other one is in flight. */
-struct Slot {
-    char *memory;
-    cudaEvent_t done;
-};
-
-/* A stretch of GPU time between two events. */
-struct Span {
-    cudaEvent_t begin, end;
-    const char *phase;
-    bool kernels;
-};
-
-struct Runtime {
-    std::mutex lock;
-    bool started;
-    int number;
-    Device device;
-    size_t total_bytes;
-    size_t limit_bytes; /* FORESTBENCH_GPU_MEMORY, or all */
-    cudaMemPool_t pool;
-    std::vector<Slot> slots;
-    std::vector<Span> spans;
-    size_t spans_used;
-    bool span_open;
-    const char *phase;
-} runtime;
-
-void close_span()
-{
-    if (runtime.span_open)
-        check(cudaEventRecord(runtime.spans[runtime.spans_used - 1].end));
-    runtime.span_open = false;
-}
-
-void open_span(const char *phase, bool kernels)
-{
-    close_span();
-    if (runtime.spans_used == runtime.spans.size()) {
-        Span span{};
-        check(cudaEventCreate(&span.begin));
-        check(cudaEventCreate(&span.end));
-        runtime.spans.push_back(span);
-    }
-    Span &span = runtime.spans[runtime.spans_used++];
-    span.phase = phase;
-    span.kernels = kernels;
-    check(cudaEventRecord(span.begin));
-    runtime.span_open = true;
-}
-
-size_t pool_bytes(cudaMemPoolAttr attribute)
-{
-    uint64_t bytes = 0;
-    check(cudaMemPoolGetAttribute(runtime.pool, attribute, &bytes));
-    return bytes;
-}
-
-void record(fb_trace *trace)
-{
-    for (size_t i = 0; i < runtime.spans_used; i++) {
-        const Span &span = runtime.spans[i];
-        float milliseconds = 0;
-        check(cudaEventElapsedTime(&milliseconds, span.begin, span.end));
-        fb_trace_add(trace, span.phase, 1e-3 * milliseconds);
-        if (span.kernels)
-            trace->kernel_s += 1e-3 * milliseconds;
-    }
-    trace->gpu_bytes = std::max(trace->gpu_bytes, pool_bytes(cudaMemPoolAttrUsedMemHigh));
-}
+std::atomic<pid_t> starting_process;
 
 fb_status catch_failure(fb_error *error, const std::function<void()> &work)
 {
@@ -106,8 +32,16 @@ fb_status catch_failure(fb_error *error, const std::function<void()> &work)
     }
 }
 
+void refuse_fork()
+{
+    if (inherited())
+        fail(FB_UNAVAILABLE, "CUDA cannot be used in a child after fork; start the process anew "
+                             "(in Python, by the spawn method), or choose a CPU method");
+}
+
 int count_devices()
 {
+    refuse_fork();
     int count = 0, driver = 0;
     const cudaError_t result = cudaGetDeviceCount(&count);
     cudaDriverGetVersion(&driver);
@@ -118,62 +52,145 @@ int count_devices()
              driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
     if (result != cudaSuccess || count == 0)
         fail(FB_UNAVAILABLE, "no usable GPU: %s", cudaGetErrorString(result));
+    starting_process = getpid();
     return count;
 }
 
-size_t read_memory_limit()
+/* Makes a device the thread's current one, and then gives the caller back its own. */
+class OnDevice
 {
-    const char *text = getenv("FORESTBENCH_GPU_MEMORY");
-    if (!text || !*text)
-        return SIZE_MAX;
-    char *end;
-    const double megabytes = strtod(text, &end);
-    if (*end || !(megabytes >= 1 && megabytes < 1e12))
-        fail(FB_INVALID, "FORESTBENCH_GPU_MEMORY must be a number of MiB, not '%s'", text);
-    return size_t(megabytes * MEGABYTE);
-}
-
-void make_slots()
-{
-    const size_t count = 2 * size_t(std::min(omp_get_max_threads(), MOST_COPY_THREADS));
-    char *pinned;
-    check(cudaMallocHost(&pinned, count * CHUNK_BYTES));
-    runtime.slots.resize(count);
-    for (size_t i = 0; i < count; i++) {
-        runtime.slots[i].memory = pinned + i * CHUNK_BYTES;
-        check(cudaEventCreateWithFlags(&runtime.slots[i].done, cudaEventDisableTiming));
-    }
-}
-
-/* Calls copy(slot, offset, bytes) for each chunk, on several threads. */
-template <typename Copy>
-void copy_in_chunks(size_t bytes, Copy copy)
-{
-    const size_t chunks = divide_up(bytes, CHUNK_BYTES);
-    const size_t threads = runtime.slots.size() / 2;
-    std::atomic<size_t> next{0};
-    std::atomic<cudaError_t> failure{cudaSuccess};
-#pragma omp parallel num_threads(threads) if (chunks > 1)
+  public:
+    explicit OnDevice(int number) : own_(number)
     {
-        Slot *slots = &runtime.slots[2 * size_t(omp_get_thread_num())];
-        cudaError_t result = cudaSetDevice(runtime.number);
-        for (size_t turn = 0, chunk; result == cudaSuccess && (chunk = next++) < chunks; turn++) {
-            const size_t offset = chunk * CHUNK_BYTES;
-            result = copy(slots[turn % 2], offset, std::min(CHUNK_BYTES, bytes - offset));
-        }
-        if (result != cudaSuccess)
-            failure = result;
+        check(cudaGetDevice(&callers_));
+        check(cudaSetDevice(number));
     }
-    check(failure);
-}
+    ~OnDevice()
+    {
+        if (callers_ != own_)
+            cudaSetDevice(callers_);
+    }
+
+  private:
+    int own_, callers_ = 0;
+};
+
+/* Makes `gpu` this thread's context, and leaves no work running on what the call has freed. */
+class InCall
+{
+  public:
+    explicit InCall(fb_context &context) : outer_(current())
+    {
+        fb_gpu_context &gpu = *(current() = context.gpu);
+        gpu.caller = &context;
+        gpu.stream = context.gpu_stream ? cudaStream_t(context.gpu_stream) : gpu.own_stream;
+        gpu.spans_used = 0;
+        gpu.span_open = false;
+        gpu.phase = "kernels";
+    }
+    ~InCall()
+    {
+        if (std::uncaught_exceptions())
+            cudaStreamSynchronize(current()->stream);
+        current() = outer_;
+    }
+
+  private:
+    fb_gpu_context *outer_;
+};
 
 __global__ void probe_kernel() {}
 
+void open_device(fb_gpu_context &gpu)
+{
+    cudaDeviceProp properties;
+    check(cudaGetDeviceProperties(&properties, gpu.number));
+    cudaFuncAttributes attributes;
+    const cudaError_t result = cudaFuncGetAttributes(&attributes, probe_kernel);
+    if (result != cudaSuccess)
+        fail(FB_UNAVAILABLE, "cannot use the %s (compute capability %d.%d): %s", properties.name,
+             properties.major, properties.minor, cudaGetErrorString(result));
+    int watchdog = 0;
+    check(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, gpu.number));
+    gpu.device = {attributes.ptxVersion, properties.multiProcessorCount,
+                  properties.sharedMemPerBlockOptin, watchdog || assumes("watchdog")};
+    gpu.total_bytes = properties.totalGlobalMem;
+    check(cudaStreamCreateWithFlags(&gpu.own_stream, cudaStreamNonBlocking));
+    start_memory(gpu);
+}
+
+void open_context(fb_context &context)
+{
+    refuse_fork();
+    if (context.gpu)
+        return;
+    const int number = int(context.gpu_slot % size_t(count_devices()));
+    const OnDevice on_device(number);
+    auto gpu = std::make_unique<fb_gpu_context>();
+    gpu->number = number;
+    open_device(*gpu);
+    context.gpu = gpu.release();
+    context.close_gpu = [](fb_gpu_context *closed) { delete closed; };
+}
+
+void record(const fb_gpu_context &gpu, fb_trace &trace)
+{
+    for (size_t i = 0; i < gpu.spans_used; i++) {
+        const fb_gpu_context::Span &span = gpu.spans[i];
+        float milliseconds = 0;
+        check(cudaEventElapsedTime(&milliseconds, span.begin, span.end));
+        fb_trace_add(&trace, span.phase, 1e-3 * milliseconds);
+        if (span.kernels)
+            trace.kernel_s += 1e-3 * milliseconds;
+    }
+    trace.gpu_bytes = std::max(trace.gpu_bytes, peak_bytes());
+}
+
+/* Code for one target runs on the later cards of its family. */
+void warn_of_targets(fb_gpu_info &info)
+{
+    for (const char *next = FB_GPU_TARGETS; *next; next += *next == ',') {
+        char *end;
+        const long target = strtol(next, &end, 10);
+        if (target / 10 == info.capability / 10 && target <= info.capability &&
+            (target >= 75 || info.capability < 75))
+            return;
+        next = end;
+    }
+    snprintf(info.warning, sizeof info.warning,
+             "this build has no kernels tuned for compute capability %d.%d, and runs slower ones; "
+             "build again with -Dgpu_targets=%d",
+             info.capability / 10, info.capability % 10, info.capability);
+}
+
 } // namespace
+
+fb_gpu_context *&current()
+{
+    thread_local fb_gpu_context *context;
+    return context;
+}
+
+bool inherited()
+{
+    const pid_t starter = starting_process;
+    return starter != 0 && starter != getpid();
+}
 
 const Device &device()
 {
-    return runtime.device;
+    return current()->device;
+}
+
+cudaStream_t stream()
+{
+    return current()->stream;
+}
+
+bool assumes(const char *limit)
+{
+    const char *limits = getenv("FORESTBENCH_GPU_LIMITS");
+    return limits && fb_route_has(limits, limit);
 }
 
 void fail(fb_status status, const char *format, ...)
@@ -200,7 +217,7 @@ fb_status describe(fb_gpu_info *info, fb_error *error)
     return catch_failure(error, [&] {
         count_devices();
         cudaDeviceProp properties;
-        check(cudaGetDeviceProperties(&properties, runtime.number));
+        check(cudaGetDeviceProperties(&properties, 0));
         int driver = 0;
         check(cudaDriverGetVersion(&driver));
         snprintf(info->name, sizeof info->name, "%s", properties.name);
@@ -209,144 +226,95 @@ fb_status describe(fb_gpu_info *info, fb_error *error)
                  CUDART_VERSION % 1000 / 10);
         info->capability = 10 * properties.major + properties.minor;
         info->memory_bytes = properties.totalGlobalMem;
+        info->warning[0] = 0;
+        warn_of_targets(*info);
     });
 }
 
-fb_status start(size_t slot, fb_error *error)
+fb_status start(fb_context *context, fb_error *error)
 {
-    const std::lock_guard<std::mutex> alone(runtime.lock);
-    if (runtime.started)
-        return FB_OK;
-    return catch_failure(error, [&] {
-        /* Otherwise each kernel is loaded at its first launch, inside somebody's timed span. */
-        setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-        runtime.number = int(slot % size_t(count_devices()));
-        cudaDeviceProp properties;
-        check(cudaGetDeviceProperties(&properties, runtime.number));
-        runtime.device = {10 * properties.major + properties.minor, properties.multiProcessorCount,
-                          properties.sharedMemPerBlockOptin};
-        runtime.total_bytes = properties.totalGlobalMem;
-        runtime.limit_bytes = read_memory_limit();
-        cudaFuncAttributes attributes;
-        cudaError_t result = cudaSetDevice(runtime.number);
-        if (result == cudaSuccess)
-            result = cudaFuncGetAttributes(&attributes, probe_kernel);
-        if (result != cudaSuccess)
-            fail(FB_UNAVAILABLE, "cannot use the %s (compute capability %d.%d): %s",
-                 properties.name, properties.major, properties.minor, cudaGetErrorString(result));
-        uint64_t keep_everything = UINT64_MAX;
-        check(cudaDeviceGetDefaultMemPool(&runtime.pool, runtime.number));
-        check(cudaMemPoolSetAttribute(runtime.pool, cudaMemPoolAttrReleaseThreshold,
-                                      &keep_everything));
-        make_slots();
-        runtime.started = true;
-    });
+    return guard(context, error,
+                 [&] { add_slots(*context->gpu, size_t(fb_context_threads(context).count)); });
 }
 
-fb_status guard(fb_trace *trace, fb_error *error, const std::function<void()> &work)
+fb_status guard(fb_context *context, fb_error *error, const std::function<void()> &work)
 {
-    const std::lock_guard<std::mutex> alone(runtime.lock);
-    runtime.spans_used = 0;
-    runtime.span_open = false;
-    runtime.phase = "kernels";
     return catch_failure(error, [&] {
-        check(cudaSetDevice(runtime.number));
-        uint64_t zero = 0;
-        check(cudaMemPoolSetAttribute(runtime.pool, cudaMemPoolAttrUsedMemHigh, &zero));
+        open_context(*context);
+        const OnDevice on_device(context->gpu->number);
+        const InCall in_call(*context);
+        reset_peak_bytes();
         work();
         close_span();
-        check(cudaStreamSynchronize(nullptr));
-        record(trace);
+        check(cudaStreamSynchronize(stream()));
+        record(*context->gpu, context->trace);
     });
+}
+
+void poll(const char *step, double done)
+{
+    fb_error cancelled;
+    if (fb_context_poll(current()->caller, step, done, &cancelled) != FB_OK)
+        throw cancelled;
+}
+
+void close_span()
+{
+    fb_gpu_context &gpu = *current();
+    if (gpu.span_open)
+        check(cudaEventRecord(gpu.spans[gpu.spans_used - 1].end, gpu.stream));
+    gpu.span_open = false;
+}
+
+void open_span(const char *phase, bool kernels)
+{
+    fb_gpu_context &gpu = *current();
+    close_span();
+    if (gpu.spans_used == gpu.spans.size()) {
+        fb_gpu_context::Span span{};
+        check(cudaEventCreate(&span.begin));
+        check(cudaEventCreate(&span.end));
+        gpu.spans.push_back(span);
+    }
+    fb_gpu_context::Span &span = gpu.spans[gpu.spans_used++];
+    span.phase = phase;
+    span.kernels = kernels;
+    check(cudaEventRecord(span.begin, gpu.stream));
+    gpu.span_open = true;
 }
 
 void phase(const char *name)
 {
-    if (strcmp(name, runtime.phase) != 0)
+    fb_gpu_context &gpu = *current();
+    if (strcmp(name, gpu.phase) != 0)
         close_span();
-    runtime.phase = name;
+    gpu.phase = name;
 }
 
 void count_kernel_time()
 {
-    if (!runtime.span_open)
-        open_span(runtime.phase, true);
-}
-
-size_t available_bytes()
-{
-    size_t free_bytes, total;
-    check(cudaMemGetInfo(&free_bytes, &total));
-    const size_t used = pool_bytes(cudaMemPoolAttrUsedMemCurrent);
-    const size_t pooled = pool_bytes(cudaMemPoolAttrReservedMemCurrent) - used;
-    return std::min(free_bytes + pooled, runtime.limit_bytes - std::min(used, runtime.limit_bytes));
-}
-
-size_t available_up_to(size_t wanted)
-{
-    const size_t after = pool_bytes(cudaMemPoolAttrUsedMemCurrent) + wanted;
-    if (after <= std::min(pool_bytes(cudaMemPoolAttrReservedMemCurrent), runtime.limit_bytes))
-        return wanted;
-    return std::min(wanted, available_bytes());
-}
-
-void require_memory(size_t bytes)
-{
-    const size_t available = available_up_to(bytes);
-    if (available < bytes)
-        fail(FB_NO_MEMORY,
-             "this needs %.0f MiB of GPU memory, and %.0f MiB are available; use fewer rows or a "
-             "CPU method",
-             double(bytes) / MEGABYTE, double(available) / MEGABYTE);
-}
-
-void *allocate(size_t count, size_t size)
-{
-    if (count > runtime.total_bytes / size || runtime.limit_bytes != SIZE_MAX)
-        require_memory(count > SIZE_MAX / 2 / size ? SIZE_MAX / 2 : count * size);
-    void *memory = nullptr;
-    check(cudaMallocAsync(&memory, std::max(count * size, size_t(1)), nullptr));
-    return memory;
-}
-
-void release(void *memory)
-{
-    if (memory)
-        cudaFreeAsync(memory, nullptr);
-}
-
-void upload(void *to, const void *from, size_t bytes)
-{
-    open_span("transfer", false);
-    copy_in_chunks(bytes, [&](Slot &slot, size_t offset, size_t length) {
-        cudaError_t result = cudaEventSynchronize(slot.done);
-        memcpy(slot.memory, static_cast<const char *>(from) + offset, length);
-        if (result == cudaSuccess)
-            result = cudaMemcpyAsync(static_cast<char *>(to) + offset, slot.memory, length,
-                                     cudaMemcpyHostToDevice);
-        return result == cudaSuccess ? cudaEventRecord(slot.done) : result;
-    });
-    close_span();
-}
-
-void download(void *to, const void *from, size_t bytes)
-{
-    /* A counter is not worth a span of its own. */
-    if (bytes > 256)
-        open_span("transfer", false);
-    else
-        close_span();
-    copy_in_chunks(bytes, [&](Slot &slot, size_t offset, size_t length) {
-        cudaError_t result = cudaMemcpyAsync(slot.memory, static_cast<const char *>(from) + offset,
-                                             length, cudaMemcpyDeviceToHost);
-        if (result == cudaSuccess)
-            result = cudaEventRecord(slot.done);
-        if (result == cudaSuccess)
-            result = cudaEventSynchronize(slot.done);
-        memcpy(static_cast<char *>(to) + offset, slot.memory, length);
-        return result;
-    });
-    close_span();
+    fb_gpu_context &gpu = *current();
+    if (!gpu.span_open)
+        open_span(gpu.phase, true);
 }
 
 } // namespace fb
+
+/* Memory that indexes still hold keeps the pool alive until they are freed. */
+fb_gpu_context::~fb_gpu_context()
+{
+    if (fb::inherited())
+        return;
+    for (const Span &span : spans) {
+        cudaEventDestroy(span.begin);
+        cudaEventDestroy(span.end);
+    }
+    for (const Slot &slot : slots) {
+        cudaEventDestroy(slot.done);
+        cudaFreeHost(slot.memory);
+    }
+    if (pool)
+        cudaMemPoolDestroy(pool);
+    if (own_stream)
+        cudaStreamDestroy(own_stream);
+}

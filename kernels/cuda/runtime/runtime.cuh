@@ -1,11 +1,11 @@
 /* What all CUDA code shares: errors, pooled memory, transfers, launches and their timing.
  *
- * Work goes to the default stream, from one host thread at a time. Failures are thrown, and
- * `guard` turns them into a status at the C boundary. */
+ * All of it is for use inside `guard`, which ties the thread to the caller's context for one call,
+ * and turns thrown failures into a status at the C boundary. */
 #pragma once
 
 extern "C" {
-#include "backends/gpu/gpu.h"
+#include "interface/gpu.h"
 }
 
 #include <cuda_runtime.h>
@@ -21,16 +21,20 @@ namespace fb
 constexpr unsigned ALL_LANES = 0xffffffffu;
 
 struct Device {
-    int capability; /* 90 for 9.0 */
+    int compiled_for; /* the target of the code that it runs: 90 for 9.0 */
     int multiprocessors;
     size_t shared_bytes; /* the most that one block may ask for */
+    bool has_watchdog;   /* it drives a display, and ends a launch that takes seconds */
 };
 
-/* Valid after the start. */
 const Device &device();
+cudaStream_t stream();
+
+/* Whether FORESTBENCH_GPU_LIMITS says to treat the device as one with this limit. */
+bool assumes(const char *limit);
 
 fb_status describe(fb_gpu_info *info, fb_error *error);
-fb_status start(size_t slot, fb_error *error);
+fb_status start(fb_context *context, fb_error *error);
 
 [[noreturn]] void fail(fb_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -38,7 +42,10 @@ fb_status start(size_t slot, fb_error *error);
 void check(cudaError_t result);
 
 /* Runs `work` and waits for the GPU. Adds kernel time, phases and peak memory to the trace. */
-fb_status guard(fb_trace *trace, fb_error *error, const std::function<void()> &work);
+fb_status guard(fb_context *context, fb_error *error, const std::function<void()> &work);
+
+/* Tells the caller of the progress, and throws if it wants the work to stop. */
+void poll(const char *step, double done);
 
 /* Names the phase to which the GPU time of the next launches is added. */
 void phase(const char *name);
@@ -102,7 +109,7 @@ class Buffer
     }
     void fill_bytes(int byte)
     {
-        check(cudaMemsetAsync(data_, byte, size_ * sizeof(T)));
+        check(cudaMemsetAsync(data_, byte, size_ * sizeof(T), stream()));
     }
     void copy_to(T *host, size_t count) const
     {
@@ -142,7 +149,7 @@ void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_
         check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    static_cast<int>(shared_bytes)));
     count_kernel_time();
-    kernel<<<grid, block, shared_bytes>>>(arguments...);
+    kernel<<<grid, block, shared_bytes, stream()>>>(arguments...);
     check(cudaGetLastError());
 }
 

@@ -133,7 +133,7 @@ __device__ void rename(const State &s, uint32_t row)
 
 void choose_edges(const State &state)
 {
-    check(cudaMemsetAsync(&state.tally->unsure_components, 0, 2 * sizeof(uint32_t)));
+    check(cudaMemsetAsync(&state.tally->unsure_components, 0, 2 * sizeof(uint32_t), stream()));
     step<offer_edge>(state);
     step<judge_edge>(state);
 }
@@ -180,6 +180,7 @@ void spanning_tree(const Index &index, fb_edge *edges)
         choose_edges(state);
         const Tally now = tally.read();
         const size_t remaining = index.count - now.edges;
+        poll("tree", double(now.edges) / double(index.count));
         if (remaining == 1)
             break;
         /* Waiting is free, and a component that others absorb may never need its scan. */

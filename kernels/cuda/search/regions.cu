@@ -74,8 +74,11 @@ Buffer<uint32_t> nearest_pivots(const Index &index, const uint32_t *places, RowS
     return nearest;
 }
 
-void build_regions(const Index &index, size_t tiles)
+} // namespace
+
+Regions build_regions(const Index &index)
 {
+    const size_t tiles = divide_up(index.count, TILE);
     const size_t count = index.count, features = index.features;
     Buffer<uint32_t> places = place_pivots(index);
     const Buffer<uint32_t> pivots = nearest_pivots(index, places.data(), index.columns());
@@ -97,25 +100,21 @@ void build_regions(const Index &index, size_t tiles)
         low[f * tiles + tile] = least;
         high[f * tiles + tile] = most;
     });
-    index.regions = std::move(built);
+    return built;
 }
 
-} // namespace
-
-Boxes region_boxes(const Index &index)
+Boxes region_boxes(const Regions &regions)
 {
-    const size_t tiles = divide_up(index.count, TILE);
-    if (index.regions.rows.size() == 0)
-        build_regions(index, tiles);
-    return {index.regions.low.data(), index.regions.high.data(), uint32_t(tiles)};
+    return {regions.low.data(), regions.high.data(),
+            uint32_t(divide_up(regions.rows.size(), TILE))};
 }
 
-Homed find_homes(const Index &index, RowSet queries)
+Homed find_homes(const Index &index, const Regions &regions, RowSet queries)
 {
-    const Buffer<uint32_t> pivots = nearest_pivots(index, index.regions.places.data(), queries);
+    const Buffer<uint32_t> pivots = nearest_pivots(index, regions.places.data(), queries);
     Homed homed = {sort_by_key(pivots.data(), queries.rows, queries.count, PLACE_BITS),
                    sort_by_key(pivots.data(), pivots.data(), queries.count, PLACE_BITS)};
-    const uint32_t *by_column = index.regions.pivots.data();
+    const uint32_t *by_column = regions.pivots.data();
     const size_t count = index.count;
     uint32_t *homes = homed.homes.data();
     for_each(queries.count, [=] __device__(size_t i) {
@@ -132,11 +131,12 @@ Homed find_homes(const Index &index, RowSet queries)
     return homed;
 }
 
-Buffer<uint32_t> tile_components(const Index &index, const uint32_t *components)
+Buffer<uint32_t> tile_components(const Index &index, const Regions &regions,
+                                 const uint32_t *components)
 {
     const size_t count = index.count;
     Buffer<uint32_t> by_tile(divide_up(count, TILE));
-    const uint32_t *rows = index.regions.rows.data();
+    const uint32_t *rows = regions.rows.data();
     uint32_t *shared = by_tile.data();
     for_each(by_tile.size(), [=] __device__(size_t tile) {
         const uint32_t first = components[rows[tile * TILE]];
@@ -150,7 +150,8 @@ Buffer<uint32_t> tile_components(const Index &index, const uint32_t *components)
 
 double columns_in_reach(const Index &index, const Question &question, RowSet queries)
 {
-    const Boxes boxes = region_boxes(index);
+    const Regions regions = build_regions(index);
+    const Boxes boxes = region_boxes(regions);
     const size_t features = index.features;
     Buffer<unsigned long long> total(1);
     total.fill_bytes(0);

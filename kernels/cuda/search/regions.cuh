@@ -1,10 +1,17 @@
-/* Boxes that let route 3 skip tiles. They are built when first needed: most data never is. */
+/* Boxes that let route 3 skip tiles. A search builds them if it needs them. */
 #pragma once
 
 #include "cuda/index/question.cuh"
 
 namespace fb
 {
+
+/* The kept rows again, sorted by their nearest pivot, with the corners of each tile. */
+struct Regions {
+    Buffer<uint32_t> places;       /* by row, for the pivots: near ones have near places */
+    Buffer<uint32_t> rows, pivots; /* by column: its row, and its pivot's place */
+    Buffer<float> low, high;
+};
 
 /* As kernels read Regions. With no corners, every tile is within reach. */
 struct Boxes {
@@ -29,17 +36,18 @@ struct Boxes {
     }
 };
 
-/* Builds index.regions if need be. */
-Boxes region_boxes(const Index &index);
+Regions build_regions(const Index &index);
+Boxes region_boxes(const Regions &regions);
 
 /* Queries in the order of their pivots, and for each the first tile of that pivot. */
 struct Homed {
     Buffer<uint32_t> rows, homes;
 };
-Homed find_homes(const Index &index, RowSet queries);
+Homed find_homes(const Index &index, const Regions &regions, RowSet queries);
 
 /* By tile, the component that all its columns share, or FB_NO_ROW. */
-Buffer<uint32_t> tile_components(const Index &index, const uint32_t *components);
+Buffer<uint32_t> tile_components(const Index &index, const Regions &regions,
+                                 const uint32_t *components);
 
 /* The mean number of columns that the boxes cannot exclude, for queries that have their answers. */
 double columns_in_reach(const Index &index, const Question &question, RowSet queries);

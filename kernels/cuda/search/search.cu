@@ -52,7 +52,7 @@ Route sampled_route(const Index &index, uint32_t k, bool may_guess)
 {
     const size_t sample =
         round_up(std::max({index.count / SAMPLE_ONE_IN, LEAST_SAMPLE, 24 * size_t(k)}), TILE);
-    if (sample >= index.count)
+    if (sample >= index.count || index.start == Start::SURE)
         return sure_route(index, k);
     const double share = double(sample) / double(index.count);
     const uint32_t rank = may_guess ? guess_rank(k, share) : k;
@@ -278,7 +278,7 @@ void search_from(const Index &index, const Question &question, RowSet queries, c
 {
     if (queries.count == 0)
         return;
-    bool filters = index.kernel != Kernel::EXACT;
+    bool filters = index.start != Start::UNFILTERED;
     if (filters && route.sample == index.count && queries.count >= LEAST_PILOTED) {
         filters = pilot_favours_filter(index, question, queries.part(0, PILOT_ROWS), route);
         queries = queries.part(PILOT_ROWS, queries.count);
@@ -340,7 +340,7 @@ void search_graph(const Index &index, uint32_t k, fb_share share, Key *answers)
     const bool whole = share.count == 1;
     const Route route = sampled_route(index, k, whole);
     const size_t bytes = index.count * bytes_per_row(index, route);
-    if (index.kernel == Kernel::EXACT || (whole && available_up_to(bytes) < bytes)) {
+    if (index.start == Start::UNFILTERED || (whole && available_up_to(bytes) < bytes)) {
         const size_t first = all.count * share.index / share.count;
         const size_t end = all.count * (share.index + 1) / share.count;
         return search(index, question, all.part(first, end - first));
@@ -359,7 +359,7 @@ void search_outside(const Index &index, const uint32_t *components, float *bound
                                nullptr,       nullptr, answers, bounds};
     const Route route = sure_route(index, 1);
     phase("rescan");
-    if (index.kernel == Kernel::EXACT)
+    if (index.start == Start::UNFILTERED)
         return search_unfiltered(index, question, queries);
     for_each_batch(index, question, queries, {0, 1, 0, true},
                    [&](const Batch &batch) { bound_outside(index, question, batch, bounds); });

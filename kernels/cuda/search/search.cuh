@@ -13,10 +13,10 @@ namespace fb
 /* NEAREST or CHEAPEST. */
 void search(const Index &index, const Question &question, RowSet queries);
 
-/* Writes k answers for every row of the matrix, as `graph` in scan.h. */
+/* Writes k answers for every row of the matrix, as `graph` in index/index.h. */
 void search_graph(const Index &index, uint32_t k, fb_share share, Key *answers);
 
-/* As `outside` in scan.h, with the answers by row number. Lowers `bounds` on the way. */
+/* As `outside` in index/index.h, with the answers by row number. Lowers `bounds` on the way. */
 void search_outside(const Index &index, const uint32_t *components, float *bounds, RowSet queries,
                     Key *answers);
 

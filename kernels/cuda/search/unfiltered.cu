@@ -285,13 +285,14 @@ void search_unfiltered(const Index &index, const Question &question, RowSet quer
     if (std::min(queries.count, index.count) < LEAST_FOR_BOXES)
         return search_batches(job, queries, nullptr);
 
-    job.boxes = region_boxes(index);
-    job.columns.rows = index.regions.rows.data();
+    const Regions regions = build_regions(index);
+    job.boxes = region_boxes(regions);
+    job.columns.rows = regions.rows.data();
     const bool outside = question.kind == Kind::OUTSIDE;
     const Buffer<uint32_t> components =
-        outside ? tile_components(index, question.components) : Buffer<uint32_t>();
+        outside ? tile_components(index, regions, question.components) : Buffer<uint32_t>();
     job.components = components.data();
-    const Homed homed = find_homes(index, queries);
+    const Homed homed = find_homes(index, regions, queries);
     search_batches(job, {queries.values, homed.rows.data(), queries.count}, homed.homes.data());
     if (outside)
         cut_at_bounds(question, queries);

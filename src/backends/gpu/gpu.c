@@ -1,13 +1,7 @@
 #include "backends/gpu/gpu.h"
 
-static size_t chosen_slot;
-
 const char *const fb_gpu_kernel_names[] = {"wgmma", "mma", "exact", NULL};
-
-fb_status fb_gpu_check(const char *kernel, fb_error *error)
-{
-    return fb_check_kernel_name(fb_gpu_kernel_names, kernel, error);
-}
+const char *const fb_gpu_route_names[] = {"guessed", "sure", "unfiltered", NULL};
 
 const fb_gpu_kernels *fb_gpu(void)
 {
@@ -33,13 +27,42 @@ fb_status fb_gpu_describe(fb_gpu_info *info, fb_error *error)
     return fb_gpu()->describe(info, error);
 }
 
-void fb_gpu_choose(size_t slot)
-{
-    chosen_slot = slot;
-}
-
-fb_status fb_gpu_start(fb_error *error)
+fb_status fb_gpu_start(fb_context *context, fb_error *error)
 {
     FB_TRY(require_cuda(error));
-    return fb_gpu()->start(chosen_slot, error);
+    return fb_gpu()->start(context, error);
 }
+
+static fb_status check_exact(const fb_index_options *options, fb_error *error)
+{
+    FB_TRY(fb_check_kernel_name(fb_gpu_kernel_names, options->kernel, error));
+    return fb_check_route(fb_gpu_route_names, options->route, error);
+}
+
+static fb_status build_exact(fb_matrix rows, const fb_index_options *options, fb_index **index,
+                             fb_context *context, fb_error *error)
+{
+    FB_TRY(require_cuda(error));
+    return fb_gpu()->build_exact(rows, options, index, context, error);
+}
+
+const fb_backend fb_backend_cuda = {
+    .name = "cuda", .gpu = true, .checks_rows = true, .check = check_exact, .build = build_exact};
+
+static fb_status check_rsfk(const fb_index_options *options, fb_error *error)
+{
+    const char *kernel = options->kernel;
+    if (!*kernel || strcmp(kernel, "half") == 0 || strcmp(kernel, "float") == 0)
+        return FB_OK;
+    return FB_FAIL(error, FB_INVALID, "rsfk-cuda has no kernel '%s'; use half or float", kernel);
+}
+
+static fb_status build_rsfk(fb_matrix rows, const fb_index_options *options, fb_index **index,
+                            fb_context *context, fb_error *error)
+{
+    FB_TRY(require_cuda(error));
+    return fb_gpu()->build_rsfk(rows, options, index, context, error);
+}
+
+const fb_backend fb_backend_rsfk_cuda = {
+    .name = "rsfk-cuda", .gpu = true, .check = check_rsfk, .build = build_rsfk};

@@ -3,13 +3,15 @@
 #ifndef FB_BACKENDS_MPI_GROUP_H
 #define FB_BACKENDS_MPI_GROUP_H
 
-#include "index/index.h"
+#include "index/backend.h"
 
 /* What carries the messages. None is empty, or longer than `piece_bytes`. */
 struct fb_mpi_group {
     size_t rank, size;
     size_t piece_bytes;
-    uint64_t scans_opened;
+    size_t local_rank; /* among the ranks of its machine */
+    int cores;         /* its share of that machine; 0 for all */
+    uint64_t objects_built;
     void (*send)(fb_mpi_group *group, size_t to, const void *bytes, size_t length);
     /* Sleeps while there is nothing to receive. */
     void (*receive)(fb_mpi_group *group, size_t from, void *bytes, size_t length);
@@ -17,20 +19,29 @@ struct fb_mpi_group {
     void (*broadcast)(fb_mpi_group *group, void *bytes, size_t length);
 };
 
+/* The context of a process whose group may be NULL. */
+static inline fb_context fb_mpi_context(fb_mpi_group *group)
+{
+    if (!group)
+        return (fb_context){0};
+    return (fb_context){.group = group, .gpu_slot = group->local_rank, .cores = group->cores};
+}
+
 /* For rank 0, before a timed span: a barrier that wakes the other ranks and, with `gpu`, has each
- * start its GPU. Does nothing for a NULL group. */
-fb_status fb_mpi_group_start(fb_mpi_group *group, bool gpu, fb_error *error);
+ * start its GPU. Does nothing for a context without a group. */
+fb_status fb_mpi_group_start(fb_context *context, bool gpu, fb_error *error);
 
 /* For rank 0: lets the other ranks return from fb_mpi_group_serve. */
 void fb_mpi_group_dismiss(fb_mpi_group *group);
 
-/* For the other ranks. Rank 0 may open scans on any of `backends`, which ends in NULL. */
-void fb_mpi_group_serve(fb_mpi_group *group, const fb_scan_backend *const *backends);
+/* For the other ranks. Rank 0 may build indexes on any of `backends`, which ends in NULL. */
+void fb_mpi_group_serve(fb_mpi_group *group, const fb_backend *const *backends);
 
-/* What fb_scan_open does when options->group is set: every rank opens `backend`, on a copy of the
- * rows or on its shard of them. A sharded scan answers only `nearest` and `graph`. */
-fb_status fb_mpi_group_scan_open(const fb_scan_backend *backend, fb_matrix rows,
-                                 const fb_scan_options *options, fb_scan **scan, fb_trace *trace,
-                                 fb_error *error);
+/* What fb_index_build does for a context with a group: every rank indexes a copy of the rows, or
+ * its shard of them. A sharded index answers only `nearest` and `graph`. Only that context may
+ * query the result. */
+fb_status fb_mpi_index_build(const fb_backend *backend, fb_matrix rows,
+                             const fb_index_options *options, fb_index **index, fb_context *context,
+                             fb_error *error);
 
 #endif

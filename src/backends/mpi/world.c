@@ -1,13 +1,11 @@
 /* The only file that calls MPI. Its errors are left fatal: mpirun then ends every rank. */
 #include "backends/mpi/world.h"
 
-#include "backends/gpu/gpu.h"
 #include "core/clock.h"
 #include "core/memory.h"
 
 #include <math.h>
 #include <mpi.h>
-#include <omp.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -69,16 +67,16 @@ static size_t fair_threads(MPI_Comm node)
     return fb_max_size(1, fb_min_size((size_t)CPU_COUNT(&own), (size_t)(CPU_COUNT(&all) / ranks)));
 }
 
-static void share_node(void)
+static void share_node(fb_mpi_group *world)
 {
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     int local_rank;
     MPI_Comm_rank(node, &local_rank);
-    fb_gpu_choose((size_t)local_rank);
+    world->local_rank = (size_t)local_rank;
     const size_t threads = fair_threads(node);
     if (!getenv("OMP_NUM_THREADS"))
-        omp_set_num_threads((int)threads);
+        world->cores = (int)threads;
     MPI_Comm_free(&node);
 }
 
@@ -90,11 +88,11 @@ fb_mpi_group *fb_world_join(void)
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    share_node();
     static fb_mpi_group world = {.piece_bytes = PIECE_BYTES,
                                  .send = world_send,
                                  .receive = world_receive,
                                  .broadcast = world_broadcast};
+    share_node(&world);
     world.rank = (size_t)rank;
     world.size = (size_t)size;
     return &world;

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "core/threads.h"
 #include "data/formats/binary/optional_library.h"
-#include "index/index.h"
+#include "interface/cpu.h"
 #include "launch/launch.h"
 #include "methods/method.h"
 #include "report/render/gnuplot.h"
@@ -44,6 +44,8 @@ static void print_gpu(const fb_gpu_info *gpu)
     printf("gpu: %s, compute capability %d.%d, %zu MiB\n", gpu->name, gpu->capability / 10,
            gpu->capability % 10, gpu->memory_bytes >> 20);
     printf("cuda: built with %s; the driver supports %s\n", gpu->runtime, gpu->driver);
+    if (*gpu->warning)
+        printf("gpu_warning: %s\n", gpu->warning);
     fputs("gpu_kernels:", stdout);
     for (const char *const *name = fb_gpu_kernel_names; *name; name++)
         printf(" %s", *name);
@@ -55,11 +57,11 @@ static void print_methods(const char *no_gpu)
 {
     puts("\nmethods:");
     for (size_t i = 0; i < fb_method_count; i++) {
-        const fb_method *method = fb_methods[i];
-        if (method->gpu && no_gpu)
-            printf("  %-16s unavailable: %s\n", method->name, no_gpu);
+        const fb_method *method = &fb_methods[i];
+        if (method->info.gpu && no_gpu)
+            printf("  %-16s unavailable: %s\n", method->info.name, no_gpu);
         else
-            printf("  %-16s available: %s\n", method->name, method->summary);
+            printf("  %-16s available: %s\n", method->info.name, method->info.summary);
     }
 }
 

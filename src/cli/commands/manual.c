@@ -112,7 +112,7 @@ static fb_status run_manual(const fb_call *call, fb_error *error)
     }
     puts(".SH METHODS");
     for (size_t i = 0; i < fb_method_count; i++)
-        print_entry(fb_methods[i]->name, fb_methods[i]->summary);
+        print_entry(fb_methods[i].info.name, fb_methods[i].info.summary);
     puts(".SH EXIT STATUS");
     for (size_t i = 0; i < FB_COUNT(exit_statuses); i++)
         print_entry(exit_statuses[i][0], exit_statuses[i][1]);

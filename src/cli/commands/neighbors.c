@@ -149,8 +149,8 @@ static fb_status search(const fb_call *call, const fb_method *method, const fb_p
     lists.found = fb_alloc(lists.queries, lists.k * sizeof *lists.found);
     if (!lists.found)
         return FB_OUT_OF_MEMORY(error);
-    fb_context context = {.group = call->group};
-    fb_status status = fb_search_once(method, params, base, queries, lists.found, &context, error);
+    fb_status status =
+        fb_search_once(method, params, base, queries, lists.found, call->context, error);
     if (status == FB_OK)
         status = write_lists(call, lists, error);
     free(lists.found);

@@ -23,7 +23,7 @@ static void note_outcome(const fb_model *model, const fb_dataset *queries, const
                          double seconds)
 {
     fflush(stdout);
-    fb_cli_note("%s predicted in %.3g s (rows: %zu)", model->trained.method->name, seconds,
+    fb_cli_note("%s predicted in %.3g s (rows: %zu)", model->trained.method->info.name, seconds,
                 queries->rows);
     if (!queries->labels)
         return;
@@ -37,6 +37,7 @@ static void note_outcome(const fb_model *model, const fb_dataset *queries, const
 static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dataset *queries,
                               fb_error *error)
 {
+    FB_TRY(fb_model_restore(model, call->context, error));
     const size_t count = queries->rows;
     fb_arena arena = {0};
     fb_predictions predictions = {.classes = fb_arena_alloc(&arena, count, sizeof(int32_t))};
@@ -45,11 +46,10 @@ static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dat
     if (fb_call_switch(call, "margin"))
         predictions.margins = fb_arena_alloc(&arena, count, sizeof(float));
 
-    fb_context context = {.group = call->group};
     const double started = fb_now();
     const fb_status status = arena.failed ? FB_OUT_OF_MEMORY(error)
                                           : fb_model_predict(model, fb_dataset_matrix(queries),
-                                                             predictions, &context, error);
+                                                             predictions, call->context, error);
     const double seconds = fb_now() - started;
     if (status == FB_OK)
         print_predictions(model, predictions, count);

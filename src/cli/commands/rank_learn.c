@@ -11,6 +11,7 @@
 #include <stdio.h>
 
 typedef struct {
+    fb_context *context;
     fb_arena arena;
     const fb_method_info *info;
     fb_params params;
@@ -65,7 +66,7 @@ static fb_status evolve(lesson *work, fb_error *error)
         train = &work->scaled;
     }
     FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &work->params, train, &work->settings,
-                         &work->history, &(fb_trace){0}, error));
+                         &work->history, work->context, error));
     float *weights = work->history.weights;
     for (size_t i = 0; work->scaler.features && i < (work->history.generations + 1) * factors;
          i++) {
@@ -128,7 +129,7 @@ static fb_status learn(const fb_call *call, lesson *work, fb_text *remark, fb_er
 
 fb_status fb_rank_command_learn(const fb_call *call, fb_error *error)
 {
-    lesson work = {.scaling = fb_data_options_default()};
+    lesson work = {call->context, .scaling = fb_data_options_default()};
     fb_text remark = {0};
     const fb_status status = learn(call, &work, &remark, error);
     fb_text_free(&remark);

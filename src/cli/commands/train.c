@@ -23,10 +23,9 @@ static fb_status read_training_rows(const fb_call *call, fb_dataset *dataset, fb
 static fb_status train_and_save(const fb_call *call, const fb_method *method,
                                 const fb_params *params, fb_dataset *dataset, fb_error *error)
 {
-    fb_context context = {.group = call->group};
     fb_model *model;
     const double started = fb_now();
-    fb_status status = fb_model_fit(dataset, method, params, &context, &model, error);
+    fb_status status = fb_model_fit(dataset, method, params, call->context, &model, error);
     if (status != FB_OK) {
         fb_error_prefix(error, "%s", call->operands[0]);
         return status;
@@ -34,8 +33,9 @@ static fb_status train_and_save(const fb_call *call, const fb_method *method,
     const double seconds = fb_now() - started;
     status = fb_model_save(model, fb_call_value(call, "output"), error);
     if (status == FB_OK && !fb_call_switch(call, "quiet"))
-        fb_cli_note("%s trained in %.3g s (rows: %zu, features: %zu, classes: %zu)", method->name,
-                    seconds, dataset->rows, dataset->features, fb_model_classes(model));
+        fb_cli_note("%s trained in %.3g s (rows: %zu, features: %zu, classes: %zu)",
+                    method->info.name, seconds, dataset->rows, dataset->features,
+                    fb_model_classes(model));
     fb_model_free(model);
     return status;
 }

@@ -4,7 +4,7 @@
 
 static fb_status serve(const fb_call *call, fb_error *error)
 {
-    return fb_worker_serve(call->operands[0], call->group, error);
+    return fb_worker_serve(call->operands[0], call->context, error);
 }
 
 const fb_command fb_command_worker = {

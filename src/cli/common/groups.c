@@ -10,7 +10,7 @@ const fb_option_group fb_method_options = {"Method parameters", fb_param_table,
 
 const char *fb_method_name(size_t index)
 {
-    return index < fb_method_count ? fb_methods[index]->name : NULL;
+    return index < fb_method_count ? fb_methods[index].info.name : NULL;
 }
 
 /* The next option that was given from that table; NULL after the last. Start with NULL. */
@@ -37,14 +37,13 @@ static fb_status read_params(const fb_call *call, const fb_method_info *method, 
     for (const fb_given *given = NULL; (given = next_from(call, fb_param_table, given));)
         FB_TRY(fb_params_set_leniently(method->name, method->params, params, given->option->name,
                                        given->value, error));
-    return method->check ? method->check(params, error) : FB_OK;
+    return method->check ? method->check(method, params, error) : FB_OK;
 }
 
 fb_status fb_call_params(const fb_call *call, const fb_method *method, fb_params *params,
                          fb_error *error)
 {
-    const fb_method_info info = {method->name, .params = method->params, .check = method->check};
-    return read_params(call, &info, params, error);
+    return read_params(call, &method->info, params, error);
 }
 
 fb_status fb_call_listed_method(const fb_call *call, fb_method_list *methods,

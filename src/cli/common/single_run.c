@@ -1,6 +1,5 @@
 #include "cli/common/single_run.h"
 
-#include "backends/mpi/group.h"
 #include "cli/cli.h"
 #include "cli/common/groups.h"
 #include "launch/launch.h"
@@ -14,7 +13,7 @@
 
 bool fb_call_needs_ranks(const fb_call *call, const fb_params *params)
 {
-    return !call->group && fb_launch_wanted(params);
+    return !call->context->group && fb_launch_wanted(params);
 }
 
 fb_status fb_call_on_ranks(const fb_call *call, const fb_params *params, fb_error *error)
@@ -29,13 +28,11 @@ fb_status fb_call_on_ranks(const fb_call *call, const fb_params *params, fb_erro
 
 fb_status fb_call_start(const fb_call *call, const fb_method *method, fb_error *error)
 {
-    fb_status status = fb_method_start(method, error);
-    if (status == FB_OK)
-        status = fb_mpi_group_start(call->group, method->gpu, error);
+    const fb_status status = fb_method_start(method, call->context, error);
     if (status == FB_UNAVAILABLE)
         fb_error_set(error, status,
                      "%s cannot run here: %s; choose another --method from `forestbench info`",
-                     method->name, error->message);
+                     method->info.name, error->message);
     return status;
 }
 

@@ -148,8 +148,9 @@ static void close_scanner(void *state)
     free(state);
 }
 
-static fb_status check_kernel(const fb_params *params, fb_error *error)
+static fb_status check_kernel(const fb_method_info *info, const fb_params *params, fb_error *error)
 {
+    (void)info;
     size_t build;
     return fb_cpu_build_choose("haar-fast", params->kernel, &build, error);
 }

@@ -63,6 +63,8 @@ static void describe_gpu(fb_table *manifest)
                     gpu.capability % 10);
     fb_manifest_set(manifest, "machine.gpu_driver", "%s", gpu.driver);
     fb_manifest_set(manifest, "library.cuda", "%s", gpu.runtime);
+    if (*gpu.warning)
+        fb_manifest_set(manifest, "warning.gpu_targets", "%s", gpu.warning);
     char module[256];
     if (fb_proc_field("/proc/driver/nvidia/version", "NVRM version", module, sizeof module))
         fb_manifest_set(manifest, "machine.gpu_module", "%s", module);

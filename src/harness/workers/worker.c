@@ -19,7 +19,7 @@ static const double longest_warmup_s = 1;
 
 typedef struct {
     int channel;
-    fb_mpi_group *group;
+    fb_context *context;
 
     /* For the current data set. */
     const fb_study *study;
@@ -78,9 +78,11 @@ static fb_status run_once(worker *self, const fb_cell *cell, fb_outcome *outcome
     for (size_t i = 0; i < FB_STUDY_COLUMNS; i++)
         outcome->values[i] = NAN;
     announce(self, FB_STAGE_MEASURING);
-    FB_TRY(fb_mpi_group_start(self->group, cell->variant.gpu, error));
-    if (cell->variant.threaded && !self->group)
-        fb_threads_settle(cell->variant.values.threads);
+    FB_TRY(fb_mpi_group_start(self->context, cell->variant.gpu, error));
+    self->context->threads = cell->variant.values.threads;
+    if (cell->variant.threaded && !self->context->group)
+        fb_threads_wake(fb_context_threads(self->context));
+    fb_context_take_trace(self->context);
     const double start = fb_now();
     const fb_status status = self->study->measure(self->state, cell, outcome, error);
     *seconds = fb_now() - start;
@@ -146,7 +148,7 @@ static fb_status prepare(worker *self, fb_worker_request *order, fb_error *error
 {
     fb_cell *cell = &order->cell;
     memcpy(cell->parts, self->data.parts, sizeof cell->parts);
-    cell->group = self->group;
+    cell->context = self->context;
     cell->same_trial = self->point == order->point && self->round == cell->round;
     self->round = 0;
     FB_TRY(self->study->prepare(self->state, cell, error));
@@ -169,8 +171,8 @@ static fb_status run_cell(worker *self, fb_worker_request *order, int file, fb_m
     double time = fb_now();
     FB_TRY(enter_input(self, order, file, error));
     if (self->study->start)
-        FB_TRY(self->study->start(&order->cell.variant, error));
-    FB_TRY(fb_mpi_group_start(self->group, order->cell.variant.gpu, error));
+        FB_TRY(self->study->start(&order->cell.variant, self->context, error));
+    FB_TRY(fb_mpi_group_start(self->context, order->cell.variant.gpu, error));
     result->startup_s = lap(&time);
 
     FB_TRY(prepare(self, order, error));
@@ -205,7 +207,7 @@ static void serve(worker *self)
     }
 }
 
-fb_status fb_worker_serve(const char *channel_name, fb_mpi_group *group, fb_error *error)
+fb_status fb_worker_serve(const char *channel_name, fb_context *context, fb_error *error)
 {
     /* The parent is the driver, or an mpirun that dies with it. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -214,7 +216,7 @@ fb_status fb_worker_serve(const char *channel_name, fb_mpi_group *group, fb_erro
     worker *self = calloc(1, sizeof *self);
     if (!self)
         return FB_OUT_OF_MEMORY(error);
-    self->group = group;
+    self->context = context;
     const fb_status status = fb_channel_connect(channel_name, &self->channel, error);
     if (status == FB_OK) {
         serve(self);

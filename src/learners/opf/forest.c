@@ -13,8 +13,10 @@ fb_status fb_forest_init(fb_forest *forest, size_t rows, fb_error *error)
         .prototypes = fb_alloc(rows, sizeof *forest->prototypes),
         .costs = fb_alloc(rows, sizeof *forest->costs),
         .labels = fb_alloc(rows, sizeof *forest->labels),
+        .predecessors = fb_alloc(rows, sizeof *forest->predecessors),
     };
-    if (forest->edges && forest->prototypes && forest->costs && forest->labels)
+    if (forest->edges && forest->prototypes && forest->costs && forest->labels &&
+        forest->predecessors)
         return FB_OK;
     fb_forest_free(forest);
     return FB_OUT_OF_MEMORY(error);
@@ -26,6 +28,7 @@ void fb_forest_free(fb_forest *forest)
     free(forest->prototypes);
     free(forest->costs);
     free(forest->labels);
+    free(forest->predecessors);
     *forest = (fb_forest){0};
 }
 

@@ -2,17 +2,18 @@
 #ifndef FB_LEARNERS_OPF_FOREST_H
 #define FB_LEARNERS_OPF_FOREST_H
 
-#include "index/distance.h"
+#include "index/neighbor.h"
 
 /* Prototypes are both ends of each edge of the minimum spanning tree that joins two classes. A
  * row's cost is the least, over all prototypes, of the heaviest edge on the path to it. With one
- * class there are no prototypes, and every cost is 0. */
+ * class there are no prototypes, and every cost is 0. A model file holds no edges or prototypes. */
 typedef struct {
     size_t rows;
     fb_edge *edges; /* the rows - 1 edges of the tree, in no set order */
     uint8_t *prototypes;
     float *costs;
-    int32_t *labels; /* the class that a row gives to the queries it wins */
+    int32_t *labels;        /* the class that a row gives to the queries it wins */
+    uint32_t *predecessors; /* the next row towards a prototype, or FB_NO_ROW */
 } fb_forest;
 
 /* Allocates the arrays, uninitialised. */

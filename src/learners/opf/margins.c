@@ -3,6 +3,7 @@
 #include "learners/opf/margins.h"
 
 #include "core/memory.h"
+#include "learners/opf/supervised.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,30 +16,39 @@ static size_t count_members(const fb_forest *forest, int32_t class_number)
     return count;
 }
 
+static fb_status search_rows(const fb_trained *whole, fb_matrix rows, const float *costs,
+                             fb_matrix queries, fb_neighbor *found, fb_context *context,
+                             fb_error *error)
+{
+    fb_trained part = {whole->method, .params = whole->params, .rows = rows};
+    fb_status status = fb_trained_build_index(&part, false, context, error);
+    if (status == FB_OK)
+        status = part.index->ops->build_costs(part.index, costs, &part.costs, context, error);
+    const fb_cheapest_query query = {.queries = queries, .costs = part.costs};
+    if (status == FB_OK)
+        status = part.index->ops->cheapest(part.index, &query, found, context, error);
+    fb_trained_free(&part);
+    return status;
+}
+
 static fb_status search_class(const fb_trained *whole, int32_t class_number, size_t members,
                               fb_matrix queries, fb_neighbor *found, fb_context *context,
                               fb_error *error)
 {
+    const fb_forest *forest = fb_trained_forest(whole);
     const size_t features = whole->rows.features;
-    fb_forest forest;
-    FB_TRY(fb_forest_init(&forest, members, error));
-    float *values = fb_alloc(members, features * sizeof *values);
-    if (!values) {
-        fb_forest_free(&forest);
+    float *values = fb_alloc(members, (features + 1) * sizeof *values);
+    if (!values)
         return FB_OUT_OF_MEMORY(error);
-    }
+    float *costs = values + members * features;
     for (size_t row = 0, member = 0; member < members; row++) {
-        if (whole->forest.labels[row] != class_number)
+        if (forest->labels[row] != class_number)
             continue;
         memcpy(values + member * features, fb_row(whole->rows, row), features * sizeof *values);
-        forest.costs[member] = whole->forest.costs[row];
-        forest.labels[member++] = class_number;
+        costs[member++] = forest->costs[row];
     }
-    fb_trained part;
-    fb_trained_adopt(&part, whole->method, &whole->params, (fb_matrix){values, members, features},
-                     forest.labels, &forest);
-    const fb_status status = fb_trained_search(&part, &queries, found, context, error);
-    fb_trained_free(&part);
+    const fb_status status = search_rows(whole, (fb_matrix){values, members, features}, costs,
+                                         queries, found, context, error);
     free(values);
     return status;
 }
@@ -46,7 +56,7 @@ static fb_status search_class(const fb_trained *whole, int32_t class_number, siz
 fb_status fb_find_margins(const fb_trained *trained, fb_matrix queries, const fb_neighbor *winners,
                           float *margins, fb_context *context, fb_error *error)
 {
-    const fb_forest *forest = &trained->forest;
+    const fb_forest *forest = fb_trained_forest(trained);
     fb_neighbor *found = fb_alloc(queries.rows, sizeof *found);
     if (!found)
         return FB_OUT_OF_MEMORY(error);

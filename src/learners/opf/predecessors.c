@@ -52,13 +52,10 @@ static void point_at_roots(const fb_forest *forest, path_node *nodes, uint32_t *
     }
 }
 
-fb_status fb_find_predecessors(fb_forest *forest, uint32_t **predecessors, fb_error *error)
+fb_status fb_find_predecessors(fb_forest *forest, fb_error *error)
 {
-    *predecessors = fb_alloc(forest->rows, sizeof **predecessors);
-    if (!*predecessors)
-        return FB_OUT_OF_MEMORY(error);
     for (size_t row = 0; row < forest->rows; row++)
-        (*predecessors)[row] = FB_NO_ROW;
+        forest->predecessors[row] = FB_NO_ROW;
     const uint8_t *prototype = memchr(forest->prototypes, 1, forest->rows);
     if (!prototype)
         return FB_OK;
@@ -68,13 +65,13 @@ fb_status fb_find_predecessors(fb_forest *forest, uint32_t **predecessors, fb_er
         return FB_OUT_OF_MEMORY(error);
     fb_forest_sort(forest);
     keep_optimum_paths(forest, (uint32_t)(prototype - forest->prototypes), nodes);
-    point_at_roots(forest, nodes, *predecessors);
+    point_at_roots(forest, nodes, forest->predecessors);
     free(nodes);
     return FB_OK;
 }
 
-fb_status fb_costs_from_predecessors(fb_matrix rows, const uint32_t *predecessors, float *costs,
-                                     fb_error *error)
+fb_status fb_costs_from_predecessors(fb_metric_id metric, fb_matrix rows,
+                                     const uint32_t *predecessors, float *costs, fb_error *error)
 {
     const float unknown = -1;
     uint32_t *path = fb_alloc(rows.rows, sizeof *path);
@@ -96,7 +93,8 @@ fb_status fb_costs_from_predecessors(fb_matrix rows, const uint32_t *predecessor
         }
         while (length > 0) {
             const uint32_t row = path[--length], before = predecessors[row];
-            const float edge = fb_distance(fb_row(rows, row), fb_row(rows, before), rows.features);
+            const float edge =
+                fb_distance(metric, fb_row(rows, row), fb_row(rows, before), rows.features);
             costs[row] = edge > costs[before] ? edge : costs[before];
         }
     }

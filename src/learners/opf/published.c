@@ -1,75 +1,82 @@
 #include "learners/opf/published.h"
 
+#include "backends/gpu/gpu.h"
+#include "core/clock.h"
 #include "core/memory.h"
-#include "index/index.h"
+#include "graph/boruvka.h"
+#include "learners/opf/supervised.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A row outside the tree, and its lightest edge into it. */
-typedef struct {
-    uint32_t row;
-    fb_edge edge;
-} waiting_row;
-
-fb_status fb_opf_prim(fb_matrix rows, fb_edge *edges, fb_error *error)
+/* The cheapest waiting row leaves the queue and offers max(its cost, distance) to each dearer
+ * one; a row that takes the offer takes its label too. */
+static fb_status compete(const fb_index *index, fb_forest *forest, fb_context *context,
+                         fb_error *error)
 {
-    size_t count = rows.rows - 1;
-    waiting_row *waiting = fb_alloc(count, sizeof *waiting);
+    const fb_metric_id metric = index->metric->id;
+    const fb_matrix rows = index->rows;
+    uint32_t *waiting = fb_alloc(rows.rows, sizeof *waiting);
     if (!waiting)
         return FB_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; i < count; i++)
-        waiting[i] = (waiting_row){i + 1, {INFINITY, FB_NO_ROW, FB_NO_ROW}};
-
-    for (uint32_t joined = 0; count > 0; count--) {
-        const float *from = fb_row(rows, joined);
-        size_t next = 0;
-        fb_edge lightest = {INFINITY, FB_NO_ROW, FB_NO_ROW};
+    float *costs = forest->costs;
+    size_t next = 0;
+    for (uint32_t row = 0; row < rows.rows; row++) {
+        waiting[row] = row;
+        costs[row] = forest->prototypes[row] ? 0 : INFINITY;
+        if (costs[row] < costs[next])
+            next = row;
+    }
+    fb_status status = FB_OK;
+    for (size_t count = rows.rows - 1; status == FB_OK && count > 0; count--) {
+        status = fb_context_poll(context, "costs", 1 - (double)count / (double)rows.rows, error);
+        const uint32_t from = waiting[next];
+        const float cost = costs[from];
+        memmove(&waiting[next], &waiting[next + 1], (count - next) * sizeof *waiting);
+        float least = INFINITY;
+        next = 0;
         for (size_t i = 0; i < count; i++) {
-            waiting_row *to = &waiting[i];
-            const float distance = fb_distance(from, fb_row(rows, to->row), rows.features);
-            if (distance <= to->edge.distance) {
-                const fb_edge edge = fb_edge_between(joined, to->row, distance);
-                if (fb_edge_before(edge, to->edge))
-                    to->edge = edge;
+            const uint32_t to = waiting[i];
+            if (costs[to] > cost) {
+                const float distance =
+                    fb_distance(metric, fb_row(rows, from), fb_row(rows, to), rows.features);
+                if (distance < costs[to]) {
+                    costs[to] = distance > cost ? distance : cost;
+                    forest->labels[to] = forest->labels[from];
+                }
             }
-            if (to->edge.distance <= lightest.distance && fb_edge_before(to->edge, lightest)) {
-                lightest = to->edge;
+            if (costs[to] < least) {
+                least = costs[to];
                 next = i;
             }
         }
-        *edges++ = lightest;
-        joined = waiting[next].row;
-        /* Keeping the rows in order keeps the next pass sequential in memory. */
-        memmove(&waiting[next], &waiting[next + 1], (count - next - 1) * sizeof *waiting);
     }
     free(waiting);
-    return FB_OK;
+    return status;
 }
 
-fb_status fb_opf_search_in_order(fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
-                                 fb_context *context, fb_error *error)
+fb_status fb_opf_fit_traditionally(fb_trained *trained, fb_context *context, fb_error *error)
 {
-    const fb_matrix rows = trained->rows;
-    fb_neighbor *by_cost = fb_alloc(rows.rows, sizeof *by_cost);
-    if (!by_cost)
-        return FB_OUT_OF_MEMORY(error);
-    for (uint32_t row = 0; row < rows.rows; row++)
-        by_cost[row] = (fb_neighbor){row, trained->forest.costs[row]};
-    fb_sort_neighbors(by_cost, rows.rows);
+    FB_TRY(fb_opf_begin(trained, false, context, error));
+    fb_forest *forest = trained->state;
+    FB_TRY(fb_spanning_tree(trained->index, forest->edges, context, error));
+    const double start = fb_now();
+    if (fb_forest_mark(forest, trained->labels) > 0)
+        FB_TRY(compete(trained->index, forest, context, error));
+    else
+        memset(forest->costs, 0, forest->rows * sizeof *forest->costs);
+    fb_trace_phase(&context->trace, "costs", start);
+    return fb_opf_finish(trained, context, error);
+}
 
-    for (size_t q = 0; q < queries->rows; q++) {
-        fb_neighbor best = {by_cost[0].row, INFINITY};
-        for (size_t i = 0; i < rows.rows && by_cost[i].distance < best.distance; i++) {
-            const float cost = by_cost[i].distance;
-            const float distance =
-                fb_distance(fb_row(*queries, q), fb_row(rows, by_cost[i].row), rows.features);
-            if (distance < best.distance)
-                best = (fb_neighbor){by_cost[i].row, distance > cost ? distance : cost};
-        }
-        found[q] = best;
-    }
-    free(by_cost);
-    fb_trace_path(&context->trace, "plain");
+fb_status fb_opf_fit_as_published_on_gpu(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_opf_begin(trained, false, context, error));
+    const fb_forest *forest = trained->state;
+    const fb_forest_arrays arrays = {forest->edges, forest->prototypes, forest->costs,
+                                     forest->labels};
+    FB_TRY(fb_gpu()->train_published(trained->index, trained->labels, arrays, context, error));
+    FB_TRY(fb_opf_finish(trained, context, error));
+    fb_trace_path(&context->trace, "cuda thrust");
     return FB_OK;
 }

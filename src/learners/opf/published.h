@@ -1,15 +1,16 @@
-/* The steps that the published CPU methods share: one thread, one pair at a time. */
+/* Supervised OPF trained as its papers print it, as baselines. Both propagate labels with the
+ * costs, so ties may relabel rows. */
 #ifndef FB_LEARNERS_OPF_PUBLISHED_H
 #define FB_LEARNERS_OPF_PUBLISHED_H
 
-#include "methods/method.h"
+#include "methods/trained.h"
 
-/* Prim's algorithm on the complete graph. Writes rows.rows - 1 edges. */
-fb_status fb_opf_prim(fb_matrix rows, fb_edge *edges, fb_error *error);
+/* Prim's tree for the prototypes, then their competition over the complete graph (Papa, Falcao and
+ * Suzuki, 2009). One thread and one pair at a time, as LibOPF. */
+fb_status fb_opf_fit_traditionally(fb_trained *trained, fb_context *context, fb_error *error);
 
-/* Classifies by walking the rows in cost order, and stopping at the first that costs as much as
- * the best offer so far (Papa et al., 2012). */
-fb_status fb_opf_search_in_order(fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
-                                 fb_context *context, fb_error *error);
+/* Both passes of that on the GPU (Iwashita, 2013, section 4.2). The thesis moves only training
+ * there; queries here take plain float32 distances on the GPU. */
+fb_status fb_opf_fit_as_published_on_gpu(fb_trained *trained, fb_context *context, fb_error *error);
 
 #endif

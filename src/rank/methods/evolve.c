@@ -31,9 +31,9 @@ static float *weights_of(const evolution *work, herd group, size_t individual)
 
 static void judge(evolution *work, herd group, const uint32_t *rows, size_t count)
 {
-    work->since = fb_trace_phase(work->run->trace, "breed", work->since);
+    work->since = fb_trace_phase(&work->run->context->trace, "breed", work->since);
     work->judge->judge(work->judge, group.weights, rows, count, group.fitness);
-    work->since = fb_trace_phase(work->run->trace, "fitness", work->since);
+    work->since = fb_trace_phase(&work->run->context->trace, "fitness", work->since);
 }
 
 /* Enters the group's best, if it is the best so far, and returns the group's total fitness. */
@@ -69,7 +69,7 @@ static void select_parents(evolution *work, uint32_t generation)
         work->winners[slot] = (winner){work->parents.fitness[chosen], slot, chosen};
     }
     qsort(work->winners, rules->population, sizeof(winner), by_fitness);
-    work->since = fb_trace_phase(work->run->trace, "select", work->since);
+    work->since = fb_trace_phase(&work->run->context->trace, "select", work->since);
 }
 
 static void keep_child(const evolution *work, size_t child, size_t slot)

@@ -45,11 +45,12 @@ static fb_status run_method(const fb_rank_method *method, fb_rank_run *run, doub
 
 fb_status fb_rank_learn(const fb_rank_method *method, const fb_params *params,
                         const fb_queries *queries, const fb_rank_settings *settings,
-                        fb_rank_history *history, fb_trace *trace, fb_error *error)
+                        fb_rank_history *history, fb_context *context, fb_error *error)
 {
     FB_TRY(fb_rank_check_queries(queries, settings, error));
+    context->threads = params->threads;
     fb_rank_run run = {
-        .rules = settings->rules, .params = params, .history = history, .trace = trace};
+        .rules = settings->rules, .params = params, .history = history, .context = context};
     fb_arena arena = {0};
     fb_status status = fb_rank_problem_make(&run.problem, queries, settings->fitness,
                                             settings->cutoff, &arena, error);

@@ -30,7 +30,7 @@ fb_status fb_rank_check_queries(const fb_queries *queries, const fb_rank_setting
 
 fb_status fb_rank_learn(const fb_rank_method *method, const fb_params *params,
                         const fb_queries *queries, const fb_rank_settings *settings,
-                        fb_rank_history *history, fb_trace *trace, fb_error *error);
+                        fb_rank_history *history, fb_context *context, fb_error *error);
 
 static inline double fb_rank_quality_as(fb_rank_quality quality, fb_fitness_kind kind)
 {

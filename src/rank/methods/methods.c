@@ -29,7 +29,7 @@ static fb_status evolve_plainly(const fb_rank_run *run, fb_error *error)
                                fb_alloc(run->problem.longest, sizeof(fb_rank_entry))};
     if (!judge.list)
         return FB_OUT_OF_MEMORY(error);
-    fb_trace_path(run->trace, "plain");
+    fb_trace_path(&run->context->trace, "plain");
     const fb_status status = fb_rank_evolve(run, &judge.head, error);
     free(judge.list);
     return status;
@@ -69,23 +69,21 @@ static fb_status evolve_in_tiles(const fb_rank_run *run, fb_error *error)
 {
     size_t build;
     FB_TRY(fb_cpu_build_choose("rank-fast", run->params->kernel, &build, error));
-    tuned_judge judge = {
-        {judge_in_tiles, &run->problem, {NULL, fb_thread_count(run->params->threads)}},
-        .kernels = fb_rank_builds[build]};
+    tuned_judge judge = {{judge_in_tiles, &run->problem, fb_context_threads(run->context)},
+                         .kernels = fb_rank_builds[build]};
     judge.scratch_each = fb_rank_scratch_rows(&run->problem) * judge.kernels->tile;
     judge.scratch = fb_alloc((size_t)judge.head.threads.count, judge.scratch_each * sizeof(float));
     if (!judge.scratch)
         return FB_OUT_OF_MEMORY(error);
-    fb_trace_path(run->trace, "%s", judge.kernels->name);
-    judge.head.threads.pool = fb_thread_pool_create();
+    fb_trace_path(&run->context->trace, "%s", judge.kernels->name);
     const fb_status status = fb_rank_evolve(run, &judge.head, error);
-    fb_thread_pool_free(judge.head.threads.pool);
     free(judge.scratch);
     return status;
 }
 
-static fb_status check_kernel(const fb_params *params, fb_error *error)
+static fb_status check_kernel(const fb_method_info *info, const fb_params *params, fb_error *error)
 {
+    (void)info;
     size_t build;
     return fb_cpu_build_choose("rank-fast", params->kernel, &build, error);
 }
@@ -98,13 +96,13 @@ static fb_status find_gpu(fb_error *error)
 
 static fb_status evolve_as_published(const fb_rank_run *run, fb_error *error)
 {
-    FB_TRY(fb_gpu_start(error));
+    FB_TRY(fb_gpu_start(run->context, error));
     return fb_gpu()->rank_published(run, error);
 }
 
 static fb_status evolve_on_gpu(const fb_rank_run *run, fb_error *error)
 {
-    FB_TRY(fb_gpu_start(error));
+    FB_TRY(fb_gpu_start(run->context, error));
     return fb_gpu()->rank_fast(run, error);
 }
 

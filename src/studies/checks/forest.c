@@ -4,6 +4,7 @@
 #include "studies/checks/checks.h"
 
 #include "core/random.h"
+#include "learners/opf/supervised.h"
 #include "studies/checks/probes.h"
 #include "studies/digest.h"
 
@@ -87,7 +88,8 @@ static void check_weights(const hung_tree *tree, uint64_t seed)
     const size_t step = fb_sample_step(rows.rows - 1, rows.features);
     for (size_t row = 1 + seed % step; row < rows.rows; row += step) {
         const fb_neighbor up = tree->parents[row];
-        const float distance = fb_distance(fb_row(rows, row), fb_row(rows, up.row), rows.features);
+        const float distance = fb_distance(tree->trained->index->metric->id, fb_row(rows, row),
+                                           fb_row(rows, up.row), rows.features);
         if (!fb_distance_matches(up.distance, distance, tree->exact))
             fb_outcome_wrong(tree->outcome, "rows %zu and %u are %.9g apart, not %.9g", row, up.row,
                              distance, up.distance);
@@ -231,7 +233,7 @@ fb_status fb_check_forest(const fb_trained *trained, fb_matrix queries, const fb
     fb_arena arena = {0};
     hung_tree tree = {
         .trained = trained,
-        .forest = &trained->forest,
+        .forest = fb_trained_forest(trained),
         .exact = trained->method->agreement != FB_AGREES_IN_COSTS,
         .outcome = outcome,
         .parents = fb_arena_zero(&arena, rows, sizeof *tree.parents),

@@ -2,6 +2,7 @@
 #include "studies/checks/checks.h"
 
 #include "core/random.h"
+#include "index/plain.h"
 #include "studies/checks/probes.h"
 #include "studies/digest.h"
 
@@ -43,8 +44,8 @@ static void check_distances(const answer *found, bool exact, uint64_t seed, fb_o
         const fb_neighbor neighbor = found->lists[i];
         if (neighbor.row == FB_NO_ROW)
             continue;
-        const float distance = fb_distance(fb_row(found->queries, i / found->k),
-                                           fb_row(found->rows, neighbor.row), features);
+        const float distance = fb_euclidean(fb_row(found->queries, i / found->k),
+                                            fb_row(found->rows, neighbor.row), features);
         if (!fb_distance_matches(neighbor.distance, distance, exact))
             fb_outcome_wrong(outcome, "query %zu is %.9g from row %u, not %.9g", i / found->k,
                              distance, neighbor.row, neighbor.distance);
@@ -122,6 +123,5 @@ fb_status fb_check_neighbors(fb_matrix rows, const fb_matrix *queries, size_t k,
 
 bool fb_method_is_reference(const fb_method *method)
 {
-    return !method->gpu && !(method->params & FB_PARAMS_KERNEL) &&
-           method->agreement != FB_APPROXIMATE;
+    return method->backend == &fb_backend_plain && !(method->info.params & FB_PARAMS_KERNEL);
 }

@@ -2,7 +2,7 @@
 #ifndef FB_STUDIES_CHECKS_PROBES_H
 #define FB_STUDIES_CHECKS_PROBES_H
 
-#include "index/distance.h"
+#include "index/neighbor.h"
 
 #include <math.h>
 
@@ -11,7 +11,7 @@ enum { FB_PROBES = 4 };
 
 typedef float fb_probe_distances __attribute__((vector_size(FB_PROBES * sizeof(float))));
 
-/* Element [row][p] is fb_distance(probes[p], row), bit for bit. NULL if memory is short; release
+/* Element [row][p] is fb_euclidean(probes[p], row), bit for bit. NULL if memory is short; release
  * with free(). */
 fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES]);
 

@@ -5,6 +5,7 @@
 #include "core/threads.h"
 #include "data/write/write.h"
 #include "methods/trained.h"
+#include "metric/check.h"
 #include "studies/checks/checks.h"
 #include "studies/classify/scores.h"
 #include "studies/common/inputs.h"
@@ -50,7 +51,8 @@ const fb_column fb_classify_columns[] = {
 static fb_status check_values(const fb_dataset *train, const fb_dataset *test, fb_error *error)
 {
     const fb_matrix queries = fb_dataset_matrix(test);
-    return fb_check_rows(fb_dataset_matrix(train), test->rows ? &queries : NULL, error);
+    return fb_check_rows(FB_EUCLIDEAN, fb_dataset_matrix(train), test->rows ? &queries : NULL,
+                         error);
 }
 
 fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test, fb_scale scale,
@@ -126,14 +128,15 @@ static fb_status train(fb_classifying *state, const fb_cell *cell, fb_outcome *o
 {
     const fb_method *method;
     FB_TRY(fb_method_find(cell->variant.algorithm, &method, error));
-    fb_context context = {.group = cell->group};
     const double start = fb_now();
     FB_TRY(fb_trained_fit(&state->trained, method, &cell->variant.values,
-                          fb_dataset_matrix(&state->train), state->train.labels, &context, error));
+                          fb_dataset_matrix(&state->train), state->train.labels, cell->context,
+                          error));
     outcome->values[TRAIN_S] = fb_now() - start;
-    if (method->gpu)
-        outcome->values[TRAIN_KERNEL_S] = context.trace.kernel_s;
-    fb_outcome_trace(outcome, "train", &context.trace);
+    const fb_trace trace = fb_context_take_trace(cell->context);
+    if (method->info.gpu)
+        outcome->values[TRAIN_KERNEL_S] = trace.kernel_s;
+    fb_outcome_trace(outcome, "train", &trace);
     return FB_OK;
 }
 
@@ -141,18 +144,18 @@ static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome 
                          fb_error *error)
 {
     const fb_matrix queries = fb_dataset_matrix(&state->test);
-    fb_context context = {.group = cell->group};
     const double start = fb_now();
     state->found = fb_alloc(queries.rows, fb_trained_width(&state->trained) * sizeof *state->found);
     state->predicted = fb_alloc(queries.rows, sizeof *state->predicted);
     if (!state->found || !state->predicted)
         return FB_OUT_OF_MEMORY(error);
-    FB_TRY(fb_trained_predict(&state->trained, queries, state->found, state->predicted, &context,
-                              error));
+    FB_TRY(fb_trained_predict(&state->trained, queries, state->found, state->predicted,
+                              cell->context, error));
     outcome->values[PREDICT_S] = fb_now() - start;
+    const fb_trace trace = fb_context_take_trace(cell->context);
     if (cell->variant.gpu)
-        outcome->values[PREDICT_KERNEL_S] = context.trace.kernel_s;
-    fb_outcome_trace(outcome, "predict", &context.trace);
+        outcome->values[PREDICT_KERNEL_S] = trace.kernel_s;
+    fb_outcome_trace(outcome, "predict", &trace);
     return FB_OK;
 }
 
@@ -191,7 +194,7 @@ static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *
     const fb_matrix queries = fb_dataset_matrix(&state->test);
     if (fb_method_is_reference(trained->method))
         fb_outcome_reference(outcome);
-    if (trained->method->family == FB_FAMILY_NEIGHBORS)
+    if (fb_trained_can(trained, FB_FINDS_NEIGHBORS))
         return fb_check_neighbors(trained->rows, &queries, trained->params.k, state->found,
                                   trained->method->agreement != FB_APPROXIMATE, seed, outcome,
                                   error);

@@ -34,7 +34,7 @@ static fb_status add_variant(const sweep *over, const fb_params *params, fb_erro
                           .values = *params};
     snprintf(variant.algorithm, sizeof variant.algorithm, "%s", method->name);
     fb_method_variant_describe(&variant, method->params);
-    const fb_status status = method->check ? method->check(params, error) : FB_OK;
+    const fb_status status = method->check ? method->check(method, params, error) : FB_OK;
     /* If it is unavailable, its cells will be skipped, with this reason. */
     if (status != FB_OK && status != FB_UNAVAILABLE)
         return status;
@@ -74,16 +74,15 @@ fb_status fb_method_variants(const fb_section *section, fb_variants *variants, f
     const fb_method *method;
     if (fb_method_find(fb_section_method(section), &method, error) != FB_OK)
         return fb_section_refuse_method(section, error);
-    const fb_method_info info = {method->name, method->summary, method->params, method->gpu,
-                                 .check = method->check};
-    return fb_section_sweep(section, fb_param_table, add_choice, &(sweep){&info, variants}, error);
+    return fb_section_sweep(section, fb_param_table, add_choice, &(sweep){&method->info, variants},
+                            error);
 }
 
-fb_status fb_method_variant_start(const fb_variant *variant, fb_error *error)
+fb_status fb_method_variant_start(const fb_variant *variant, fb_context *context, fb_error *error)
 {
     if (fb_variant_is_external(variant))
         return FB_OK;
     const fb_method *method;
     FB_TRY(fb_method_find(variant->algorithm, &method, error));
-    return fb_method_start(method, error);
+    return fb_method_start(method, context, error);
 }

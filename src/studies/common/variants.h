@@ -18,6 +18,6 @@ fb_status fb_method_variants(const fb_section *section, fb_variants *variants, f
 void fb_method_variant_describe(fb_variant *variant, unsigned groups);
 
 /* An fb_study's `start`. */
-fb_status fb_method_variant_start(const fb_variant *variant, fb_error *error);
+fb_status fb_method_variant_start(const fb_variant *variant, fb_context *context, fb_error *error);
 
 #endif

@@ -98,8 +98,9 @@ static fb_status open_detector(const haar_state *work, const fb_method_info *inf
     return fb_detector_open(detector, error);
 }
 
-static fb_status start(const fb_variant *variant, fb_error *error)
+static fb_status start(const fb_variant *variant, fb_context *context, fb_error *error)
 {
+    (void)context;
     const fb_method_info *info;
     FB_TRY(fb_method_list_find(fb_haar_methods, variant->algorithm, &info, error));
     return info->available ? info->available(error) : FB_OK;

@@ -65,11 +65,12 @@ static fb_status list_variants(const fb_section *section, fb_variants *variants,
         fb_variant *variant = &variants->items[i];
         const fb_method *method;
         FB_TRY(fb_method_find(variant->algorithm, &method, error));
-        if (method->family != FB_FAMILY_NEIGHBORS || method->agreement != FB_AGREES_EXACTLY)
+        if (!(method->learner->abilities & FB_FINDS_NEIGHBORS) ||
+            method->agreement != FB_AGREES_EXACTLY)
             return FB_FAIL(error, FB_INVALID,
                            "%s: this study times exact kNN methods, and %s is not one",
-                           section->origin, method->name);
-        fb_method_variant_describe(variant, method->params & ~(unsigned)FB_PARAMS_K);
+                           section->origin, method->info.name);
+        fb_method_variant_describe(variant, method->info.params & ~(unsigned)FB_PARAMS_K);
     }
     return FB_OK;
 }
@@ -131,10 +132,10 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
 static fb_status time_search(knn_state *work, fb_trained *index, fb_context *context,
                              double *seconds, fb_error *error)
 {
-    FB_TRY(fb_mpi_group_start(context->group, false, error));
+    FB_TRY(fb_mpi_group_start(context, false, error));
     const double start = fb_now();
     FB_TRY(fb_trained_search(index, work->queries, work->lists, context, error));
-    FB_TRY(fb_mpi_group_start(context->group, false, error));
+    FB_TRY(fb_mpi_group_start(context, false, error));
     *seconds = fb_now() - start;
     return FB_OK;
 }
@@ -144,12 +145,13 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
     knn_state *work = state;
     double *values = outcome->values;
     const fb_matrix base = work->inputs.base;
-    fb_context build = {.group = cell->group}, search = {.group = cell->group};
     fb_trained index;
     const double start = fb_now();
-    FB_TRY(fb_trained_fit(&index, work->method, &work->params, base, NULL, &build, error));
+    FB_TRY(fb_trained_fit(&index, work->method, &work->params, base, NULL, cell->context, error));
     values[BUILD_S] = fb_now() - start;
-    const fb_status status = time_search(work, &index, &search, &values[SEARCH_S], error);
+    const fb_trace build = fb_context_take_trace(cell->context);
+    const fb_status status = time_search(work, &index, cell->context, &values[SEARCH_S], error);
+    const fb_trace search = fb_context_take_trace(cell->context);
     fb_trained_free(&index);
     FB_TRY(status);
 
@@ -157,17 +159,17 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
     values[FEATURES] = (double)base.features;
     values[TOTAL_S] = values[BUILD_S] + values[SEARCH_S];
     values[QUERIES_PER_S] = (double)work->answers / values[SEARCH_S];
-    if (work->method->gpu)
-        values[KERNEL_S] = build.trace.kernel_s + search.trace.kernel_s;
-    fb_outcome_trace(outcome, "build", &build.trace);
-    fb_outcome_trace(outcome, "search", &search.trace);
+    if (work->method->info.gpu)
+        values[KERNEL_S] = build.kernel_s + search.kernel_s;
+    fb_outcome_trace(outcome, "build", &build);
+    fb_outcome_trace(outcome, "search", &search);
     return FB_OK;
 }
 
 static fb_status check(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
 {
     const knn_state *work = state;
-    if (fb_method_is_reference(work->method) && !cell->group)
+    if (fb_method_is_reference(work->method) && !cell->context->group)
         fb_outcome_reference(outcome);
     return fb_check_neighbors(work->inputs.base, work->queries, work->params.k, work->lists, true,
                               cell->seed + cell->round, outcome, error);

@@ -3,7 +3,8 @@
 #include "core/random.h"
 #include "data/dataset.h"
 #include "data/split.h"
-#include "index/distance.h"
+#include "index/neighbor.h"
+#include "metric/check.h"
 #include "studies/common/inputs.h"
 
 #include <inttypes.h>
@@ -53,7 +54,7 @@ static fb_status add_files(const recipe *wanted, fb_dataset *base, fb_dataset *t
                        has_test ? options->test : options->path, available, wanted->most_queries);
     FB_TRY(fb_dataset_scale(options->scale, base, has_test ? test : NULL, error));
     const fb_matrix queries = fb_dataset_matrix(test);
-    FB_TRY(fb_check_rows(fb_dataset_matrix(base), has_test ? &queries : NULL, error));
+    FB_TRY(fb_check_rows(FB_EUCLIDEAN, fb_dataset_matrix(base), has_test ? &queries : NULL, error));
     fb_shared_input_note_dataset(shared, options, base);
     FB_TRY(fb_shared_input_add_dataset(shared, base, error));
     return fb_shared_input_add_dataset(shared, test, error);
@@ -86,7 +87,7 @@ static fb_status generate(const fb_data_options *options, size_t base_rows, fb_d
     FB_TRY(fb_scaler_fit(&scaler, options->scale, base, error));
     fb_scaler_apply(&scaler, made->values, made->rows);
     fb_scaler_free(&scaler);
-    return fb_check_rows(fb_dataset_matrix(made), NULL, error);
+    return fb_check_rows(FB_EUCLIDEAN, fb_dataset_matrix(made), NULL, error);
 }
 
 static fb_status prepare_generated(fb_knn_inputs *inputs, const recipe *wanted, uint64_t round,

@@ -4,6 +4,7 @@
 #include "core/random.h"
 #include "data/split.h"
 #include "methods/trained.h"
+#include "metric/check.h"
 #include "studies/checks/checks.h"
 #include "studies/classify/classify.h"
 #include "studies/common/inputs.h"
@@ -86,10 +87,10 @@ static fb_status list_variants(const fb_section *section, fb_variants *variants,
             continue;
         const fb_method *method;
         FB_TRY(fb_method_find(variant->algorithm, &method, error));
-        if (method->family != FB_FAMILY_NEIGHBORS)
+        if (!(method->learner->abilities & FB_FINDS_NEIGHBORS))
             return FB_FAIL(error, FB_INVALID,
                            "%s: %s finds no neighbours; use a knn or rsfk method, or a command",
-                           section->origin, method->name);
+                           section->origin, method->info.name);
         drop_default_k(variant->params);
         drop_default_k(variant->shaping);
     }
@@ -167,7 +168,8 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
     FB_TRY(check_sizes(source, data->rows, &rule, test->rows > 0, error));
     const fb_matrix test_rows = fb_dataset_matrix(test);
     if (options.scale == FB_SCALE_NONE)
-        FB_TRY(fb_check_rows(fb_dataset_matrix(data), test->rows ? &test_rows : NULL, error));
+        FB_TRY(fb_check_rows(FB_EUCLIDEAN, fb_dataset_matrix(data), test->rows ? &test_rows : NULL,
+                             error));
     fb_shared_input_note_dataset(shared, &options, data);
     FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
     FB_TRY(fb_shared_input_add_dataset(shared, data, error));
@@ -218,7 +220,8 @@ static fb_status prepare(void *opaque, const fb_cell *cell, fb_error *error)
     fb_truth_free(&state->truth);
     FB_TRY(fb_truth_find(&state->truth, fb_dataset_matrix(&state->work.train),
                          queries.rows ? &queries : NULL, (size_t)cell->point.axes[K_AXIS],
-                         rule->recall_rows, fb_seed_for(seed, 1), cell->variant.gpu, error));
+                         rule->recall_rows, fb_seed_for(seed, 1), cell->variant.gpu, cell->context,
+                         error));
     free(state->lists);
     state->lists = fb_alloc(state->truth.queries.rows, state->truth.k * sizeof *state->lists);
     return state->lists ? FB_OK : FB_OUT_OF_MEMORY(error);
@@ -237,17 +240,18 @@ static fb_status run_method(recall_state *state, const fb_cell *cell, fb_outcome
     fb_params params = cell->variant.values;
     params.k = state->truth.k;
     fb_trained *trained = &state->work.trained;
-    fb_context building = {.group = cell->group}, searching = {.group = cell->group};
     const double began = fb_now();
-    FB_TRY(fb_trained_fit(trained, method, &params, state->truth.rows, NULL, &building, error));
+    FB_TRY(fb_trained_fit(trained, method, &params, state->truth.rows, NULL, cell->context, error));
     const double built = fb_now();
-    FB_TRY(fb_trained_search(trained, queries_of(state), state->lists, &searching, error));
+    const fb_trace building = fb_context_take_trace(cell->context);
+    FB_TRY(fb_trained_search(trained, queries_of(state), state->lists, cell->context, error));
     outcome->values[SEARCH_S] = fb_now() - built;
     outcome->values[BUILD_S] = built - began;
-    if (method->gpu)
-        outcome->values[KERNEL_S] = building.trace.kernel_s + searching.trace.kernel_s;
-    fb_outcome_trace(outcome, "build", &building.trace);
-    fb_outcome_trace(outcome, "search", &searching.trace);
+    const fb_trace searching = fb_context_take_trace(cell->context);
+    if (method->info.gpu)
+        outcome->values[KERNEL_S] = building.kernel_s + searching.kernel_s;
+    fb_outcome_trace(outcome, "build", &building);
+    fb_outcome_trace(outcome, "search", &searching);
     return FB_OK;
 }
 

@@ -1,9 +1,10 @@
 #include "studies/neighbors/recall_truth.h"
 
+#include "backends/backends.h"
 #include "backends/gpu/gpu.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "index/index.h"
+#include "interface/cpu.h"
 
 #include <stdlib.h>
 
@@ -21,21 +22,22 @@ static void draw_sample(fb_truth *truth, uint64_t seed, float *copies)
     }
 }
 
-static fb_status find_limits(fb_truth *truth, const fb_scan_backend *backend, fb_matrix sampled,
-                             size_t length, fb_neighbor *lists, fb_error *error)
+static fb_status find_limits(fb_truth *truth, const fb_backend *backend, fb_matrix sampled,
+                             size_t length, fb_neighbor *lists, fb_context *context,
+                             fb_error *error)
 {
-    fb_trace trace = {0};
-    fb_scan *scan;
-    FB_TRY(fb_scan_open(backend, truth->rows, &(fb_scan_options){0}, &scan, &trace, error));
-    const fb_status status = scan->backend->nearest(scan, sampled, length, lists, &trace, error);
-    fb_scan_close(scan);
+    fb_index *index;
+    FB_TRY(fb_index_build(backend, truth->rows, &(fb_index_options){0}, &index, context, error));
+    const fb_status status = index->ops->nearest(index, sampled, length, lists, context, error);
+    fb_index_free(index);
     for (size_t i = 0; status == FB_OK && i < truth->count; i++)
         truth->limits[i] = lists[(i + 1) * length - 1].distance;
     return status;
 }
 
 fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *queries, size_t k,
-                        size_t wanted, uint64_t seed, bool on_gpu, fb_error *error)
+                        size_t wanted, uint64_t seed, bool on_gpu, fb_context *context,
+                        fb_error *error)
 {
     *truth = (fb_truth){.rows = rows, .queries = queries ? *queries : rows, .k = k};
     truth->count = wanted ? fb_min_size(wanted, truth->queries.rows) : truth->queries.rows;
@@ -49,10 +51,11 @@ fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *querie
     if (truth->sample && truth->limits && copies && lists) {
         draw_sample(truth, seed, copies);
         const fb_matrix sampled = {copies, truth->count, rows.features};
-        status = on_gpu ? find_limits(truth, fb_gpu()->scan, sampled, length, lists, error)
-                        : FB_NO_MEMORY;
+        status = on_gpu
+                     ? find_limits(truth, &fb_backend_cuda, sampled, length, lists, context, error)
+                     : FB_NO_MEMORY;
         if (status == FB_NO_MEMORY)
-            status = find_limits(truth, &fb_scan_cpu, sampled, length, lists, error);
+            status = find_limits(truth, &fb_backend_cpu, sampled, length, lists, context, error);
     } else {
         status = FB_OUT_OF_MEMORY(error);
     }
@@ -68,7 +71,7 @@ double fb_truth_recall(const fb_truth *truth, const fb_neighbor *lists)
         const float *query = fb_row(truth->queries, truth->sample[i]);
         const fb_neighbor *list = lists + truth->sample[i] * truth->k;
         for (size_t j = 0; j < truth->k && list[j].row != FB_NO_ROW; j++)
-            right += fb_distance(query, fb_row(truth->rows, list[j].row), truth->rows.features) <=
+            right += fb_euclidean(query, fb_row(truth->rows, list[j].row), truth->rows.features) <=
                      truth->limits[i];
     }
     return (double)right / (double)(truth->count * truth->k);

@@ -105,9 +105,9 @@ typedef struct {
     fb_rank_history history;
 } rank_state;
 
-static fb_status start(const fb_variant *variant, fb_error *error)
+static fb_status start(const fb_variant *variant, fb_context *context, fb_error *error)
 {
-    return variant->gpu ? fb_gpu_start(error) : FB_OK;
+    return variant->gpu ? fb_gpu_start(context, error) : FB_OK;
 }
 
 static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
@@ -128,13 +128,13 @@ static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, 
 {
     rank_state *work = state;
     const fb_rank_history *history = &work->history;
-    fb_trace trace = {0};
     double *values = outcome->values;
     const double begin = fb_now();
     FB_TRY(fb_rank_learn((const fb_rank_method *)work->info, &cell->variant.values,
-                         &work->inputs.train, &work->inputs.settings, &work->history, &trace,
+                         &work->inputs.train, &work->inputs.settings, &work->history, cell->context,
                          error));
     values[TRAIN_S] = fb_now() - begin;
+    const fb_trace trace = fb_context_take_trace(cell->context);
     values[GENERATIONS_RUN] = (double)history->generations;
     if (history->generations > 0)
         values[GENERATION_S] = history->loop_s / (double)history->generations;

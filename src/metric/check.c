@@ -1,7 +1,6 @@
-/* The input checks that all methods rely on. */
+#include "metric/check.h"
+
 #include "core/memory.h"
-#include "core/text.h"
-#include "index/index.h"
 
 #include <float.h>
 #include <math.h>
@@ -30,9 +29,10 @@ static fb_status enclose(fb_matrix rows, const char *what, float *restrict low,
 }
 
 /* Rounding is monotonic, so no pair in the box is further apart than its two corners. */
-static fb_status check_span(const float *low, const float *high, size_t features, fb_error *error)
+static fb_status check_span(const fb_metric *metric, const float *low, const float *high,
+                            size_t features, fb_error *error)
 {
-    if (isfinite(fb_distance(low, high, features)))
+    if (isfinite(fb_distance(metric->id, low, high, features)))
         return FB_OK;
     size_t widest = 0;
     for (size_t f = 1; f < features; f++) {
@@ -45,7 +45,7 @@ static fb_status check_span(const float *low, const float *high, size_t features
                    widest + 1, low[widest], high[widest]);
 }
 
-fb_status fb_check_rows(fb_matrix base, const fb_matrix *queries, fb_error *error)
+fb_status fb_check_shape(fb_matrix base, const fb_matrix *queries, fb_error *error)
 {
     if (base.rows == 0 || base.features == 0)
         return FB_FAIL(error, FB_INVALID, "the data has no %s", base.rows ? "features" : "rows");
@@ -55,6 +55,13 @@ fb_status fb_check_rows(fb_matrix base, const fb_matrix *queries, fb_error *erro
         return FB_FAIL(error, FB_INVALID,
                        "the queries have %zu features, but the training rows have %zu",
                        queries->features, base.features);
+    return FB_OK;
+}
+
+fb_status fb_check_rows(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
+                        fb_error *error)
+{
+    FB_TRY(fb_check_shape(base, queries, error));
     float *low = fb_alloc(base.features, 2 * sizeof *low);
     if (!low)
         return FB_OUT_OF_MEMORY(error);
@@ -65,21 +72,45 @@ fb_status fb_check_rows(fb_matrix base, const fb_matrix *queries, fb_error *erro
     if (status == FB_OK && queries)
         status = enclose(*queries, "query", low, high, error);
     if (status == FB_OK)
-        status = check_span(low, high, base.features, error);
+        status = check_span(metric, low, high, base.features, error);
     free(low);
     return status;
 }
 
-fb_status fb_check_kernel_name(const char *const *names, const char *kernel, fb_error *error)
+typedef struct {
+    const float *values;
+    int32_t largest; /* as bits, among which NaN is above infinity */
+} magnitude_pass;
+
+static void widen(void *state, size_t first, size_t end, int thread)
 {
-    if (!kernel || !*kernel)
-        return FB_OK;
-    fb_speller speller = {.typed = kernel};
-    for (; *names; names++) {
-        if (strcmp(*names, kernel) == 0)
-            return FB_OK;
-        fb_speller_offer(&speller, *names);
+    (void)thread;
+    magnitude_pass *pass = state;
+    int32_t own = 0;
+    for (size_t i = first; i < end; i++) {
+        const int32_t bits = (int32_t)(fb_float_bits(pass->values[i]) & INT32_MAX);
+        own = bits > own ? bits : own;
     }
-    return FB_FAIL(error, FB_INVALID, "unknown kernel '%s'; did you mean '%s'?", kernel,
-                   speller.nearest);
+    int32_t seen = __atomic_load_n(&pass->largest, __ATOMIC_RELAXED);
+    while (own > seen && !__atomic_compare_exchange_n(&pass->largest, &seen, own, true,
+                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+float fb_magnitude(fb_matrix rows, fb_threads threads)
+{
+    magnitude_pass pass = {rows.values, 0};
+    fb_parallel_for(threads, rows.rows * rows.features, 1 << 17, widen, &pass);
+    float largest;
+    memcpy(&largest, &pass.largest, sizeof largest);
+    return largest;
+}
+
+fb_status fb_check_magnitude(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
+                             float magnitude, fb_error *error)
+{
+    /* No term exceeds (2 magnitude)^2, and a rounded sum at most doubles the true one. */
+    if (16.0 * magnitude * magnitude * (double)base.features < FLT_MAX)
+        return fb_check_shape(base, queries, error);
+    return fb_check_rows(metric, base, queries, error);
 }

@@ -1,0 +1,17 @@
+/* The reference: every pair by the definition, one at a time, on one thread. */
+#ifndef FB_INDEX_PLAIN_H
+#define FB_INDEX_PLAIN_H
+
+#include "index/backend.h"
+
+extern const fb_backend fb_backend_plain;
+
+/* The answer to `nearest` for one query, leaving out the row `self` (or FB_NO_ROW). */
+void fb_plain_nearest(fb_metric_id metric, fb_matrix rows, const float *query, uint32_t self,
+                      size_t k, fb_neighbor *list);
+
+/* The answer to `cheapest` for one query, with no shortcut. */
+fb_neighbor fb_plain_cheapest(fb_metric_id metric, fb_matrix rows, const float *costs,
+                              const float *query);
+
+#endif

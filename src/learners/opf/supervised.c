@@ -1,0 +1,131 @@
+#include "learners/opf/supervised.h"
+
+#include "core/clock.h"
+#include "graph/boruvka.h"
+#include "learners/opf/predecessors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static fb_status allocate(fb_trained *trained, fb_error *error)
+{
+    trained->state = calloc(1, sizeof(fb_forest));
+    if (!trained->state)
+        return FB_OUT_OF_MEMORY(error);
+    return fb_forest_init(trained->state, trained->rows.rows, error);
+}
+
+static void release(void *state)
+{
+    if (state)
+        fb_forest_free(state);
+    free(state);
+}
+
+static fb_status build_costs(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    const fb_index *index = trained->index;
+    return index->ops->build_costs(index, fb_trained_forest(trained)->costs, &trained->costs,
+                                   context, error);
+}
+
+fb_status fb_opf_begin(fb_trained *trained, bool distinct, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_trained_build_index(trained, distinct, context, error));
+    return allocate(trained, error);
+}
+
+fb_status fb_opf_finish(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    const double start = fb_now();
+    FB_TRY(fb_find_predecessors(trained->state, error));
+    fb_trace_phase(&context->trace, "predecessors", start);
+    return build_costs(trained, context, error);
+}
+
+static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_opf_begin(trained, true, context, error));
+    fb_forest *forest = trained->state;
+    FB_TRY(fb_spanning_tree(trained->index, forest->edges, context, error));
+    const double start = fb_now();
+    FB_TRY(fb_forest_propagate(forest, trained->labels, error));
+    fb_trace_phase(&context->trace, "costs", start);
+    return fb_opf_finish(trained, context, error);
+}
+
+/* Costs from a file may differ between identical rows, so all rows are kept. */
+static fb_status restore(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_trained_build_index(trained, false, context, error));
+    return build_costs(trained, context, error);
+}
+
+static size_t width(const fb_trained *trained)
+{
+    (void)trained;
+    return 1;
+}
+
+static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
+                        fb_context *context, fb_error *error)
+{
+    const fb_cheapest_query query = {.queries = *queries, .costs = trained->costs};
+    return trained->index->ops->cheapest(trained->index, &query, found, context, error);
+}
+
+static fb_status decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
+                        int32_t *labels, fb_error *error)
+{
+    (void)error;
+    const fb_forest *forest = trained->state;
+    for (size_t q = 0; q < count; q++)
+        labels[q] = forest->labels[found[q].row];
+    return FB_OK;
+}
+
+static size_t list_arrays(const fb_trained *trained, fb_word_array arrays[FB_CODEC_ARRAYS])
+{
+    const fb_forest *forest = trained->state;
+    arrays[0] = (fb_word_array){forest->labels, forest->rows};
+    arrays[1] = (fb_word_array){forest->costs, forest->rows};
+    arrays[2] = (fb_word_array){forest->predecessors, forest->rows};
+    return 3;
+}
+
+/* What is wrong with a row, or NULL. */
+static const char *row_fault(const fb_forest *forest, size_t classes, size_t row)
+{
+    if ((uint32_t)forest->labels[row] >= classes)
+        return "an assigned class that has no name";
+    if (!isfinite(forest->costs[row]) || signbit(forest->costs[row]))
+        return "a cost that is negative or not finite";
+    if (forest->predecessors[row] != FB_NO_ROW && forest->predecessors[row] >= forest->rows)
+        return "a predecessor that is no row";
+    return NULL;
+}
+
+static fb_status check(const fb_trained *trained, fb_error *error)
+{
+    for (size_t row = 0; row < trained->rows.rows; row++) {
+        const char *fault = row_fault(trained->state, trained->classes, row);
+        if (fault)
+            return FB_FAIL(error, FB_INVALID, "row %zu has %s", row + 1, fault);
+    }
+    return FB_OK;
+}
+
+static const fb_model_codec file = {"an OPF method", 3, allocate, list_arrays, check};
+
+const fb_learner fb_learner_supervised = {
+    .name = "supervised",
+    .summary = "OPF on the complete graph",
+    .abilities = FB_NEEDS_LABELS | FB_HAS_FOREST,
+    .fit = fit,
+    .restore = restore,
+    .width = width,
+    .search = search,
+    .decide = decide,
+    .release = release,
+    .file = &file,
+};
