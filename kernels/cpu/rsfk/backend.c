@@ -1,6 +1,4 @@
 /* rsfk-cpu: the back end that the method sees. */
-#include "cpu/rsfk/stages.h"
-
 #include "core/clock.h"
 #include "core/threads.h"
 #include "cpu/isa/isa_choice.h"
@@ -47,12 +45,18 @@ static bool make_lists(fb_rsfk_search *search, const fb_rsfk_search *graph, fb_t
     return done;
 }
 
-static void copy_lists(const fb_rsfk_search *search, fb_neighbor *found)
+typedef struct {
+    const fb_rsfk_search *search;
+    fb_neighbor *found;
+} list_copy;
+
+static void copy_lists(void *state, size_t first, size_t end, int thread)
 {
-    const size_t k = search->forest->options.k;
-#pragma omp parallel for num_threads(search->forest->threads)
-    for (size_t owner = 0; owner < search->owners.rows; owner++)
-        memcpy(found + owner * k, fb_rsfk_list(search, owner), k * sizeof *found);
+    (void)thread;
+    const list_copy *copy = state;
+    const size_t k = copy->search->forest->options.k;
+    for (size_t owner = first; owner < end; owner++)
+        memcpy(copy->found + owner * k, fb_rsfk_list(copy->search, owner), k * sizeof *copy->found);
 }
 
 static void release(fb_index *head)

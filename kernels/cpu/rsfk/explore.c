@@ -1,11 +1,11 @@
-/* Exploring in rsfk-cpu: each owner is offered the rows that are two links away.
- *
- * The scheme is that of kernels/cuda/rsfk/explore.cu: a pass reads a snapshot of the links, some of
+/* The scheme is that of kernels/cuda/rsfk/explore.cu: a pass reads a snapshot of the links, some of
  * which are reverse edges, and follows only paths with a link that the last snapshot lacked. */
-#include "cpu/rsfk/stages.h"
+#include "cpu/rsfk/explore.h"
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "cpu/rsfk/codes.h"
+#include "cpu/rsfk/leaves.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -20,6 +20,12 @@ enum { SEEN_BITS = 12, MOST_CANDIDATES = FB_RSFK_LINKS * FB_RSFK_LINKS };
 
 /* Per row, the keys of the nearest rows that list it without being listed back. */
 typedef _Atomic uint64_t claim;
+
+typedef struct {
+    const fb_rsfk_search *search, *graph;
+    const fb_rsfk_codes *owner_codes;
+    claim *claims; /* scratch space for a graph, and NULL for queries */
+} exploration;
 
 /* Long lists are sampled evenly, so that their far ends are explored too. */
 static fb_neighbor linked_entry(const fb_rsfk_search *search, size_t owner, size_t link)
@@ -62,24 +68,39 @@ static void update_links(const fb_rsfk_search *search, size_t owner, const claim
     }
 }
 
-/* `claims` is scratch space for a graph, and NULL for queries. */
-static void take_snapshot(const fb_rsfk_search *search, claim *claims)
+static void clear_claims(void *state, size_t first, size_t end, int thread)
 {
-    const size_t count = search->owners.rows;
-#pragma omp parallel num_threads(search->forest->threads)
-    {
-        if (claims) {
-#pragma omp for
-            for (size_t i = 0; i < count * FB_RSFK_REVERSE_LINKS; i++)
-                atomic_init(&claims[i], NO_CLAIM);
-#pragma omp for
-            for (size_t i = 0; i < count; i++)
-                claim_reverse_links(search, search->order[i], claims);
-        }
-#pragma omp for
-        for (size_t owner = 0; owner < count; owner++)
-            update_links(search, owner, claims);
+    (void)thread;
+    for (size_t i = first * FB_RSFK_REVERSE_LINKS; i < end * FB_RSFK_REVERSE_LINKS; i++)
+        atomic_init(&((exploration *)state)->claims[i], NO_CLAIM);
+}
+
+static void make_claims(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const exploration *work = state;
+    for (size_t i = first; i < end; i++)
+        claim_reverse_links(work->search, work->search->order[i], work->claims);
+}
+
+static void renew_links(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const exploration *work = state;
+    for (size_t owner = first; owner < end; owner++)
+        update_links(work->search, owner, work->claims);
+}
+
+static void take_snapshot(exploration *work)
+{
+    enum { GRAIN = 512 };
+    const fb_threads threads = work->search->forest->threads;
+    const size_t count = work->search->owners.rows;
+    if (work->claims) {
+        fb_parallel_for(threads, count, GRAIN, clear_claims, work);
+        fb_parallel_for(threads, count, GRAIN, make_claims, work);
     }
+    fb_parallel_for(threads, count, GRAIN, renew_links, work);
 }
 
 /* Whether this is the first meeting with the row. */
@@ -169,20 +190,26 @@ static void follow_links(const fb_rsfk_search *search, const fb_rsfk_codes *owne
     offer_candidates(search, owner, candidates, bounds, count);
 }
 
-static void run_passes(const fb_rsfk_search *search, const fb_rsfk_codes *owner_codes,
-                       const fb_rsfk_search *graph, claim *claims)
+static void explore_owners(void *state, size_t first, size_t end, int thread)
 {
+    (void)thread;
+    const exploration *work = state;
+    for (size_t i = first; i < end; i++)
+        follow_links(work->search, work->owner_codes, work->graph->links, work->search->order[i]);
+}
+
+static void run_passes(exploration work)
+{
+    const fb_rsfk_search *search = work.search;
     const size_t count = search->owners.rows;
     memset(search->links, 0xff, count * FB_RSFK_LINKS * sizeof *search->links);
     for (size_t pass = 0; pass < search->forest->options.explore; pass++) {
-        take_snapshot(search, claims);
-#pragma omp parallel for schedule(dynamic, 32) num_threads(search->forest->threads)
-        for (size_t i = 0; i < count; i++)
-            follow_links(search, owner_codes, graph->links, search->order[i]);
+        take_snapshot(&work);
+        fb_parallel_for(search->forest->threads, count, 32, explore_owners, &work);
     }
     /* Queries follow the links of the finished graph. */
     if (search->is_graph)
-        take_snapshot(search, claims);
+        take_snapshot(&work);
 }
 
 bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph)
@@ -197,7 +224,8 @@ bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph)
         (search->is_graph ? claims != NULL
                           : fb_rsfk_encode(search->forest, search->owners, &query_codes));
     if (ready)
-        run_passes(search, search->is_graph ? &search->forest->codes : &query_codes, graph, claims);
+        run_passes((exploration){search, graph,
+                                 search->is_graph ? &search->forest->codes : &query_codes, claims});
     fb_rsfk_free_codes(&query_codes);
     free(claims);
     return ready;

@@ -1,10 +1,9 @@
-/* Fills the lists of rsfk-cpu from the leaves. Trees take turns and their leaves run in parallel,
- * so no list has two writers. */
-#include "cpu/rsfk/stages.h"
+/* Trees take turns and their leaves run in parallel, so no list has two writers. */
+#include "cpu/rsfk/leaves.h"
 
 #include "core/memory.h"
+#include "cpu/rsfk/tree.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 enum { TILE_OWNERS = 64 };
@@ -104,7 +103,33 @@ static void fill_short_lists(const fb_rsfk_search *search, row_set owners, size_
     }
 }
 
-/* `panels` has room for one panel per thread. */
+typedef struct {
+    const fb_rsfk_search *search;
+    size_t tree;
+    const fb_rsfk_lineup *owners;
+    float *panels; /* one for each thread */
+} tree_visit;
+
+static void visit_leaves(void *state, size_t first, size_t end, int thread)
+{
+    const tree_visit *visit = state;
+    const fb_rsfk_forest *forest = visit->search->forest;
+    float *panel = visit->panels + (size_t)thread * FB_RSFK_PANEL * forest->rows.features;
+    for (size_t leaf = first; leaf < end; leaf++) {
+        const row_set owners = in_leaf(visit->owners, leaf);
+        compare_sets(visit->search, owners, in_leaf(&forest->trees[visit->tree].rows, leaf), panel);
+        if (visit->tree == 0)
+            fill_short_lists(visit->search, owners, leaf, panel);
+    }
+}
+
+static void clear_lists(void *lists, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    for (size_t i = first; i < end; i++)
+        ((fb_neighbor *)lists)[i] = fb_no_neighbor();
+}
+
 static bool visit_tree(fb_rsfk_search *search, size_t number, float *panels)
 {
     const fb_rsfk_forest *forest = search->forest;
@@ -114,14 +139,9 @@ static bool visit_tree(fb_rsfk_search *search, size_t number, float *panels)
     const bool ready =
         search->is_graph || fb_rsfk_send_down(forest, tree, search->owners, &queries);
     if (ready) {
-#pragma omp parallel for schedule(dynamic) num_threads(forest->threads)
-        for (size_t leaf = 0; leaf < tree->leaf_count; leaf++) {
-            float *panel =
-                panels + (size_t)omp_get_thread_num() * FB_RSFK_PANEL * forest->rows.features;
-            compare_sets(search, in_leaf(lineup, leaf), in_leaf(&tree->rows, leaf), panel);
-            if (number == 0)
-                fill_short_lists(search, in_leaf(lineup, leaf), leaf, panel);
-        }
+        const size_t grain = fb_divide_up(tree->leaf_count * TILE_OWNERS, search->owners.rows + 1);
+        fb_parallel_for(forest->threads, tree->leaf_count, grain, visit_leaves,
+                        &(tree_visit){search, number, lineup, panels});
         if (number == 0)
             memcpy(search->order, lineup->owners, search->owners.rows * sizeof *search->order);
     }
@@ -137,14 +157,12 @@ bool fb_rsfk_compare_leaves(fb_rsfk_search *search)
     search->length = fb_max_size(forest->options.k, forest->options.explore ? FB_RSFK_LINKS : 1);
     search->lists = fb_alloc(count, search->length * sizeof *search->lists);
     search->order = fb_alloc(count, sizeof *search->order);
-    float *panels =
-        fb_alloc(forest->rows.features, (size_t)forest->threads * FB_RSFK_PANEL * sizeof *panels);
+    float *panels = fb_alloc(forest->rows.features,
+                             (size_t)forest->threads.count * FB_RSFK_PANEL * sizeof *panels);
     bool done = search->lists && search->order && panels;
-    if (done) {
-#pragma omp parallel for num_threads(forest->threads)
-        for (size_t i = 0; i < count * search->length; i++)
-            search->lists[i] = fb_no_neighbor();
-    }
+    if (done)
+        fb_parallel_for(forest->threads, count * search->length, fb_grain(1), clear_lists,
+                        search->lists);
     /* The first tree goes last, because it also fills what the others left short. */
     for (size_t left = forest->options.trees; done && left > 0; left--)
         done = visit_tree(search, left - 1, panels);

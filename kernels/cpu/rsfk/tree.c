@@ -1,9 +1,10 @@
-/* Grows the trees of rsfk-cpu, and sends queries down them. */
-#include "cpu/rsfk/stages.h"
+#include "cpu/rsfk/tree.h"
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "cpu/rsfk/codes.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -72,17 +73,26 @@ static size_t partition(const fb_rsfk_forest *forest, const uint32_t pivots[2], 
     return left;
 }
 
+/* Trees grow in rounds. A branch of more than `most_rows` leaves its children to the next round. */
+typedef struct {
+    const fb_rsfk_forest *forest;
+    size_t most_rows;
+    branch *waiting, *next;
+    atomic_size_t next_count;
+    atomic_bool failed;
+} tree_growth;
+
 /* Until the leaves are numbered, each holds its size in `leaf`. */
-static void grow(const fb_rsfk_forest *forest, branch at, bool *failed)
+static void grow(tree_growth *growth, branch at)
 {
+    const fb_rsfk_forest *forest = growth->forest;
     fb_rsfk_node *node = at.node;
     node->leaf = (uint32_t)at.size;
     if (at.size <= forest->options.leaf_size)
         return;
     node->children = calloc(2, sizeof *node->children);
     if (!node->children) {
-#pragma omp atomic write
-        *failed = true;
+        growth->failed = true;
         return;
     }
     fb_random random = {at.seed};
@@ -99,9 +109,46 @@ static void grow(const fb_rsfk_forest *forest, branch at, bool *failed)
                               .size = side ? at.size - left : left,
                               .depth = at.depth + 1,
                               .seed = fb_random_next(&random)};
-#pragma omp task if (child.size > TASK_ROWS) firstprivate(child, forest, failed)
-        grow(forest, child, failed);
+        if (child.size > growth->most_rows / 2 && at.size > growth->most_rows)
+            growth->next[growth->next_count++] = child;
+        else
+            grow(growth, child);
     }
+}
+
+static void grow_branch(void *state, size_t first, size_t end, int thread)
+{
+    (void)end, (void)thread;
+    tree_growth *growth = state;
+    const branch at = growth->waiting[first];
+    for (size_t row = 0; at.depth == 0 && row < at.size; row++)
+        at.order[row] = (uint32_t)row;
+    grow(growth, at);
+}
+
+static bool grow_in_rounds(const fb_rsfk_forest *forest)
+{
+    const size_t rows = forest->rows.rows, pieces = 8 * (size_t)forest->threads.count;
+    size_t count = forest->options.trees;
+    const size_t room = count + 2 * pieces;
+    branch *branches = fb_alloc(2 * room, sizeof *branches);
+    if (!branches)
+        return false;
+    tree_growth growth = {forest,   fb_max_size(TASK_ROWS, fb_divide_up(count * rows, pieces)),
+                          branches, branches + room,
+                          0,        false};
+    for (size_t t = 0; t < count; t++)
+        branches[t] = (branch){.node = &forest->trees[t].root,
+                               .order = forest->trees[t].rows.owners,
+                               .size = rows,
+                               .seed = fb_seed_for(forest->options.seed, t)};
+    while (count > 0) {
+        fb_parallel_for(forest->threads, count, 1, grow_branch, &growth);
+        count = atomic_exchange(&growth.next_count, 0);
+        memcpy(growth.waiting, growth.next, count * sizeof *branches);
+    }
+    free(branches);
+    return !growth.failed;
 }
 
 static size_t count_leaves(const fb_rsfk_node *node)
@@ -129,18 +176,7 @@ bool fb_rsfk_grow_trees(fb_rsfk_forest *forest)
         trees[t].rows.owners = fb_alloc(rows, sizeof(uint32_t));
         failed = !trees[t].rows.owners;
     }
-    if (failed)
-        return false;
-#pragma omp parallel for schedule(dynamic) num_threads(forest->threads)
-    for (size_t t = 0; t < count; t++) {
-        const branch root = {.node = &trees[t].root,
-                             .order = trees[t].rows.owners,
-                             .size = rows,
-                             .seed = fb_seed_for(forest->options.seed, t)};
-        for (size_t row = 0; row < rows; row++)
-            root.order[row] = (uint32_t)row;
-        grow(forest, root, &failed);
-    }
+    failed = failed || !grow_in_rounds(forest);
     for (size_t t = 0; t < count && !failed; t++) {
         trees[t].rows.begins = fb_alloc_zero(count_leaves(&trees[t].root) + 1, sizeof(uint32_t));
         if (!trees[t].rows.begins)
@@ -180,6 +216,21 @@ static uint32_t find_leaf(const fb_rsfk_forest *forest, const fb_rsfk_node *node
     return node->leaf;
 }
 
+typedef struct {
+    const fb_rsfk_forest *forest;
+    const fb_rsfk_tree *tree;
+    fb_matrix queries;
+    uint32_t *leaves;
+} leaf_finding;
+
+static void find_leaves(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const leaf_finding *work = state;
+    for (size_t q = first; q < end; q++)
+        work->leaves[q] = find_leaf(work->forest, &work->tree->root, fb_row(work->queries, q));
+}
+
 bool fb_rsfk_send_down(const fb_rsfk_forest *forest, const fb_rsfk_tree *tree, fb_matrix queries,
                        fb_rsfk_lineup *lineup)
 {
@@ -190,9 +241,8 @@ bool fb_rsfk_send_down(const fb_rsfk_forest *forest, const fb_rsfk_tree *tree, f
         free(leaves);
         return false;
     }
-#pragma omp parallel for schedule(dynamic, 64) num_threads(forest->threads)
-    for (size_t q = 0; q < queries.rows; q++)
-        leaves[q] = find_leaf(forest, &tree->root, fb_row(queries, q));
+    fb_parallel_for(forest->threads, queries.rows, 64, find_leaves,
+                    &(leaf_finding){forest, tree, queries, leaves});
 
     /* A counting sort: each leaf's end moves down to its beginning. */
     for (size_t q = 0; q < queries.rows; q++)
