@@ -7,7 +7,7 @@ project('forestbench', 'c',
 cc = meson.get_compiler('c')
 
 # The distance is defined without fused multiply-adds (docs/methods.md).
-add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE',
+add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fopenmp-simd', '-D_GNU_SOURCE',
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', language: 'c')
 
 add_project_arguments('-DFB_VERSION="@0@"'.format(meson.project_version()), language: 'c')
@@ -18,7 +18,7 @@ includes = include_directories('src', 'src/include', 'kernels')
 engine_sources = []
 engine_parts = []
 engine_args = []
-engine_deps = [cc.find_library('m'), dependency('threads'), dependency('openmp')]
+engine_deps = [cc.find_library('m'), dependency('threads')]
 
 subdir('src/core')
 subdir('src/data')

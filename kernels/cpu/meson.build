@@ -14,6 +14,7 @@ engine_sources += files(
   'rsfk/tree.c',
   'search/backend.c',
   'search/descend.c',
+  'search/search.c',
   'search/shortlist.c',
   'search/sweep.c',
 )
@@ -36,7 +37,7 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 cpu_builds = {}
 foreach name, flags : instruction_sets
-  cpu_builds += {name: [flags, '-fopenmp-simd', '-fno-trapping-math',
+  cpu_builds += {name: [flags, '-fno-trapping-math',
     '-DFB_BUILD_NAME="@0@"'.format(name)]}
 endforeach
 

@@ -5,7 +5,6 @@
 #include "core/clock.h"
 
 #include <limits.h>
-#include <omp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -40,7 +39,17 @@ struct fb_thread_pool {
 
 int fb_thread_count(size_t requested)
 {
-    return requested ? (int)requested : omp_get_max_threads();
+    if (requested)
+        return (int)requested;
+    const char *text = getenv("OMP_NUM_THREADS");
+    const long asked = text ? strtol(text, NULL, 10) : 0;
+    if (asked > 0 && asked <= SHRT_MAX)
+        return (int)asked;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (int)online : 1;
 }
 
 static void relax(void)
@@ -262,21 +271,4 @@ void fb_threads_wake(fb_threads threads)
 {
     roll_call call = {threads.count, fb_now() + 0.02};
     fb_parallel_for(threads, (size_t)threads.count, 1, answer_roll_call, &call);
-}
-
-void fb_threads_settle(size_t requested)
-{
-    enum { BARRIERS = 4, QUICK_IN_A_ROW = 3 };
-    const double quick_s = 1e-3, deadline = fb_now() + 0.05;
-    const int threads = fb_thread_count(requested);
-    if (threads > omp_get_num_procs())
-        return;
-    for (int quick = 0; quick < QUICK_IN_A_ROW && fb_now() < deadline;) {
-        const double start = fb_now();
-#pragma omp parallel num_threads(threads)
-        for (int i = 0; i < BARRIERS; i++) {
-#pragma omp barrier
-        }
-        quick = fb_now() - start < quick_s ? quick + 1 : 0;
-    }
 }

@@ -46,6 +46,4 @@ typedef struct {
 void fb_spin_lock(fb_spinlock *lock);
 void fb_spin_unlock(fb_spinlock *lock);
 
-void fb_threads_settle(size_t requested);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "backends/backends.h"
 #include "backends/gpu/gpu.h"
+#include "core/memory.h"
 #include "interface/cpu.h"
 #include "support/support.h"
 
@@ -11,6 +12,9 @@
 code_path code_paths[32];
 size_t code_path_count;
 bool on_gpu;
+
+static const char *const cpu_routes[] = {"sweep+fp32", "sweep+int16", "sweep+int8", "tree+fp32",
+                                         "tree+int16"};
 
 static fb_status try_path(code_path path, fb_matrix rows, fb_index **index)
 {
@@ -61,6 +65,8 @@ bool find_code_paths(int argc, char **argv)
         cmocka_set_test_filter(argv[2]);
     if (!on_gpu) {
         add_paths(&fb_backend_cpu, fb_cpu_kernel_names, NULL);
+        for (size_t i = 0; i < FB_COUNT(cpu_routes); i++)
+            add_path(&fb_backend_cpu, "", cpu_routes[i]);
     } else if (fb_gpu_start(&test_context, &test_error) == FB_OK) {
         add_paths(&fb_backend_cuda, fb_gpu_kernel_names, fb_gpu_route_names);
     } else {

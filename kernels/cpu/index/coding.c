@@ -68,8 +68,34 @@ static fb_row_terms make_terms(const fb_coding *coding, fb_rounding rounding)
     return terms;
 }
 
+typedef struct {
+    const fb_coded *coded;
+    const fb_coding *coding;
+    const fb_cpu_kernels *kernels;
+} coding_pass;
+
+static void code_some(void *state, size_t first, size_t end, int thread)
+{
+    enum { AHEAD = 8, LINE = 16, MOST_PREFETCHED = 256 };
+    (void)thread;
+    const coding_pass *pass = state;
+    const fb_coded *coded = pass->coded;
+    const fb_grid *grid = &pass->coding->grid;
+    for (size_t i = first; i < end; i++) {
+        if (i + AHEAD < end && coded->rows[i + AHEAD] != FB_NO_ROW) {
+            for (size_t f = 0; f < coded->matrix.features && f < MOST_PREFETCHED; f += LINE)
+                __builtin_prefetch(fb_row(coded->matrix, coded->rows[i + AHEAD]) + f);
+        }
+        coded->terms[i] = (fb_row_terms){.exact = true};
+        if (coded->words && coded->rows[i] != FB_NO_ROW)
+            coded->terms[i] = make_terms(
+                pass->coding, pass->kernels->encode(grid, fb_row(coded->matrix, coded->rows[i]),
+                                                    coded->words + i * grid->words));
+    }
+}
+
 bool fb_code_rows(fb_coded *coded, const fb_coding *coding, const fb_cpu_kernels *kernels,
-                  int threads, fb_arena *arena)
+                  fb_threads threads, fb_arena *arena)
 {
     const size_t words = coding->grid.words;
     const bool rounds = coding->grid.format != FB_FLOAT32;
@@ -77,19 +103,8 @@ bool fb_code_rows(fb_coded *coded, const fb_coding *coding, const fb_cpu_kernels
     coded->words = rounds ? fb_arena_alloc(arena, coded->count, words * sizeof(int32_t)) : NULL;
     if (arena->failed)
         return false;
-#pragma omp parallel for num_threads(threads) schedule(static) if (coded->count > FB_PANEL)
-    for (size_t i = 0; i < coded->count; i++) {
-        enum { AHEAD = 8, LINE = 16, MOST_PREFETCHED = 256 };
-        if (i + AHEAD < coded->count && coded->rows[i + AHEAD] != FB_NO_ROW) {
-            for (size_t f = 0; f < coded->matrix.features && f < MOST_PREFETCHED; f += LINE)
-                __builtin_prefetch(fb_row(coded->matrix, coded->rows[i + AHEAD]) + f);
-        }
-        coded->terms[i] = (fb_row_terms){.exact = true};
-        if (rounds && coded->rows[i] != FB_NO_ROW)
-            coded->terms[i] = make_terms(
-                coding, kernels->encode(&coding->grid, fb_row(coded->matrix, coded->rows[i]),
-                                        coded->words + i * words));
-    }
+    fb_parallel_for(threads, coded->count, fb_grain(coding->grid.features + 32), code_some,
+                    &(coding_pass){coded, coding, kernels});
     return true;
 }
 

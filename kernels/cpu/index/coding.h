@@ -42,7 +42,7 @@ fb_coding fb_coding_make(fb_precision format, const fb_survey *survey, size_t fe
 
 /* Fills in the words and terms, from `arena`; false if memory ran out. */
 bool fb_code_rows(fb_coded *coded, const fb_coding *coding, const fb_cpu_kernels *kernels,
-                  int threads, fb_arena *arena);
+                  fb_threads threads, fb_arena *arena);
 
 /* Writes the entries from `first` on as one panel. Holes repeat the first. */
 void fb_coded_to_panel(const fb_coded *coded, const fb_coding *coding, size_t first,

@@ -69,6 +69,13 @@ static void lay_out_panel(fb_cpu_index *index, size_t panel)
                       low + words + w);
 }
 
+static void lay_out_panels(void *index, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    for (size_t panel = first; panel < end; panel++)
+        lay_out_panel(index, panel);
+}
+
 static void enclose_branches(fb_cpu_index *index)
 {
     const size_t words = index->coding.grid.words;
@@ -83,7 +90,8 @@ static void enclose_branches(fb_cpu_index *index)
     }
 }
 
-static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision format, int threads)
+static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision format,
+                    fb_threads threads)
 {
     fb_arena *arena = &index->arena;
     const fb_matrix rows = index->head.rows;
@@ -111,22 +119,21 @@ static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision f
         if (index->coded.terms[slot].residual > index->coding.most_residual)
             index->coding.most_residual = index->coded.terms[slot].residual;
     }
-#pragma omp parallel for num_threads(threads) schedule(static)
-    for (size_t panel = 0; panel < panels; panel++)
-        lay_out_panel(index, panel);
+    fb_parallel_for(threads, panels, fb_grain(FB_PANEL * word_bytes), lay_out_panels, index);
     if (index->descends)
         enclose_branches(index);
     return true;
 }
 
-bool fb_cpu_index_build(fb_cpu_index *index, bool distinct, int threads)
+bool fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options, fb_threads threads)
 {
     const fb_matrix rows = index->head.rows;
     fb_survey survey;
     fb_strategy strategy;
-    if (!fb_survey_rows(&survey, rows, distinct, index->kernels, threads, &index->arena) ||
+    if (!fb_survey_rows(&survey, rows, options->distinct, index->kernels, threads, &index->arena) ||
         !fb_kdtree_build(&index->tree, rows, survey.kept, survey.count, threads, &index->arena) ||
-        !fb_strategy_choose(&strategy, rows, &survey, &index->tree, index->kernels, threads))
+        !fb_strategy_choose(&strategy, options->route, rows, &survey, &index->tree, index->kernels,
+                            threads))
         return false;
     index->head.original = survey.original;
     index->descends = strategy.descends;
@@ -153,21 +160,37 @@ void fb_cpu_index_score_costs(const fb_cpu_index *index, fb_cpu_costs *costs)
     }
 }
 
-void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
-                                 uint32_t *by_slot, uint32_t *by_node, int threads)
+typedef struct {
+    const fb_cpu_index *index;
+    const uint32_t *components;
+    uint32_t *by_slot, *by_node;
+} mapping;
+
+static void map_panels(void *state, size_t first, size_t end, int thread)
 {
-#pragma omp parallel for num_threads(threads) schedule(static)
-    for (size_t panel = 0; panel < index->panel_count; panel++) {
+    (void)thread;
+    const mapping *work = state;
+    const fb_cpu_index *index = work->index;
+    const uint32_t *components = work->components;
+    for (size_t panel = first; panel < end; panel++) {
         const uint32_t *rows = index->coded.rows + panel * FB_PANEL;
         uint32_t differences = 0;
         for (size_t lane = 0; lane < FB_PANEL; lane++) {
             const uint32_t component = components[rows[rows[lane] == FB_NO_ROW ? 0 : lane]];
-            by_slot[panel * FB_PANEL + lane] = component;
+            work->by_slot[panel * FB_PANEL + lane] = component;
             differences |= component ^ components[rows[0]];
         }
         if (index->descends)
-            by_node[index->tree.leaves[panel]] = differences ? FB_NO_ROW : components[rows[0]];
+            work->by_node[index->tree.leaves[panel]] =
+                differences ? FB_NO_ROW : components[rows[0]];
     }
+}
+
+void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
+                                 uint32_t *by_slot, uint32_t *by_node, fb_threads threads)
+{
+    fb_parallel_for(threads, index->panel_count, 64, map_panels,
+                    &(mapping){index, components, by_slot, by_node});
     for (size_t at = index->tree.node_count; index->descends && at-- > 0;) {
         const size_t right = index->tree.nodes[at].right;
         if (right)

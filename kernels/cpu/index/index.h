@@ -4,7 +4,7 @@
 
 #include "cpu/index/coding.h"
 #include "cpu/index/kdtree.h"
-#include "index/index.h"
+#include "index/backend.h"
 
 /* A slot is a place in a panel: 64 * panel + lane. */
 typedef struct {
@@ -32,13 +32,13 @@ typedef struct {
 } fb_cpu_costs;
 
 /* Needs the head's rows and the kernels. False if memory ran out. */
-bool fb_cpu_index_build(fb_cpu_index *index, bool distinct, int threads);
+bool fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options, fb_threads threads);
 
 /* Fills in the arrays from the head. */
 void fb_cpu_index_score_costs(const fb_cpu_index *index, fb_cpu_costs *costs);
 
 /* From components by row: those by slot, and by node the one that all its rows share. */
 void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
-                                 uint32_t *by_slot, uint32_t *by_node, int threads);
+                                 uint32_t *by_slot, uint32_t *by_node, fb_threads threads);
 
 #endif

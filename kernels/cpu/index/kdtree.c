@@ -1,7 +1,5 @@
 #include "cpu/index/kdtree.h"
 
-#include <omp.h>
-
 enum {
     SAMPLE = 16,      /* rows from which a small node chooses its feature */
     WIDE_SAMPLE = 64, /* and a large one */
@@ -18,6 +16,11 @@ typedef struct {
     uint32_t row;
 } keyed_row;
 
+typedef struct {
+    size_t at, first, count;
+    int depth;
+} branch;
+
 /* A node over `count` rows owns nodes_for(count) places in `nodes`, so that threads need not agree
  * on numbers; the gaps are closed afterwards. */
 typedef struct {
@@ -27,6 +30,8 @@ typedef struct {
     fb_kd_node *nodes;
     float *sums; /* per thread, `stride` sums and as many sums of squares */
     size_t stride;
+    branch *waiting, *next; /* large branches wait for the next round */
+    size_t next_count;
 } builder;
 
 /* Leaves hold at least LEAST_CHILD rows, or everything. */
@@ -36,11 +41,11 @@ static size_t nodes_for(size_t count)
 }
 
 /* Sets the feature that varies most in a sample, and its mean as the cut. */
-static void choose_feature(const builder *build, fb_kd_node *node)
+static void choose_feature(const builder *build, fb_kd_node *node, int thread)
 {
     const size_t features = build->rows.features;
     const size_t sample = node->count < BALANCED_BELOW ? SAMPLE : WIDE_SAMPLE;
-    float *restrict sums = build->sums + 2 * build->stride * (size_t)omp_get_thread_num();
+    float *restrict sums = build->sums + 2 * build->stride * (size_t)thread;
     float *restrict squares = sums + build->stride;
     const float *origin = fb_row(build->rows, build->order[node->first]);
     memset(sums, 0, features * sizeof *sums);
@@ -101,12 +106,12 @@ static float select_rank(keyed_row *keys, size_t count, size_t rank)
 }
 
 /* Returns the number of rows that go left. */
-static size_t cut_node(const builder *build, fb_kd_node *node, int depth)
+static size_t cut_node(const builder *build, fb_kd_node *node, int depth, int thread)
 {
     uint32_t *order = build->order + node->first;
     keyed_row *keys = build->keys + node->first;
     const size_t count = node->count;
-    choose_feature(build, node);
+    choose_feature(build, node, thread);
     for (size_t i = 0; i < count; i++)
         keys[i] = (keyed_row){fb_row(build->rows, order[i])[node->feature], order[i]};
     size_t left = 0;
@@ -122,21 +127,29 @@ static size_t cut_node(const builder *build, fb_kd_node *node, int depth)
     return left;
 }
 
-static void grow(const builder *build, size_t at, size_t first, size_t count, int depth)
+static void grow(builder *build, branch from, int thread)
 {
-    fb_kd_node *node = &build->nodes[at];
-    *node = (fb_kd_node){.first = (uint32_t)first, .count = (uint32_t)count};
-    if (count <= FB_PANEL)
+    fb_kd_node *node = &build->nodes[from.at];
+    *node = (fb_kd_node){.first = (uint32_t)from.first, .count = (uint32_t)from.count};
+    if (from.count <= FB_PANEL)
         return;
-    const size_t left = cut_node(build, node, depth);
-    node->right = (uint32_t)(at + 1 + nodes_for(left));
-    if (count >= TASK_ROWS) {
-#pragma omp task
-        grow(build, at + 1, first, left, depth + 1);
-    } else {
-        grow(build, at + 1, first, left, depth + 1);
+    const size_t left = cut_node(build, node, from.depth, thread);
+    node->right = (uint32_t)(from.at + 1 + nodes_for(left));
+    const branch children[] = {{from.at + 1, from.first, left, from.depth + 1},
+                               {node->right, from.first + left, from.count - left, from.depth + 1}};
+    for (size_t i = 0; i < 2; i++) {
+        if (children[i].count >= TASK_ROWS)
+            build->next[__atomic_fetch_add(&build->next_count, 1, __ATOMIC_RELAXED)] = children[i];
+        else
+            grow(build, children[i], thread);
     }
-    grow(build, node->right, first + left, count - left, depth + 1);
+}
+
+static void grow_waiting(void *state, size_t first, size_t end, int thread)
+{
+    (void)end;
+    builder *build = state;
+    grow(build, build->waiting[first], thread);
 }
 
 /* Nodes only move towards the front, in order, so this works in place. */
@@ -155,24 +168,30 @@ static void close_gaps(fb_kdtree *tree, size_t from)
     close_gaps(tree, old.right);
 }
 
-bool fb_kdtree_build(fb_kdtree *tree, fb_matrix rows, uint32_t *order, size_t count, int threads,
-                     fb_arena *arena)
+bool fb_kdtree_build(fb_kdtree *tree, fb_matrix rows, uint32_t *order, size_t count,
+                     fb_threads threads, fb_arena *arena)
 {
     *tree = (fb_kdtree){.nodes = fb_arena_alloc(arena, nodes_for(count), sizeof *tree->nodes),
                         .leaves = fb_arena_alloc(arena, nodes_for(count), sizeof *tree->leaves)};
     const size_t stride = fb_divide_up(rows.features, 1024) * 1024;
     fb_arena scratch = {0};
-    const builder build = {rows,
-                           order,
-                           fb_arena_alloc(&scratch, count, sizeof(keyed_row)),
-                           tree->nodes,
-                           fb_arena_alloc(&scratch, 2 * stride, (size_t)threads * sizeof(float)),
-                           stride};
+    builder build = {rows,
+                     order,
+                     fb_arena_alloc(&scratch, count, sizeof(keyed_row)),
+                     tree->nodes,
+                     fb_arena_alloc(&scratch, 2 * stride, (size_t)threads.count * sizeof(float)),
+                     stride,
+                     fb_arena_alloc(&scratch, count / TASK_ROWS + 1, sizeof(branch)),
+                     fb_arena_alloc(&scratch, count / TASK_ROWS + 1, sizeof(branch)),
+                     0};
     const bool allocated = !arena->failed && !scratch.failed;
     if (allocated) {
-#pragma omp parallel num_threads(threads)
-#pragma omp single
-        grow(&build, 0, 0, count, 0);
+        build.waiting[0] = (branch){.count = count};
+        for (size_t waiting = 1; waiting > 0; waiting = build.next_count) {
+            build.next_count = 0;
+            fb_parallel_for(threads, waiting, 1, grow_waiting, &build);
+            memcpy(build.waiting, build.next, build.next_count * sizeof(branch));
+        }
         close_gaps(tree, 0);
     }
     fb_arena_free(&scratch);

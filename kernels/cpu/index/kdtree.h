@@ -3,6 +3,7 @@
 #define FB_CPU_INDEX_KDTREE_H
 
 #include "core/memory.h"
+#include "core/threads.h"
 #include "cpu/isa/kernels.h"
 
 /* Nodes are in depth-first order: a node's left child comes next. */
@@ -23,8 +24,8 @@ typedef struct {
 
 /* Reorders `order`, the same way for any number of threads. The tree comes from `arena`; false if
  * memory ran out. */
-bool fb_kdtree_build(fb_kdtree *tree, fb_matrix rows, uint32_t *order, size_t count, int threads,
-                     fb_arena *arena);
+bool fb_kdtree_build(fb_kdtree *tree, fb_matrix rows, uint32_t *order, size_t count,
+                     fb_threads threads, fb_arena *arena);
 
 /* The number of the leaf whose cell holds the point. */
 uint32_t fb_kdtree_find(const fb_kdtree *tree, const float *point);

@@ -1,6 +1,7 @@
 #include "cpu/index/strategy.h"
 
 #include "cpu/index/coding.h"
+#include "index/backend.h"
 #include "index/heap.h"
 
 #include <stdlib.h>
@@ -62,8 +63,47 @@ static bool is_fine_enough(fb_precision format, const fb_survey *survey, size_t 
     return 4 * coarse <= count;
 }
 
-bool fb_strategy_choose(fb_strategy *strategy, fb_matrix rows, const fb_survey *survey,
-                        const fb_kdtree *tree, const fb_cpu_kernels *kernels, int threads)
+fb_status fb_strategy_check(const char *route, const fb_cpu_kernels *kernels, fb_error *error)
+{
+    static const char *const words[] = {"sweep", "tree", "fp32", "int16", "int8", NULL};
+    FB_TRY(fb_check_route(words, route, error));
+    const bool bytes = fb_route_has(route, "int8"), shorts = fb_route_has(route, "int16");
+    if (bytes + shorts + fb_route_has(route, "fp32") > 1 ||
+        (fb_route_has(route, "tree") && (bytes || fb_route_has(route, "sweep"))))
+        return FB_FAIL(error, FB_INVALID, "the words of the route '%s' exclude each other", route);
+    if (kernels && ((bytes && !kernels->tile[FB_INT8]) || (shorts && !kernels->tile[FB_INT16])))
+        return FB_FAIL(error, FB_UNAVAILABLE, "the kernel '%s' cannot take the route '%s'",
+                       kernels->name, route);
+    return FB_OK;
+}
+
+typedef struct {
+    fb_matrix rows;
+    const fb_survey *survey;
+    const fb_kdtree *tree;
+    const fb_cpu_kernels *kernels;
+    sample *leaves;
+    float *corners;
+    size_t count;
+} sampling;
+
+static void take_samples(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const sampling *work = state;
+    for (size_t i = first; i < end; i++) {
+        const size_t leaf = (2 * i + 1) * work->tree->leaf_count / (2 * work->count);
+        const fb_kd_node *node = &work->tree->nodes[work->tree->leaves[leaf]];
+        work->leaves[i].low = work->corners + 2 * i * work->rows.features;
+        work->leaves[i].high = work->leaves[i].low + work->rows.features;
+        take_sample(&work->leaves[i], work->rows, work->survey->kept + node->first, node->count,
+                    work->kernels);
+    }
+}
+
+bool fb_strategy_choose(fb_strategy *strategy, const char *route, fb_matrix rows,
+                        const fb_survey *survey, const fb_kdtree *tree,
+                        const fb_cpu_kernels *kernels, fb_threads threads)
 {
     const size_t count = fb_min_size(tree->leaf_count, SAMPLES), features = rows.features;
     float *corners = fb_alloc(features, 2 * count * sizeof *corners);
@@ -71,21 +111,11 @@ bool fb_strategy_choose(fb_strategy *strategy, fb_matrix rows, const fb_survey *
         return false;
     sample leaves[SAMPLES];
     size_t reached = 0;
-#pragma omp parallel num_threads(threads)
-    {
-#pragma omp for
-        for (size_t i = 0; i < count; i++) {
-            const size_t leaf = (2 * i + 1) * tree->leaf_count / (2 * count);
-            const fb_kd_node *node = &tree->nodes[tree->leaves[leaf]];
-            leaves[i].low = corners + 2 * i * features;
-            leaves[i].high = leaves[i].low + features;
-            take_sample(&leaves[i], rows, survey->kept + node->first, node->count, kernels);
-        }
-#pragma omp for reduction(+ : reached)
-        for (size_t pair = 0; pair < count * count; pair++)
-            reached += pair / count != pair % count &&
-                       reaches(&leaves[pair / count], &leaves[pair % count], features);
-    }
+    fb_parallel_for(threads, count, fb_grain(FB_PANEL * features), take_samples,
+                    &(sampling){rows, survey, tree, kernels, leaves, corners, count});
+    for (size_t pair = 0; pair < count * count; pair++)
+        reached += pair / count != pair % count &&
+                   reaches(&leaves[pair / count], &leaves[pair % count], features);
     const bool bytes = is_fine_enough(FB_INT8, survey, features, kernels, leaves, count);
     const bool shorts = is_fine_enough(FB_INT16, survey, features, kernels, leaves, count);
     free(corners);
@@ -93,7 +123,15 @@ bool fb_strategy_choose(fb_strategy *strategy, fb_matrix rows, const fb_survey *
     /* A sweep scores each pair once where a descent scores it from both sides, and in 8 bits it
      * runs twice as fast again. */
     const double share = count > 1 ? (double)reached / (double)(count * (count - 1)) : 1;
-    strategy->descends = share < (bytes ? 0.2 : 0.4);
+    strategy->descends = fb_route_has(route, "tree") ||
+                         (share < (bytes ? 0.2 : 0.4) && !fb_route_has(route, "sweep") &&
+                          !fb_route_has(route, "int8"));
     strategy->format = bytes && !strategy->descends ? FB_INT8 : shorts ? FB_INT16 : FB_FLOAT32;
+    if (fb_route_has(route, "fp32"))
+        strategy->format = FB_FLOAT32;
+    if (fb_route_has(route, "int16") && isfinite(fb_coding_step(FB_INT16, survey, features)))
+        strategy->format = FB_INT16;
+    if (fb_route_has(route, "int8") && isfinite(fb_coding_step(FB_INT8, survey, features)))
+        strategy->format = FB_INT8;
     return true;
 }

@@ -11,8 +11,12 @@ typedef struct {
     bool descends; /* search through the tree, or else sweep every panel */
 } fb_strategy;
 
-/* False if memory ran out. */
-bool fb_strategy_choose(fb_strategy *strategy, fb_matrix rows, const fb_survey *survey,
-                        const fb_kdtree *tree, const fb_cpu_kernels *kernels, int threads);
+/* Checks the words of a route, and that the kernels, if given, can take it. */
+fb_status fb_strategy_check(const char *route, const fb_cpu_kernels *kernels, fb_error *error);
+
+/* Obeys the route where it has a say. False if memory ran out. */
+bool fb_strategy_choose(fb_strategy *strategy, const char *route, fb_matrix rows,
+                        const fb_survey *survey, const fb_kdtree *tree,
+                        const fb_cpu_kernels *kernels, fb_threads threads);
 
 #endif

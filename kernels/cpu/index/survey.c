@@ -1,7 +1,6 @@
 #include "cpu/index/survey.h"
 
 #include <math.h>
-#include <omp.h>
 
 static bool same_row(const float *a, const float *b, size_t features)
 {
@@ -28,33 +27,43 @@ static void find_originals(fb_matrix rows, const uint32_t *hashes, uint32_t *tab
     }
 }
 
-/* `boxes` has room for a low and a high corner per thread, `stride` floats each. */
-static void enclose(fb_survey *survey, fb_matrix rows, const fb_cpu_kernels *kernels, int threads,
-                    float *boxes, size_t stride, uint32_t *hashes)
+typedef struct {
+    fb_matrix rows;
+    const fb_cpu_kernels *kernels;
+    float *boxes; /* a low and a high corner per thread, `stride` floats each */
+    size_t stride;
+    uint32_t *hashes;
+    bool integral;
+} enclosing;
+
+static void enclose_some(void *state, size_t first, size_t end, int thread)
 {
-    memcpy(survey->low, rows.values, rows.features * sizeof(float));
-    memcpy(survey->high, rows.values, rows.features * sizeof(float));
-    survey->integral = true;
-#pragma omp parallel num_threads(threads)
-    {
-        float *low = boxes + 2 * stride * (size_t)omp_get_thread_num(), *high = low + stride;
-        bool integral = true;
-        memcpy(low, rows.values, rows.features * sizeof(float));
-        memcpy(high, rows.values, rows.features * sizeof(float));
-#pragma omp for schedule(dynamic, 512) nowait
-        for (size_t row = 0; row < rows.rows; row++)
-            hashes[row] = kernels->survey(fb_row(rows, row), rows.features, low, high, &integral);
-#pragma omp critical(fb_survey)
-        {
-            kernels->survey(low, rows.features, survey->low, survey->high, &integral);
-            kernels->survey(high, rows.features, survey->low, survey->high, &integral);
-            survey->integral &= integral;
-        }
-    }
+    enclosing *work = state;
+    float *low = work->boxes + 2 * work->stride * (size_t)thread;
+    bool integral = true;
+    for (size_t row = first; row < end; row++)
+        work->hashes[row] = work->kernels->survey(fb_row(work->rows, row), work->rows.features, low,
+                                                  low + work->stride, &integral);
+    if (!integral)
+        __atomic_store_n(&work->integral, false, __ATOMIC_RELAXED);
+}
+
+static void enclose(fb_survey *survey, enclosing work, fb_threads threads)
+{
+    const size_t features = work.rows.features, corners = 2 * (size_t)threads.count;
+    memcpy(survey->low, work.rows.values, features * sizeof(float));
+    memcpy(survey->high, work.rows.values, features * sizeof(float));
+    for (size_t i = 0; i < corners; i++)
+        memcpy(work.boxes + i * work.stride, work.rows.values, features * sizeof(float));
+    fb_parallel_for(threads, work.rows.rows, fb_grain(features), enclose_some, &work);
+    survey->integral = work.integral;
+    for (size_t i = 0; i < corners; i++)
+        work.kernels->survey(work.boxes + i * work.stride, features, survey->low, survey->high,
+                             &survey->integral);
 }
 
 bool fb_survey_rows(fb_survey *survey, fb_matrix rows, bool distinct, const fb_cpu_kernels *kernels,
-                    int threads, fb_arena *arena)
+                    fb_threads threads, fb_arena *arena)
 {
     *survey = (fb_survey){
         .low = fb_arena_alloc(arena, rows.features, sizeof(float)),
@@ -70,10 +79,10 @@ bool fb_survey_rows(fb_survey *survey, fb_matrix rows, bool distinct, const fb_c
     fb_arena scratch = {0};
     uint32_t *hashes = fb_arena_alloc(&scratch, rows.rows, sizeof *hashes);
     uint32_t *table = fb_arena_alloc(&scratch, slots, sizeof *table);
-    float *boxes = fb_arena_alloc(&scratch, 2 * stride, (size_t)threads * sizeof *boxes);
+    float *boxes = fb_arena_alloc(&scratch, 2 * stride, (size_t)threads.count * sizeof *boxes);
     const bool allocated = !arena->failed && !scratch.failed;
     if (allocated) {
-        enclose(survey, rows, kernels, threads, boxes, stride, hashes);
+        enclose(survey, (enclosing){rows, kernels, boxes, stride, hashes, true}, threads);
         if (survey->original)
             find_originals(rows, hashes, table, slots, survey->original);
         for (uint32_t row = 0; row < rows.rows; row++) {

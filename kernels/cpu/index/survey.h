@@ -3,6 +3,7 @@
 #define FB_CPU_INDEX_SURVEY_H
 
 #include "core/memory.h"
+#include "core/threads.h"
 #include "cpu/isa/kernels.h"
 
 typedef struct {
@@ -15,6 +16,6 @@ typedef struct {
 
 /* The arrays come from `arena`; false if memory ran out. */
 bool fb_survey_rows(fb_survey *survey, fb_matrix rows, bool distinct, const fb_cpu_kernels *kernels,
-                    int threads, fb_arena *arena);
+                    fb_threads threads, fb_arena *arena);
 
 #endif

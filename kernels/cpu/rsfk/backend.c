@@ -2,6 +2,10 @@
 #include "core/clock.h"
 #include "core/threads.h"
 #include "cpu/isa/isa_choice.h"
+#include "cpu/rsfk/codes.h"
+#include "cpu/rsfk/explore.h"
+#include "cpu/rsfk/leaves.h"
+#include "cpu/rsfk/tree.h"
 #include "interface/cpu.h"
 
 #include <stdlib.h>
@@ -74,7 +78,7 @@ static fb_status search(const cpu_index *index, const fb_matrix *queries, fb_nei
                         fb_context *context, fb_error *error)
 {
     fb_rsfk_forest forest = index->forest;
-    forest.threads = fb_context_threads(context).count;
+    forest.threads = fb_context_threads(context);
     fb_trace_path(&context->trace, "%s", forest.kernels->name);
     const bool made = !queries && index->graph.lists;
     fb_rsfk_search asked = {&forest, queries ? *queries : forest.rows, .is_graph = !queries};
@@ -84,7 +88,8 @@ static fb_status search(const cpu_index *index, const fb_matrix *queries, fb_nei
     } else if (!make_lists(&asked, &index->graph, &context->trace)) {
         return FB_OUT_OF_MEMORY(error);
     }
-    copy_lists(&asked, found);
+    fb_parallel_for(forest.threads, asked.owners.rows, fb_grain(forest.options.k), copy_lists,
+                    &(list_copy){&asked, found});
     if (!made)
         clear_search(&asked);
     return FB_OK;
@@ -121,7 +126,7 @@ static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index
     index->head = (fb_index){&ops, &fb_metrics[options->metric], .rows = rows};
     index->forest = (fb_rsfk_forest){.rows = rows,
                                      .options = *options,
-                                     .threads = fb_context_threads(context).count,
+                                     .threads = fb_context_threads(context),
                                      .kernels = kernels};
     index->graph = (fb_rsfk_search){.forest = &index->forest, .owners = rows, .is_graph = true};
 

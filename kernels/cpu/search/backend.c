@@ -1,9 +1,10 @@
 /* The CPU back end of index/index.h: codes each call's queries, and sends them to a sweep or a
  * descent. */
-#include "cpu/search/shortlist.h"
-
 #include "core/clock.h"
-#include "core/threads.h"
+#include "cpu/index/strategy.h"
+#include "cpu/search/descend.h"
+#include "cpu/search/shortlist.h"
+#include "cpu/search/sweep.h"
 #include "index/heap.h"
 #include "interface/cpu.h"
 
@@ -24,35 +25,31 @@ static fb_status finish(const fb_cpu_index *index, bool succeeded, const char *p
     return FB_OK;
 }
 
-uint64_t fb_search_probes(const fb_search *search, size_t first, fb_probes *probes)
+typedef struct {
+    const fb_kdtree *tree;
+    fb_matrix matrix;
+    const uint32_t *rows;
+    uint32_t *leaves;
+} homing;
+
+static void find_homes(void *state, size_t first, size_t end, int thread)
 {
-    const fb_coded *queries = &search->queries;
-    uint64_t present = 0;
-    for (size_t lane = 0; lane < FB_PANEL && first + lane < queries->count; lane++) {
-        const uint32_t row = queries->rows[first + lane];
-        if (row == FB_NO_ROW)
-            break;
-        probes->words[lane] = fb_coded_words(queries, &search->index->coding, first + lane);
-        probes->norms[lane] = queries->terms[first + lane].norm;
-        probes->discounts[lane] = queries->terms[first + lane].discount;
-        probes->components[lane] = search->components ? search->components[row] : 0;
-        present |= (uint64_t)1 << lane;
-    }
-    return present;
+    (void)thread;
+    const homing *work = state;
+    for (size_t i = first; i < end; i++)
+        work->leaves[i] = fb_kdtree_find(work->tree, fb_row(work->matrix, work->rows[i]));
 }
 
 /* A counting sort of `rows` by leaf, into `sorted` and `homes`. */
 static bool sort_by_home(const fb_cpu_index *index, fb_matrix matrix, const uint32_t *rows,
-                         size_t count, uint32_t *sorted, uint32_t *homes, int threads)
+                         size_t count, uint32_t *sorted, uint32_t *homes, fb_threads threads)
 {
     const fb_kdtree *tree = &index->tree;
     uint32_t *leaves = fb_alloc_zero(count + tree->leaf_count + 1, sizeof *leaves);
     if (!leaves)
         return false;
     uint32_t *starts = leaves + count;
-#pragma omp parallel for num_threads(threads) schedule(static) if (count > LEAST_BATCH)
-    for (size_t i = 0; i < count; i++)
-        leaves[i] = fb_kdtree_find(tree, fb_row(matrix, rows[i]));
+    fb_parallel_for(threads, count, LEAST_BATCH, find_homes, &(homing){tree, matrix, rows, leaves});
     for (size_t i = 0; i < count; i++)
         starts[leaves[i] + 1]++;
     for (size_t leaf = 0; leaf < tree->leaf_count; leaf++)
@@ -107,7 +104,7 @@ static fb_status cpu_nearest(const fb_index *head, fb_matrix queries, size_t k, 
     const double start = fb_now();
     const fb_cpu_index *index = (const fb_cpu_index *)head;
     const fb_search search = {.index = index,
-                              .threads = fb_context_threads(context).count,
+                              .threads = fb_context_threads(context),
                               .question = FB_NEAREST,
                               .k = k,
                               .answers = lists};
@@ -123,7 +120,7 @@ static fb_status cpu_graph(const fb_index *head, size_t k, fb_share share, fb_ne
     if (head->original || share.count > 1)
         fb_heap_clear(lists, head->rows.rows * k);
     const fb_search search = {.index = index,
-                              .threads = fb_context_threads(context).count,
+                              .threads = fb_context_threads(context),
                               .question = FB_GRAPH,
                               .k = k,
                               .share = share,
@@ -144,7 +141,7 @@ static fb_status cpu_outside(const fb_index *head, const fb_outside_query *query
     uint32_t *by_node = fb_arena_alloc(&arena, index->tree.node_count, sizeof *by_node);
     const fb_search search = {
         .index = index,
-        .threads = fb_context_threads(context).count,
+        .threads = fb_context_threads(context),
         .question = FB_OUTSIDE,
         .k = 1,
         .answers = fb_arena_alloc(&arena, head->rows.rows, sizeof(fb_neighbor)),
@@ -201,7 +198,7 @@ static fb_status cpu_cheapest(const fb_index *head, const fb_cheapest_query *que
     const double start = fb_now();
     const fb_cpu_index *index = (const fb_cpu_index *)head;
     const fb_search search = {.index = index,
-                              .threads = fb_context_threads(context).count,
+                              .threads = fb_context_threads(context),
                               .costs = (const fb_cpu_costs *)query->costs,
                               .question = FB_CHEAPEST,
                               .k = 1,
@@ -228,6 +225,7 @@ static const fb_index_ops ops = {
 
 static fb_status cpu_check(const fb_index_options *options, fb_error *error)
 {
+    FB_TRY(fb_strategy_check(options->route, NULL, error));
     return fb_check_kernel_name(fb_cpu_kernel_names, options->kernel, error);
 }
 
@@ -237,11 +235,12 @@ static fb_status cpu_build(fb_matrix rows, const fb_index_options *options, fb_i
     const double start = fb_now();
     const fb_cpu_kernels *kernels;
     FB_TRY(fb_cpu_kernels_find(options->kernel, &kernels, error));
+    FB_TRY(fb_strategy_check(options->route, kernels, error));
     fb_cpu_index *index = malloc(sizeof *index);
     if (!index)
         return FB_OUT_OF_MEMORY(error);
     *index = (fb_cpu_index){.head = {&ops, &fb_metrics[options->metric], rows}, .kernels = kernels};
-    if (!fb_cpu_index_build(index, options->distinct, fb_context_threads(context).count)) {
+    if (!fb_cpu_index_build(index, options, fb_context_threads(context))) {
         cpu_free(&index->head);
         return FB_OUT_OF_MEMORY(error);
     }

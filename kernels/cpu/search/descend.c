@@ -1,10 +1,8 @@
-/* Search through the kd-tree, for data with few effective dimensions.
- *
- * Up to 64 near queries go down together. Each scores its own leaf first, for a tight limit; then
+/* Up to 64 near queries go down together. Each scores its own leaf first, for a tight limit; then
  * each node's box sends on only the queries that could still have a hit inside. */
-#include "cpu/search/shortlist.h"
+#include "cpu/search/descend.h"
 
-#include <omp.h>
+#include "cpu/search/shortlist.h"
 
 typedef struct {
     fb_hits hits;
@@ -142,26 +140,34 @@ static void search_group(group *queries)
     }
 }
 
+static void search_groups(void *state, size_t first, size_t end, int thread)
+{
+    group *queries = (group *)state + thread;
+    const fb_share share = queries->search->share;
+    for (size_t i = first; i < end; i++) {
+        queries->first = i * FB_PANEL;
+        if (i % share.count == share.index)
+            search_group(queries);
+    }
+}
+
 bool fb_descend(const fb_search *search)
 {
-    const size_t groups = fb_divide_up(search->queries.count, FB_PANEL);
-    bool allocated = true;
-#pragma omp parallel num_threads(search->threads) reduction(&& : allocated) if (groups > 1)
-    {
-        fb_arena arena = {0};
-        group queries = {.search = search, .list_bytes = fb_shortlist_bytes(search)};
-        queries.points =
-            fb_arena_alloc(&arena, search->index->coding.grid.words, FB_PANEL * sizeof(int32_t));
-        queries.lists = fb_arena_alloc(&arena, FB_PANEL, queries.list_bytes);
-        queries.scratch = fb_arena_alloc(&arena, fb_shortlist_scratch(search), sizeof(fb_neighbor));
-        allocated = !arena.failed;
-#pragma omp for schedule(dynamic)
-        for (size_t i = search->share.index; i < groups; i += search->share.count) {
-            queries.first = i * FB_PANEL;
-            if (allocated)
-                search_group(&queries);
-        }
-        fb_arena_free(&arena);
-    }
+    const size_t count = fb_divide_up(search->queries.count, FB_PANEL);
+    const size_t threads = fb_min_size((size_t)search->threads.count, count);
+    const size_t words = search->index->coding.grid.words, list_bytes = fb_shortlist_bytes(search);
+    fb_arena arena = {0};
+    group *groups = fb_arena_alloc(&arena, threads, sizeof *groups);
+    for (size_t i = 0; groups && i < threads; i++)
+        groups[i] = (group){
+            .search = search,
+            .points = fb_arena_alloc(&arena, words, FB_PANEL * sizeof(int32_t)),
+            .lists = fb_arena_alloc(&arena, FB_PANEL, list_bytes),
+            .list_bytes = list_bytes,
+            .scratch = fb_arena_alloc(&arena, fb_shortlist_scratch(search), sizeof(fb_neighbor))};
+    const bool allocated = !arena.failed;
+    if (allocated)
+        fb_parallel_for(search->threads, count, 1, search_groups, groups);
+    fb_arena_free(&arena);
     return allocated;
 }

@@ -9,7 +9,7 @@ typedef enum { FB_NEAREST, FB_GRAPH, FB_OUTSIDE, FB_CHEAPEST } fb_question;
 typedef struct {
     const fb_cpu_index *index;
     const fb_cpu_costs *costs; /* FB_CHEAPEST */
-    int threads;
+    fb_threads threads;
     fb_question question;
     size_t k;
     fb_share share;
@@ -21,10 +21,6 @@ typedef struct {
     const uint32_t *components, *slot_components, *node_components;
     uint32_t *bounds; /* float bits by component, lowered as edges are found */
 } fb_search;
-
-/* Both return false if memory ran out. */
-bool fb_sweep(const fb_search *search);
-bool fb_descend(const fb_search *search);
 
 /* Fills in all but the limits for the queries from `first` on, and returns those that exist. */
 uint64_t fb_search_probes(const fb_search *search, size_t first, fb_probes *probes);

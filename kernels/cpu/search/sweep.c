@@ -1,11 +1,9 @@
-/* Search by scoring every panel, for data that no tree can prune.
- *
- * Work is cut into squares of four panels by four, which stay in the cache. In a graph each square
+/* Work is cut into squares of four panels by four, which stay in the cache. In a graph each square
  * is scored once, and feeds the shortlists of its rows and of its columns; those near the diagonal
  * come first, since near rows set tight limits early. A lock guards each panel's shortlists. */
-#include "cpu/search/shortlist.h"
+#include "cpu/search/sweep.h"
 
-#include <omp.h>
+#include "cpu/search/shortlist.h"
 
 enum { BAND = 4 };
 
@@ -15,7 +13,9 @@ typedef struct {
     char *lists;
     size_t list_bytes;
     int32_t *limits; /* read without the lock: a stale limit is only looser */
-    omp_lock_t *locks;
+    fb_spinlock *locks;
+    fb_neighbor *scratch;
+    size_t bands, query_bands, step;
 } sweep_state;
 
 typedef struct {
@@ -51,7 +51,7 @@ static void offer_to_queries(const sweep_state *sweep, workspace *work, size_t q
 {
     const fb_search *search = sweep->search;
     const bool diagonal = search->question == FB_GRAPH && query_panel == panel;
-    omp_set_lock(&sweep->locks[query_panel]);
+    fb_spin_lock(&sweep->locks[query_panel]);
     for (; found; found &= found - 1) {
         const int lane = __builtin_ctzll(found);
         const uint64_t lanes = work->hits.for_query[lane] & ~((uint64_t)diagonal << lane);
@@ -60,7 +60,7 @@ static void offer_to_queries(const sweep_state *sweep, workspace *work, size_t q
                 offer(sweep, query_panel * FB_PANEL + (size_t)lane, work->hits.scores[lane],
                       search->index->coded.rows + panel * FB_PANEL, lanes, work->scratch);
     }
-    omp_unset_lock(&sweep->locks[query_panel]);
+    fb_spin_unlock(&sweep->locks[query_panel]);
 }
 
 static void offer_to_columns(const sweep_state *sweep, workspace *work, size_t query_panel,
@@ -77,7 +77,7 @@ static void offer_to_columns(const sweep_state *sweep, workspace *work, size_t q
     }
     if (!wanting)
         return;
-    omp_set_lock(&sweep->locks[panel]);
+    fb_spin_lock(&sweep->locks[panel]);
     for (; wanting; wanting &= wanting - 1) {
         const int column = __builtin_ctzll(wanting);
         int32_t scores[FB_PANEL];
@@ -87,7 +87,7 @@ static void offer_to_columns(const sweep_state *sweep, workspace *work, size_t q
                                             sweep->search->queries.rows + query_panel * FB_PANEL,
                                             senders[column], work->scratch);
     }
-    omp_unset_lock(&sweep->locks[panel]);
+    fb_spin_unlock(&sweep->locks[panel]);
 }
 
 static void score_tile(const sweep_state *sweep, workspace *work, size_t query_panel, size_t panel)
@@ -143,34 +143,47 @@ static size_t scattering_step(size_t bands)
     }
 }
 
-static void run(const sweep_state *sweep, fb_neighbor *scratch)
+static fb_neighbor *scratch_of(const sweep_state *sweep, int thread)
 {
+    return sweep->scratch + fb_shortlist_scratch(sweep->search) * (size_t)thread;
+}
+
+static void start_lists(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const sweep_state *sweep = state;
     const fb_search *search = sweep->search;
-    const bool graph = search->question == FB_GRAPH;
-    const size_t bands = fb_divide_up(search->index->panel_count, BAND);
-    const size_t query_bands = fb_divide_up(sweep->query_panels, BAND);
-    const size_t squares = graph ? bands * (bands + 1) / 2 : bands * query_bands;
-    const size_t step = scattering_step(bands), slots = sweep->query_panels * FB_PANEL;
-    workspace work;
-    work.scratch = scratch;
-#pragma omp for schedule(static)
-    for (size_t query = 0; query < slots; query++) {
+    for (size_t query = first; query < end; query++) {
         const bool present =
             query < search->queries.count && search->queries.rows[query] != FB_NO_ROW;
         fb_shortlist_start(search, list_of(sweep, query), query);
         sweep->limits[query] = present ? search->index->coding.no_limit : -1;
     }
-    /* Square number `bands * offset + i` joins band i to the one `offset` further on, in a ring. */
-#pragma omp for schedule(dynamic)
-    for (size_t square = search->share.index; square < squares; square += search->share.count) {
-        const size_t query_band = square % query_bands, offset = square / query_bands;
-        score_square(sweep, &work, query_band,
-                     (graph ? query_band + offset : offset * step) % bands);
+}
+
+/* Square number `bands * offset + i` joins band i to the one `offset` further on, in a ring. */
+static void score_squares(void *state, size_t first, size_t end, int thread)
+{
+    const sweep_state *sweep = state;
+    const fb_search *search = sweep->search;
+    workspace work;
+    work.scratch = scratch_of(sweep, thread);
+    for (size_t square = first; square < end; square++) {
+        const size_t query_band = square % sweep->query_bands, offset = square / sweep->query_bands;
+        const size_t band =
+            search->question == FB_GRAPH ? query_band + offset : offset * sweep->step;
+        if (square % search->share.count == search->share.index)
+            score_square(sweep, &work, query_band, band % sweep->bands);
     }
-#pragma omp for schedule(dynamic, 16)
-    for (size_t query = 0; query < search->queries.count; query++) {
-        if (search->queries.rows[query] != FB_NO_ROW)
-            fb_shortlist_finish(search, list_of(sweep, query), sweep->limits[query], scratch);
+}
+
+static void finish_lists(void *state, size_t first, size_t end, int thread)
+{
+    const sweep_state *sweep = state;
+    for (size_t query = first; query < end; query++) {
+        if (sweep->search->queries.rows[query] != FB_NO_ROW)
+            fb_shortlist_finish(sweep->search, list_of(sweep, query), sweep->limits[query],
+                                scratch_of(sweep, thread));
     }
 }
 
@@ -178,25 +191,28 @@ bool fb_sweep(const fb_search *search)
 {
     const size_t panels = fb_divide_up(search->queries.count, FB_PANEL);
     const size_t list_bytes = fb_shortlist_bytes(search), room = fb_shortlist_scratch(search);
-    const int threads = search->threads;
+    const size_t bands = fb_divide_up(search->index->panel_count, BAND);
+    const fb_threads threads = search->threads;
     fb_arena arena = {0};
-    const sweep_state sweep = {
+    sweep_state sweep = {
         .search = search,
         .query_panels = panels,
         .lists = fb_arena_alloc(&arena, panels * FB_PANEL, list_bytes),
         .list_bytes = list_bytes,
         .limits = fb_arena_alloc(&arena, panels * FB_PANEL, sizeof(int32_t)),
-        .locks = fb_arena_alloc(&arena, panels, sizeof(omp_lock_t)),
+        .locks = fb_arena_zero(&arena, panels, sizeof(fb_spinlock)),
+        .scratch = fb_arena_alloc(&arena, room, (size_t)threads.count * sizeof(fb_neighbor)),
+        .bands = bands,
+        .query_bands = fb_divide_up(panels, BAND),
+        .step = scattering_step(bands),
     };
-    fb_neighbor *scratch = fb_arena_alloc(&arena, room, (size_t)threads * sizeof *scratch);
+    const size_t squares =
+        search->question == FB_GRAPH ? bands * (bands + 1) / 2 : bands * sweep.query_bands;
     const bool allocated = !arena.failed;
     if (allocated) {
-        for (size_t panel = 0; panel < panels; panel++)
-            omp_init_lock(&sweep.locks[panel]);
-#pragma omp parallel num_threads(threads)
-        run(&sweep, scratch + room * (size_t)omp_get_thread_num());
-        for (size_t panel = 0; panel < panels; panel++)
-            omp_destroy_lock(&sweep.locks[panel]);
+        fb_parallel_for(threads, panels * FB_PANEL, 1024, start_lists, &sweep);
+        fb_parallel_for(threads, squares, 1, score_squares, &sweep);
+        fb_parallel_for(threads, search->queries.count, 16, finish_lists, &sweep);
     }
     fb_arena_free(&arena);
     return allocated;

@@ -11,7 +11,7 @@ if [ "${major:-0}" -lt 12 ]; then
     exit 1
 fi
 
-if ! said=$("$nvcc" -std=c++17 -Xcompiler=-fPIC,-fopenmp -c "$(dirname "$0")/probe.cu" -o "$2" 2>&1)
+if ! said=$("$nvcc" -std=c++17 -Xcompiler=-fPIC -c "$(dirname "$0")/probe.cu" -o "$2" 2>&1)
 then
     echo "$nvcc cannot compile; it needs a g++ of a version that it supports, which NVCC_CCBIN" \
         "can name. It says:" >&2

@@ -12,7 +12,7 @@ cudart = toolkit.stdout().strip()
 unusable = toolkit.stderr().strip()
 if toolkit.returncode() == 0
   links = cc.links('void launch_probe(void); int main(void) { launch_probe(); }',
-    args: [probe, cudart, cuda_libraries, '-fopenmp'], name: 'Code from nvcc')
+    args: [probe, cudart, cuda_libraries], name: 'Code from nvcc')
   unusable = links ? '' : 'the C compiler cannot link what nvcc makes; use one GCC for both'
 endif
 if toolkit.returncode() != 0 or not links
@@ -33,7 +33,7 @@ gpu_targets = chosen.stdout().split()
 ptx_target = '75'
 
 nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--fmad=false', '--extended-lambda', '--threads=2',
-  '-Xcompiler=-fPIC,-fopenmp,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra',
+  '-Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra',
   '-Xfatbin=-compress-all', '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_target)]
 foreach target : gpu_targets
   # Hopper's warpgroup instructions need the target 90a.

@@ -1,7 +1,6 @@
 /* Built at configuration, to learn whether nvcc, its host compiler and its headers work together.
  */
 #include <cub/version.cuh>
-#include <omp.h>
 #include <vector>
 
 __global__ void probe(int *threads)
@@ -11,6 +10,6 @@ __global__ void probe(int *threads)
 
 extern "C" void launch_probe(void)
 {
-    std::vector<int> threads(omp_get_max_threads());
+    std::vector<int> threads(1);
     probe<<<1, 1>>>(threads.data());
 }
