@@ -19,6 +19,7 @@ driver_sources += files(
   'neighbors/knn_inputs.c',
   'neighbors/recall.c',
   'neighbors/recall_truth.c',
+  'neighbors/search.c',
   'presentation.c',
   'rank/inputs.c',
   'rank/keys.c',

@@ -47,6 +47,12 @@ void fb_variant_add_param(fb_variant *variant, const char *name, const char *val
         fb_add_word(variant->shaping, sizeof variant->shaping, "%s=%s", name, value);
 }
 
+void fb_poison(void *bytes, size_t size)
+{
+    if (bytes)
+        memset(bytes, 0xff, size);
+}
+
 void fb_outcome_trace(fb_outcome *outcome, const char *step, const fb_trace *trace)
 {
     if (!strstr(outcome->kernel_path, trace->path))

@@ -122,6 +122,9 @@ void fb_outcome_trace(fb_outcome *outcome, const char *step, const fb_trace *tra
 void fb_outcome_agree(fb_outcome *outcome, const char *name, const char *digest);
 void fb_outcome_agree_roughly(fb_outcome *outcome, const char *name, double value);
 
+/* Fills memory, which may be NULL, with bits that are NaN as numbers and out of range as rows. */
+void fb_poison(void *bytes, size_t size);
+
 #define FB_REFERENCE_MARK "reference"
 
 /* Marks a plain reference implementation, which is believed when methods disagree. */
@@ -163,6 +166,10 @@ typedef struct fb_study {
 
     /* Makes the cell's input, such as a split; timed as prepare_s. */
     fb_status (*prepare)(void *state, const fb_cell *cell, fb_error *error);
+
+    /* Overwrites, with fb_poison, all that holds an answer, so that no run can pass on the last
+     * one's. Called before each run, and before each `discard`. */
+    void (*poison)(void *state);
 
     /* Does the work once, and times it. Called again for each warm-up and repeat. */
     fb_status (*measure)(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error);

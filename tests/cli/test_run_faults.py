@@ -262,3 +262,8 @@ def test_parts_with_other_parameters_are_not_merged(lab, forestbench):
         lab.run(*keys, methods="knn-mpi")
     done = forestbench("merge", *parts, "--out", lab.folder / "merged", status=2)
     assert "other parameters" in done.stderr
+
+
+def test_an_answer_left_from_the_warm_up_does_not_pass(lab):
+    lab.run(methods="answers-once", rounds=1, train_percent=50, status=1)
+    assert lab.column("status") in (["wrong"], ["failed"])

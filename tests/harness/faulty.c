@@ -89,6 +89,9 @@ static fb_status train(fb_trained *trained, fb_context *context, fb_error *error
 static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                         fb_context *context, fb_error *error)
 {
+    static size_t lazy_calls;
+    if (is_fault(trained, "answers-once") && lazy_calls++ > 0)
+        return FB_OK;
     FB_TRY(fb_learner_supervised.search(trained, queries, found, context, error));
     /* One query in all: a spot check is unlikely to meet it, and a digest must. */
     if (is_fault(trained, "wrong-once"))
@@ -111,7 +114,7 @@ static const fb_method faulty_methods[] = {
     FAULTY("crashes"),      FAULTY("gets-killed"),   FAULTY("hangs"),
     FAULTY("loses-device"), FAULTY("lacks-memory"),  FAULTY("lacks-hardware"),
     FAULTY("wrong-cost"),   FAULTY("wrong-cycle"),   FAULTY("wrong-tree"),
-    FAULTY("wrong-once"),   FAULTY("wrong-winners"),
+    FAULTY("wrong-once"),   FAULTY("wrong-winners"), FAULTY("answers-once"),
 };
 
 fb_status find_faulty(const char *name, const fb_method **method, fb_error *error)

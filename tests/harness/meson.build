@@ -1,4 +1,4 @@
-foreach topic : ['checks', 'plan', 'table']
+foreach topic : ['checks', 'plan', 'studies', 'table']
   test('harness-' + topic, executable('test-harness-' + topic, 'test_@0@.c'.format(topic),
     dependencies: [driver_dep, test_deps]), suite: 'unit')
 endforeach

@@ -66,7 +66,10 @@ static void announce(const worker *self, fb_stage stage)
 
 static void discard(const worker *self)
 {
-    if (self->state && self->study->discard)
+    if (!self->state)
+        return;
+    self->study->poison(self->state);
+    if (self->study->discard)
         self->study->discard(self->state);
 }
 

@@ -123,6 +123,27 @@ fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selec
     return check_values(&state->train, &state->test, error);
 }
 
+static void poison_answers(fb_classifying *state)
+{
+    if (state->found)
+        fb_poison(state->found,
+                  state->test.rows * fb_trained_width(&state->trained) * sizeof *state->found);
+    fb_poison(state->predicted, state->test.rows * sizeof *state->predicted);
+}
+
+/* The next model is likely to get this one's memory. */
+void fb_classify_poison(void *opaque)
+{
+    fb_classifying *state = opaque;
+    poison_answers(state);
+    const fb_trained *trained = &state->trained;
+    fb_word_array arrays[FB_CODEC_ARRAYS];
+    const bool listed =
+        trained->state && trained->learner->file && trained->learner->file->list_arrays;
+    for (size_t i = listed ? trained->learner->file->list_arrays(trained, arrays) : 0; i-- > 0;)
+        fb_poison(arrays[i].words, arrays[i].count * sizeof(uint32_t));
+}
+
 static fb_status train(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
                        fb_error *error)
 {
@@ -144,11 +165,12 @@ static fb_status predict(fb_classifying *state, const fb_cell *cell, fb_outcome 
                          fb_error *error)
 {
     const fb_matrix queries = fb_dataset_matrix(&state->test);
-    const double start = fb_now();
     state->found = fb_alloc(queries.rows, fb_trained_width(&state->trained) * sizeof *state->found);
     state->predicted = fb_alloc(queries.rows, sizeof *state->predicted);
     if (!state->found || !state->predicted)
         return FB_OUT_OF_MEMORY(error);
+    poison_answers(state);
+    const double start = fb_now();
     FB_TRY(fb_trained_predict(&state->trained, queries, state->found, state->predicted,
                               cell->context, error));
     outcome->values[PREDICT_S] = fb_now() - start;

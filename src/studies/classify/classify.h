@@ -36,6 +36,7 @@ fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test,
 extern const fb_column fb_classify_columns[];
 
 /* The rest of an fb_study. */
+void fb_classify_poison(void *opaque);
 fb_status fb_classify_measure(void *opaque, const fb_cell *cell, fb_outcome *outcome,
                               fb_error *error);
 fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outcome,

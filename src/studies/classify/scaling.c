@@ -200,6 +200,7 @@ const fb_study fb_study_scaling = {
     .state_size = sizeof(fb_classifying),
     .start = fb_method_variant_start,
     .prepare = prepare,
+    .poison = fb_classify_poison,
     .measure = fb_classify_measure,
     .check = fb_classify_check,
     .discard = fb_classify_discard,

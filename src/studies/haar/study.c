@@ -124,6 +124,14 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
     return fb_detector_run(&work->detector, first, &work->boxes, &(fb_trace){0}, error);
 }
 
+static void poison(void *state)
+{
+    haar_state *work = state;
+    fb_poison(work->boxes.items, work->boxes.count * sizeof *work->boxes.items);
+    fb_poison(&work->boxes.windows, sizeof work->boxes.windows);
+    fb_poison(work->detector.hits.items, work->detector.hits.capacity * sizeof(fb_haar_hit));
+}
+
 static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
 {
     haar_state *work = state;
@@ -231,6 +239,7 @@ const fb_study fb_study_haar = {
     .state_size = sizeof(haar_state),
     .start = start,
     .prepare = prepare,
+    .poison = poison,
     .measure = measure,
     .check = check,
     .release = release,

@@ -1,19 +1,15 @@
 /* The study of Meyer, Zola and Pozo: points per second against recall, for a kNN graph or for
  * queries. `recall-scaling` runs the same cells on samples of growing size. */
-#include "core/clock.h"
 #include "core/random.h"
 #include "data/split.h"
-#include "methods/trained.h"
 #include "metric/check.h"
-#include "studies/checks/checks.h"
 #include "studies/classify/classify.h"
 #include "studies/common/inputs.h"
 #include "studies/common/variants.h"
-#include "studies/external/external.h"
 #include "studies/neighbors/recall_truth.h"
+#include "studies/neighbors/search.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { SIZES, K, QUERIES, RECALL_ROWS };
 
@@ -33,15 +29,15 @@ static const fb_option keys[] = {
 
 enum { K_AXIS, SIZE_AXIS };
 
-enum { ROWS, POINTS, BUILD_S, SEARCH_S, TOTAL_S, KERNEL_S, POINTS_PER_S, RECALL, SAMPLED_ROWS };
+enum { ROWS, POINTS, POINTS_PER_S = FB_SEARCH_COLUMNS, RECALL, SAMPLED_ROWS };
 
 static const fb_column columns[] = {
     [ROWS] = {.name = "rows"},
     [POINTS] = {.name = "points"},
-    [BUILD_S] = {"build_s", "Building time", FB_SECONDS, FB_MEDIAN_AND_SD},
-    [SEARCH_S] = {"search_s", "Searching time", FB_SECONDS, FB_MEDIAN_AND_SD},
-    [TOTAL_S] = {"total_s", "Building and searching time", FB_SECONDS, FB_MEDIAN_AND_SD},
-    [KERNEL_S] = {"kernel_s", "Kernel time", FB_SECONDS, FB_MEDIAN},
+    [FB_SEARCH_BUILD_S] = {"build_s", "Building time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [FB_SEARCH_SEARCH_S] = {"search_s", "Searching time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [FB_SEARCH_TOTAL_S] = {"total_s", "Building and searching time", FB_SECONDS, FB_MEDIAN_AND_SD},
+    [FB_SEARCH_KERNEL_S] = {"kernel_s", "Kernel time", FB_SECONDS, FB_MEDIAN},
     [POINTS_PER_S] = {"points_per_s", "Points per second", FB_NUMBER, FB_MEDIAN},
     [RECALL] = {"recall", "Recall", FB_FRACTION, FB_LAST_VALUE},
     [SAMPLED_ROWS] = {"recall_rows", "Lists that recall was measured on", FB_NUMBER, FB_LAST_VALUE},
@@ -57,44 +53,13 @@ enum { RULE_PART, DATA_PART, TEST_PART = DATA_PART + FB_DATASET_PARTS };
 
 typedef struct {
     fb_classifying work; /* its test rows are the queries; with none, the graph is wanted */
-    fb_neighbor *lists;
+    fb_search_task task;
     fb_truth truth;
 } recall_state;
 
-static void drop_default_k(char *params)
-{
-    static const char word[] = "k=1";
-    const size_t length = sizeof word - 1;
-    if (strncmp(params, word, length) != 0)
-        return;
-    const char *rest = params + length + (params[length] == ' ');
-    memmove(params, rest, strlen(rest) + 1);
-}
-
-/* Here k belongs to the question, not to the method. */
 static fb_status list_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
-    const fb_setting *k = fb_section_find(section, "k");
-    if (k)
-        return FB_FAIL(error, FB_INVALID,
-                       "%s: all methods of a recall study get the same k; set it in [experiment]",
-                       k->origin);
-    const size_t first = variants->count;
-    FB_TRY(fb_method_variants(section, variants, error));
-    for (size_t i = first; i < variants->count; i++) {
-        fb_variant *variant = &variants->items[i];
-        if (fb_variant_is_external(variant))
-            continue;
-        const fb_method *method;
-        FB_TRY(fb_method_find(variant->algorithm, &method, error));
-        if (!(method->learner->abilities & FB_FINDS_NEIGHBORS))
-            return FB_FAIL(error, FB_INVALID,
-                           "%s: %s finds no neighbours; use a knn or rsfk method, or a command",
-                           section->origin, method->info.name);
-        drop_default_k(variant->params);
-        drop_default_k(variant->shaping);
-    }
-    return FB_OK;
+    return fb_search_variants(section, false, variants, error);
 }
 
 /* A size of 0 stands for all the rows that are not queries. */
@@ -222,59 +187,23 @@ static fb_status prepare(void *opaque, const fb_cell *cell, fb_error *error)
                          queries.rows ? &queries : NULL, (size_t)cell->point.axes[K_AXIS],
                          rule->recall_rows, fb_seed_for(seed, 1), cell->variant.gpu, cell->context,
                          error));
-    free(state->lists);
-    state->lists = fb_alloc(state->truth.queries.rows, state->truth.k * sizeof *state->lists);
-    return state->lists ? FB_OK : FB_OUT_OF_MEMORY(error);
+    return fb_search_prepare(&state->task, state->truth.rows, queries.rows ? &queries : NULL,
+                             state->truth.k, error);
 }
 
-static const fb_matrix *queries_of(const recall_state *state)
+static void poison(void *opaque)
 {
-    return state->work.test.rows ? &state->truth.queries : NULL;
-}
-
-static fb_status run_method(recall_state *state, const fb_cell *cell, fb_outcome *outcome,
-                            fb_error *error)
-{
-    const fb_method *method;
-    FB_TRY(fb_method_find(cell->variant.algorithm, &method, error));
-    fb_params params = cell->variant.values;
-    params.k = state->truth.k;
-    fb_trained *trained = &state->work.trained;
-    const double began = fb_now();
-    FB_TRY(fb_trained_fit(trained, method, &params, state->truth.rows, NULL, cell->context, error));
-    const double built = fb_now();
-    const fb_trace building = fb_context_take_trace(cell->context);
-    FB_TRY(fb_trained_search(trained, queries_of(state), state->lists, cell->context, error));
-    outcome->values[SEARCH_S] = fb_now() - built;
-    outcome->values[BUILD_S] = built - began;
-    const fb_trace searching = fb_context_take_trace(cell->context);
-    if (method->info.gpu)
-        outcome->values[KERNEL_S] = building.kernel_s + searching.kernel_s;
-    fb_outcome_trace(outcome, "build", &building);
-    fb_outcome_trace(outcome, "search", &searching);
-    return FB_OK;
+    fb_search_poison(&((recall_state *)opaque)->task);
 }
 
 static fb_status measure(void *opaque, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
 {
-    recall_state *state = opaque;
-    const fb_truth *truth = &state->truth;
+    fb_search_task *task = &((recall_state *)opaque)->task;
+    FB_TRY(fb_search_measure(task, cell, outcome, error));
     double *values = outcome->values;
-    /* No method may pass on the answer that the one before it left behind. */
-    memset(state->lists, 0xff, truth->queries.rows * truth->k * sizeof *state->lists);
-    if (fb_variant_is_external(&cell->variant)) {
-        fb_external_times times;
-        FB_TRY(fb_external_neighbors(cell, truth->rows, queries_of(state), truth->k, state->lists,
-                                     &times, outcome, error));
-        values[BUILD_S] = times.train_s;
-        values[SEARCH_S] = times.predict_s;
-    } else {
-        FB_TRY(run_method(state, cell, outcome, error));
-    }
-    values[ROWS] = (double)truth->rows.rows;
-    values[POINTS] = (double)truth->queries.rows;
-    values[TOTAL_S] = values[BUILD_S] + values[SEARCH_S];
-    const double seconds = queries_of(state) ? values[SEARCH_S] : values[TOTAL_S];
+    values[ROWS] = (double)task->rows.rows;
+    values[POINTS] = (double)task->queries.rows;
+    const double seconds = values[task->graph ? FB_SEARCH_TOTAL_S : FB_SEARCH_SEARCH_S];
     values[POINTS_PER_S] = seconds > 0 ? values[POINTS] / seconds : NAN;
     return FB_OK;
 }
@@ -282,26 +211,14 @@ static fb_status measure(void *opaque, const fb_cell *cell, fb_outcome *outcome,
 static fb_status check(void *opaque, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
 {
     const recall_state *state = opaque;
-    const fb_method *method = state->work.trained.method; /* NULL for a command */
-    const bool exact = method && method->agreement != FB_APPROXIMATE;
-    if (method && fb_method_is_reference(method))
-        fb_outcome_reference(outcome);
-    if (!*outcome->wrong)
-        FB_TRY(fb_check_neighbors(state->truth.rows, queries_of(state), state->truth.k,
-                                  state->lists, exact, fb_seed_for(cell->seed, cell->round),
-                                  outcome, error));
+    FB_TRY(fb_search_verify(&state->task, cell, outcome, error));
     if (*outcome->wrong)
         return FB_OK;
-    outcome->values[RECALL] = fb_truth_recall(&state->truth, state->lists);
+    outcome->values[RECALL] = fb_truth_recall(&state->truth, state->task.lists);
     outcome->values[SAMPLED_ROWS] = (double)state->truth.count;
-    if (exact && outcome->values[RECALL] < 1)
+    if (fb_search_is_exact(&state->task) && outcome->values[RECALL] < 1)
         fb_outcome_wrong(outcome, "an exact method has a recall of %.6f", outcome->values[RECALL]);
     return FB_OK;
-}
-
-static void discard(void *opaque)
-{
-    fb_classify_discard(&((recall_state *)opaque)->work);
 }
 
 static void release(void *opaque)
@@ -309,8 +226,7 @@ static void release(void *opaque)
     recall_state *state = opaque;
     fb_classify_release(&state->work);
     fb_truth_free(&state->truth);
-    free(state->lists);
-    state->lists = NULL;
+    fb_search_free(&state->task);
 }
 
 /* clang-format off */
@@ -319,7 +235,7 @@ static void release(void *opaque)
 #define CELLS                                                                                      \
     .columns = columns, .variants = list_variants, .locate = fb_source_locate, .load = load,       \
     .state_size = sizeof(recall_state), .start = fb_method_variant_start, .prepare = prepare,      \
-    .measure = measure, .check = check, .discard = discard, .release = release
+    .poison = poison, .measure = measure, .check = check, .release = release
 /* clang-format on */
 
 static const fb_presentation trade_off = {

@@ -124,6 +124,14 @@ static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
     return FB_OK;
 }
 
+static void poison(void *state)
+{
+    const fb_rank_history *history = &((rank_state *)state)->history;
+    const size_t entries = history->generations + 1;
+    fb_poison(history->records, entries * sizeof *history->records);
+    fb_poison(history->weights, entries * history->factors * sizeof *history->weights);
+}
+
 static fb_status measure(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
 {
     rank_state *work = state;
@@ -228,6 +236,7 @@ const fb_study fb_study_ranking = {
     .state_size = sizeof(rank_state),
     .start = start,
     .prepare = prepare,
+    .poison = poison,
     .measure = measure,
     .check = check,
     .discard = discard,
