@@ -150,7 +150,34 @@ static void assert_outside(const char *input, code_path path, const fb_outside_q
     }
 }
 
-static void check_outside(awkward_input input, uint32_t component_count, size_t most_asked)
+/* A few cost levels, on the scale of the nearest distances, so that they tie and matter. */
+static float *make_costs(fb_matrix rows)
+{
+    float *costs = must_alloc(rows.rows, sizeof *costs);
+    fb_neighbor levels[30];
+    fb_random random = {rows.rows};
+    fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(rows, rows.rows / 2), FB_NO_ROW,
+                     FB_COUNT(levels), levels);
+    for (size_t row = 0; row < rows.rows; row++)
+        costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
+    return costs;
+}
+
+static void ask_outside(code_path path, fb_matrix rows, fb_outside_query query, const float *costs,
+                        fb_neighbor *found)
+{
+    fb_index *index = build_on_path(path, rows);
+    fb_row_costs *built = NULL;
+    if (costs)
+        assert_ok(index->ops->build_costs(index, costs, &built, &test_context, &test_error));
+    query.costs = built;
+    assert_ok(index->ops->outside(index, &query, found, &test_context, &test_error));
+    fb_row_costs_free(index, built);
+    fb_index_free(index);
+}
+
+static void check_outside(awkward_input input, uint32_t component_count, size_t most_asked,
+                          const float *costs)
 {
     const size_t rows = input.rows.rows;
     fb_arena arena = {0};
@@ -165,15 +192,11 @@ static void check_outside(awkward_input input, uint32_t component_count, size_t 
         asked[row] = (uint32_t)rows - 1 - row;
     }
     const fb_outside_query query = {components, bounds, asked, fb_min_size(rows, most_asked), NULL};
-    fb_index *index = build_on_path(plain, input.rows);
-    assert_ok(index->ops->outside(index, &query, expected, &test_context, &test_error));
-    fb_index_free(index);
+    ask_outside(plain, input.rows, query, costs, expected);
     bounds[components[asked[0]]] = expected[0].distance;
     for (size_t p = 0; p < code_path_count; p++) {
-        index = build_on_path(code_paths[p], input.rows);
-        assert_ok(index->ops->outside(index, &query, found, &test_context, &test_error));
+        ask_outside(code_paths[p], input.rows, query, costs, found);
         assert_outside(input.name, code_paths[p], &query, found, expected);
-        fb_index_free(index);
     }
     fb_arena_free(&arena);
 }
@@ -183,38 +206,49 @@ static void nearest_outside_a_component(void **state)
     (void)state;
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
-        check_outside(input, 10, 300);
+        float *costs = make_costs(input.rows);
+        check_outside(input, 10, 300, NULL);
+        check_outside(input, 3, 100, costs);
+        free(costs);
         awkward_free(&input);
     }
+}
+
+/* Answers the queries twice: freely, and then each with a group barred. */
+static void ask_cheapest(code_path path, awkward_input input, const float *costs,
+                         const uint32_t *barred, fb_neighbor *found)
+{
+    fb_index *index = build_on_path(path, input.rows);
+    fb_row_costs *built;
+    assert_ok(index->ops->build_costs(index, costs, &built, &test_context, &test_error));
+    fb_cheapest_query query = {.queries = input.queries, .costs = built};
+    assert_ok(index->ops->cheapest(index, &query, found, &test_context, &test_error));
+    query.groups = (const uint32_t *)input.labels;
+    query.barred = barred;
+    assert_ok(index->ops->cheapest(index, &query, found + input.queries.rows, &test_context,
+                                   &test_error));
+    fb_row_costs_free(index, built);
+    fb_index_free(index);
 }
 
 static void check_cheapest(awkward_input input)
 {
     const fb_matrix rows = input.rows, queries = input.queries;
-    float *costs = must_alloc(rows.rows, sizeof *costs);
-    fb_neighbor *expected = must_alloc(2 * queries.rows, sizeof *expected);
-    fb_neighbor *found = expected + queries.rows;
-
-    /* A few cost levels, on the scale of the nearest distances, so that they tie and matter. */
-    fb_neighbor levels[30];
-    fb_random random = {rows.rows};
-    fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(rows, rows.rows / 2), FB_NO_ROW,
-                     FB_COUNT(levels), levels);
-    for (size_t row = 0; row < rows.rows; row++)
-        costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
+    float *costs = make_costs(rows);
+    uint32_t *barred = must_alloc(queries.rows, sizeof *barred);
+    fb_neighbor *expected = must_alloc(4 * queries.rows, sizeof *expected);
+    fb_neighbor *found = expected + 2 * queries.rows;
+    for (size_t q = 0; q < queries.rows; q++)
+        barred[q] = q % 4 == 1;
+    ask_cheapest(plain, input, costs, barred, expected);
     for (size_t q = 0; q < queries.rows; q++)
         expected[q] = fb_plain_cheapest(FB_METRIC_euclidean, rows, costs, fb_row(queries, q));
     for (size_t p = 0; p < code_path_count; p++) {
-        fb_index *index = build_on_path(code_paths[p], rows);
-        fb_row_costs *built;
-        assert_ok(index->ops->build_costs(index, costs, &built, &test_context, &test_error));
-        const fb_cheapest_query query = {.queries = queries, .costs = built};
-        assert_ok(index->ops->cheapest(index, &query, found, &test_context, &test_error));
-        fb_row_costs_free(index, built);
-        assert_lists(input.name, code_paths[p], found, queries.rows, 1, expected, 1);
-        fb_index_free(index);
+        ask_cheapest(code_paths[p], input, costs, barred, found);
+        assert_lists(input.name, code_paths[p], found, 2 * queries.rows, 1, expected, 1);
     }
     free(costs);
+    free(barred);
     free(expected);
 }
 
@@ -237,8 +271,8 @@ static void many_rows_that_no_filter_separates(void **state)
     awkward_input input = awkward_sized("remote clusters", rows, rows * 9 / 16);
     check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 40, 0});
     check_graph(input);
-    check_outside(input, CLUSTERS, input.queries.rows);
-    check_outside(input, CLUSTERS + 1, input.queries.rows);
+    check_outside(input, CLUSTERS, input.queries.rows, NULL);
+    check_outside(input, CLUSTERS + 1, input.queries.rows, NULL);
     check_cheapest(input);
     awkward_free(&input);
 }

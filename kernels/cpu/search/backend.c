@@ -132,8 +132,6 @@ static fb_status cpu_graph(const fb_index *head, size_t k, fb_share share, fb_ne
 static fb_status cpu_outside(const fb_index *head, const fb_outside_query *query,
                              fb_neighbor *found, fb_context *context, fb_error *error)
 {
-    if (query->costs)
-        return FB_FAIL(error, FB_UNAVAILABLE, "the CPU engine takes no costs here");
     const double start = fb_now();
     const fb_cpu_index *index = (const fb_cpu_index *)head;
     fb_arena arena = {0};
@@ -142,6 +140,7 @@ static fb_status cpu_outside(const fb_index *head, const fb_outside_query *query
     const fb_search search = {
         .index = index,
         .threads = fb_context_threads(context),
+        .costs = (const fb_cpu_costs *)query->costs,
         .question = FB_OUTSIDE,
         .k = 1,
         .answers = fb_arena_alloc(&arena, head->rows.rows, sizeof(fb_neighbor)),
@@ -193,18 +192,28 @@ static fb_status cpu_build_costs(const fb_index *head, const float *values, fb_r
 static fb_status cpu_cheapest(const fb_index *head, const fb_cheapest_query *query,
                               fb_neighbor *winners, fb_context *context, fb_error *error)
 {
-    if (query->groups)
-        return FB_FAIL(error, FB_UNAVAILABLE, "the CPU engine cannot bar groups");
     const double start = fb_now();
     const fb_cpu_index *index = (const fb_cpu_index *)head;
-    const fb_search search = {.index = index,
-                              .threads = fb_context_threads(context),
-                              .costs = (const fb_cpu_costs *)query->costs,
-                              .question = FB_CHEAPEST,
-                              .k = 1,
-                              .answers = winners};
-    return finish(index, run_queries(search, query->queries, NULL, query->queries.rows), "search",
-                  start, context, error);
+    fb_search search = {.index = index,
+                        .threads = fb_context_threads(context),
+                        .costs = (const fb_cpu_costs *)query->costs,
+                        .question = FB_CHEAPEST,
+                        .k = 1,
+                        .answers = winners};
+    uint32_t *by_slot = NULL;
+    if (query->groups) {
+        by_slot = fb_alloc(index->coded.count + index->tree.node_count, sizeof *by_slot);
+        if (!by_slot)
+            return FB_OUT_OF_MEMORY(error);
+        fb_cpu_index_map_components(index, query->groups, by_slot, by_slot + index->coded.count,
+                                    search.threads);
+        search.components = query->barred;
+        search.slot_components = by_slot;
+        search.node_components = by_slot + index->coded.count;
+    }
+    const bool succeeded = run_queries(search, query->queries, NULL, query->queries.rows);
+    free(by_slot);
+    return finish(index, succeeded, "search", start, context, error);
 }
 
 static void cpu_free(fb_index *index)

@@ -64,9 +64,9 @@ static void visit(group *queries, size_t at, uint64_t active)
     const fb_grid *grid = &index->coding.grid;
     const fb_kd_node *node = &index->tree.nodes[at];
     const int32_t *low = index->corners + 2 * grid->words * at;
-    const fb_node_bounds box = {
-        low, low + grid->words, search->question == FB_CHEAPEST ? search->costs->least[at] : 0,
-        search->question == FB_OUTSIDE ? search->node_components[at] : FB_NO_ROW};
+    const fb_node_bounds box = {low, low + grid->words,
+                                search->costs ? search->costs->least[at] : 0,
+                                search->components ? search->node_components[at] : FB_NO_ROW};
     active = index->kernels->reach[grid->format](&queries->probes, queries->points, active, &box,
                                                  grid->words);
     if (!node->right)
@@ -118,8 +118,7 @@ static void search_group(group *queries)
         fb_shortlist_start(search, list_of(queries, lane), query);
         if (search->question == FB_OUTSIDE) {
             bounds[lane] = read_bound(search, probes->components[lane]);
-            probes->limits[lane] =
-                fb_score_limit(coding, &search->queries.terms[query], bounds[lane]);
+            probes->limits[lane] = fb_shortlist_limit(search, list_of(queries, lane), bounds[lane]);
         }
     }
     fb_coded_to_panel(&search->queries, coding, queries->first, queries->points);

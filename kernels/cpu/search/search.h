@@ -33,8 +33,8 @@ static inline fb_row_panel fb_search_panel(const fb_search *search, size_t panel
         .words = index->panels + first * index->coding.grid.words,
         .offsets = index->offsets + first,
         .present = index->present[panel],
-        .costs = search->question == FB_CHEAPEST ? search->costs->scores + first : NULL,
-        .components = search->question == FB_OUTSIDE ? search->slot_components + first : NULL,
+        .costs = search->costs ? search->costs->scores + first : NULL,
+        .components = search->components ? search->slot_components + first : NULL,
     };
 }
 

@@ -98,20 +98,25 @@ static const fb_row_terms *terms_of(const fb_search *search, const fb_shortlist 
 /* Whether the k best keys are the answer as they stand. */
 static bool scores_decide(const fb_search *search, const fb_shortlist *list)
 {
-    return terms_of(search, list)->exact && search->question != FB_CHEAPEST &&
+    return terms_of(search, list)->exact && !search->costs &&
            (search->index->coding.grid.format == FB_FLOAT32 ||
             score_of(list->keys[0]) < EXACT_INTEGERS);
 }
 
-/* No row as good as `answer` scores more than this. */
-static int32_t limit_of(const fb_search *search, const fb_shortlist *list, fb_neighbor answer)
+/* The cost of the query itself, below which no answer lies. */
+static float floor_of(const fb_search *search, const fb_shortlist *list)
+{
+    return search->question == FB_OUTSIDE && search->costs
+               ? search->costs->head.costs[search->queries.rows[list->query]]
+               : 0;
+}
+
+int32_t fb_shortlist_limit(const fb_search *search, const fb_shortlist *list, float distance)
 {
     const fb_coding *coding = &search->index->coding;
     const fb_row_terms *terms = terms_of(search, list);
-    const int32_t limit = fb_score_limit(coding, terms, answer.distance);
-    const int32_t cost = search->question == FB_CHEAPEST
-                             ? fb_cost_score(coding, answer.distance) - terms->discount
-                             : 0;
+    const int32_t limit = fb_score_limit(coding, terms, distance);
+    const int32_t cost = search->costs ? fb_cost_score(coding, distance) - terms->discount : 0;
     return cost > limit ? cost : limit;
 }
 
@@ -137,6 +142,9 @@ static void offer_exactly(const fb_search *search, const fb_shortlist *list, con
                             index->head.rows, entries, count);
     for (size_t i = 0; i < count; i++) {
         fb_neighbor *entry = &entries[i];
+        if (search->question == FB_OUTSIDE && search->costs)
+            entry->distance = fmaxf(fmaxf(entry->distance, floor_of(search, list)),
+                                    search->costs->head.costs[entry->row]);
         if (search->question == FB_CHEAPEST) {
             const float cost = search->costs->head.costs[entry->row];
             entry->distance = entry->distance > cost ? entry->distance : cost;
@@ -178,7 +186,7 @@ static int32_t thin_out(const fb_search *search, fb_shortlist *list, int32_t lim
         else
             keys[k + list->spare_count++] = key;
     }
-    const int32_t proven = limit_of(search, list, *best);
+    const int32_t proven = fb_shortlist_limit(search, list, best->distance);
     return proven < limit ? proven : limit;
 }
 
@@ -210,6 +218,10 @@ static inline int32_t lower_limit(const fb_search *search, const fb_shortlist *l
     int32_t proven = score_of(list->keys[0]);
     if (!scores_decide(search, list))
         proven = fb_score_widen(&search->index->coding, terms_of(search, list), proven);
+    if (floor_of(search, list) > 0) {
+        const int32_t least = fb_shortlist_limit(search, list, floor_of(search, list));
+        proven = proven > least ? proven : least;
+    }
     return proven < limit ? proven : limit;
 }
 
@@ -306,7 +318,7 @@ fb_neighbor *fb_shortlist_finish(const fb_search *search, fb_shortlist *list, in
     fb_heap_clear(answers, k);
     offer_exactly(search, list, keys, likely, scratch, answers);
     if (likely < count) {
-        limit = limit_of(search, list, *answers);
+        limit = fb_shortlist_limit(search, list, answers->distance);
         offer_exactly(search, list, keys + likely,
                       keep_within(keys + likely, count - likely, limit), scratch, answers);
     }

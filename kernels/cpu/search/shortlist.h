@@ -21,6 +21,9 @@ size_t fb_shortlist_scratch(const fb_search *search);
 
 void fb_shortlist_start(const fb_search *search, fb_shortlist *list, size_t query);
 
+/* No row as good as an answer at `distance` scores more than this. */
+int32_t fb_shortlist_limit(const fb_search *search, const fb_shortlist *list, float distance);
+
 /* Offers rows[i] at scores[i] for each bit i of `lanes`, and returns the lowered limit. */
 int32_t fb_shortlist_offer(const fb_search *search, fb_shortlist *list, int32_t limit,
                            const int32_t *scores, const uint32_t *rows, uint64_t lanes,
