@@ -6,6 +6,7 @@ test_deps = [readers_dep, cmocka,
 subdir('core')
 subdir('data')
 subdir('index')
+subdir('graph')
 subdir('opf')
 subdir('mpi')
 subdir('rsfk')

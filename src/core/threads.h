@@ -35,6 +35,12 @@ static inline size_t fb_grain(size_t steps)
     return 1 + 65536 / (steps + 1);
 }
 
+/* Takes `count` places at the end of an array that several threads fill, and returns the first. */
+static inline size_t fb_claim(size_t *length, size_t count)
+{
+    return __atomic_fetch_add(length, count, __ATOMIC_RELAXED);
+}
+
 /* Starts or wakes the threads, so that a timed run that follows does not pay for it. */
 void fb_threads_wake(fb_threads threads);
 

@@ -60,13 +60,13 @@ static fb_status break_down(const fb_trained *trained, fb_error *error)
 }
 
 /* A true spanning tree with true weights and costs, which is only not minimal. */
-static fb_status chain_rows(fb_trained *trained, fb_error *error)
+static fb_status chain_rows(fb_trained *trained, fb_context *context, fb_error *error)
 {
     const fb_matrix rows = trained->rows;
     for (uint32_t row = 1; row < rows.rows; row++)
         fb_trained_forest(trained)->edges[row - 1] = fb_edge_between(
             row - 1, row, fb_euclidean(fb_row(rows, row - 1), fb_row(rows, row), rows.features));
-    return fb_forest_propagate(fb_trained_forest(trained), trained->labels, error);
+    return fb_forest_propagate(fb_trained_forest(trained), trained->labels, context, error);
 }
 
 static fb_status train(fb_trained *trained, fb_context *context, fb_error *error)
@@ -82,7 +82,7 @@ static fb_status train(fb_trained *trained, fb_context *context, fb_error *error
     if (is_fault(trained, "takes-50ms"))
         usleep(50000);
     if (is_fault(trained, "wrong-tree"))
-        FB_TRY(chain_rows(trained, error));
+        FB_TRY(chain_rows(trained, context, error));
     return fb_trained_restore(trained, context, error);
 }
 

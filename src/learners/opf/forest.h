@@ -2,6 +2,7 @@
 #ifndef FB_LEARNERS_OPF_FOREST_H
 #define FB_LEARNERS_OPF_FOREST_H
 
+#include "core/context.h"
 #include "index/neighbor.h"
 
 /* Prototypes are both ends of each edge of the minimum spanning tree that joins two classes. A
@@ -21,11 +22,11 @@ fb_status fb_forest_init(fb_forest *forest, size_t rows, fb_error *error);
 void fb_forest_free(fb_forest *forest);
 
 /* From the edges: marks the prototypes, copies the labels, and returns the number of prototypes. */
-size_t fb_forest_mark(fb_forest *forest, const int32_t *labels);
+size_t fb_forest_mark(fb_forest *forest, const int32_t *labels, fb_threads threads);
 
-/* From the edges: marks the prototypes, and spreads costs along the tree from all of them at once.
- */
-fb_status fb_forest_propagate(fb_forest *forest, const int32_t *labels, fb_error *error);
+/* From the edges: marks the prototypes, and finds the costs and the predecessors. */
+fb_status fb_forest_propagate(fb_forest *forest, const int32_t *labels, fb_context *context,
+                              fb_error *error);
 
 /* Sorts the edges by (distance, lower row, higher row), so that equal forests have equal bytes. */
 void fb_forest_sort(fb_forest *forest);

@@ -5,9 +5,9 @@
 
 #include "learners/opf/forest.h"
 
-/* From the edges and prototypes. A predecessor is FB_NO_ROW for a prototype, and for every row if
- * there is only one class. Sorts the forest's edges, so that equal forests give equal answers. */
-fb_status fb_find_predecessors(fb_forest *forest, fb_error *error);
+/* From the edges and prototypes, for a forest whose costs were not found by fb_forest_propagate.
+ * A predecessor is FB_NO_ROW for a prototype, and for every row if there is only one class. */
+fb_status fb_find_predecessors(fb_forest *forest, fb_context *context, fb_error *error);
 
 /* The costs along the predecessors, which are rows or FB_NO_ROW. Refuses a cycle. */
 fb_status fb_costs_from_predecessors(fb_metric_id metric, fb_matrix rows,

@@ -61,7 +61,7 @@ fb_status fb_opf_fit_traditionally(fb_trained *trained, fb_context *context, fb_
     fb_forest *forest = trained->state;
     FB_TRY(fb_spanning_tree(trained->index, forest->edges, context, error));
     const double start = fb_now();
-    if (fb_forest_mark(forest, trained->labels) > 0)
+    if (fb_forest_mark(forest, trained->labels, fb_context_threads(context)) > 0)
         FB_TRY(compete(trained->index, forest, context, error));
     else
         memset(forest->costs, 0, forest->rows * sizeof *forest->costs);

@@ -37,9 +37,7 @@ fb_status fb_opf_begin(fb_trained *trained, bool distinct, fb_context *context, 
 
 fb_status fb_opf_finish(fb_trained *trained, fb_context *context, fb_error *error)
 {
-    const double start = fb_now();
-    FB_TRY(fb_find_predecessors(trained->state, error));
-    fb_trace_phase(&context->trace, "predecessors", start);
+    FB_TRY(fb_find_predecessors(trained->state, context, error));
     return build_costs(trained, context, error);
 }
 
@@ -49,9 +47,9 @@ static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
     fb_forest *forest = trained->state;
     FB_TRY(fb_spanning_tree(trained->index, forest->edges, context, error));
     const double start = fb_now();
-    FB_TRY(fb_forest_propagate(forest, trained->labels, error));
+    FB_TRY(fb_forest_propagate(forest, trained->labels, context, error));
     fb_trace_phase(&context->trace, "costs", start);
-    return fb_opf_finish(trained, context, error);
+    return build_costs(trained, context, error);
 }
 
 /* Costs from a file may differ between identical rows, so all rows are kept. */
