@@ -28,13 +28,15 @@ chosen = run_command(files('targets.sh'), nvcc.full_path(), get_option('gpu_targ
 if chosen.returncode() != 0
   error(chosen.stderr())
 endif
-gpu_targets = chosen.stdout().split()
-# A card without code of its own compiles this PTX when the program first starts.
-ptx_target = '75'
+gpu_targets = chosen.stdout().split('\n')[0].split()
+ptx_targets = chosen.stdout().split('\n')[1].split()
 
 nvcc_args = ['-std=c++17', '-O3', '-lineinfo', '--fmad=false', '--extended-lambda', '--threads=2',
   '-Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra',
-  '-Xfatbin=-compress-all', '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_target)]
+  '-Xfatbin=-compress-all']
+foreach target : ptx_targets
+  nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(target)
+endforeach
 foreach target : gpu_targets
   # Hopper's warpgroup instructions need the target 90a.
   name = target == '90' ? '90a' : target
@@ -51,8 +53,8 @@ foreach folder : ['src', 'src/include', 'kernels']
 endforeach
 
 # In a header, because nvcc splits a definition on its command line at commas.
-configure_file(output: 'gpu_targets.h', configuration: {
-  'FB_GPU_TARGETS': '"@0@"'.format(','.join(gpu_targets)), 'FB_GPU_PTX': ptx_target.to_int()})
+configure_file(output: 'gpu_targets.h',
+  configuration: {'FB_GPU_TARGETS': '"@0@"'.format(','.join(gpu_targets))})
 nvcc_args += ['-include', meson.current_build_dir() / 'gpu_targets.h']
 
 foreach file : cuda_files
@@ -61,7 +63,6 @@ foreach file : cuda_files
     command: [nvcc, nvcc_args, '-MMD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
-engine_args += ['-DFB_HAVE_CUDA', '-DFB_GPU_TARGETS="@0@"'.format(','.join(gpu_targets)),
-  '-DFB_GPU_PTX=' + ptx_target]
+engine_args += '-DFB_HAVE_CUDA'
 engine_deps += declare_dependency(link_args: [cudart] + cuda_libraries)
-summary('GPU targets', ' '.join(gpu_targets + ['PTX for ' + ptx_target + ' and later']))
+summary({'GPU targets': gpu_targets, 'PTX for later cards': ptx_targets}, list_sep: ' ')

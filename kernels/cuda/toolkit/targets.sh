@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: targets.sh NVCC [all | TARGET...]
 # Prints the GPU targets to compile for, such as 80 for compute capability 8.0. With none named,
-# they are those of this machine's cards.
+# they are those of this machine's cards. A second line has the target of the PTX, the portable
+# code that a card without code of its own compiles when the program first starts.
 set -eu
 known=$("$1" --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$/\1/p' | sort -n)
 shift
@@ -19,12 +20,17 @@ cards() {
         sed -n 's/^\([0-9][0-9]*\)\.\([0-9]\)$/\1\2/p'
 }
 
+ptx=75
 if [ $# -eq 0 ]; then
-    # Without a card, as on a cluster's login node: PTX serves all but Hopper, whose best kernel
-    # cannot be compiled from portable PTX.
-    found=$(cards)
-    # shellcheck disable=SC2086 # a list of numbers
-    set -- ${found:-90}
+    # shellcheck disable=SC2046 # a list of numbers
+    set -- $(cards)
+    if [ $# -eq 0 ]; then
+        # As on a cluster's login node. Hopper's best kernel cannot be compiled from portable PTX.
+        set -- 90
+    elif [ "$(nearest "$@" | wc -l)" -eq $# ]; then
+        # A target's own PTX costs no time, but Hopper's runs on no other card.
+        ptx=$(nearest "$@" | sort -n | awk '$1 != 90 { print ($1 < 75 ? 75 : $1); exit }')
+    fi
 elif [ "$*" = all ]; then
     set -- 60 70 75 80 90 100 110 120
 else
@@ -37,4 +43,5 @@ else
         fi
     done
 fi
-nearest "$@" | sort -nu
+nearest "$@" | sort -nu | xargs
+echo "$ptx"
