@@ -17,9 +17,10 @@
  * root row. */
 typedef struct {
     const fb_index *index;
+    const fb_row_costs *costs;
     uint32_t *rows, *roots;
     size_t row_count, root_count, k;
-    fb_neighbor *lists;
+    const fb_neighbor *lists;
     uint8_t *cursors;
     fb_neighbor *nearest; /* the nearest row outside; if that is unknown, FB_NO_ROW and a floor */
     uint32_t *components, *parents, *sizes;
@@ -86,7 +87,7 @@ static size_t find_unsure_rows(forest_growth *growth)
 static fb_status rescan(forest_growth *growth, size_t count, fb_context *context, fb_error *error)
 {
     const fb_outside_query query = {growth->components, growth->bounds, growth->unsure_rows, count,
-                                    NULL};
+                                    growth->costs};
     FB_TRY(growth->index->ops->outside(growth->index, &query, growth->found, context, error));
     for (size_t i = 0; i < count; i++) {
         const uint32_t row = growth->unsure_rows[i];
@@ -159,8 +160,6 @@ static void start_growth(forest_growth *growth)
 static fb_status grow(forest_growth *growth, fb_edge *edges, size_t *count, fb_context *context,
                       fb_error *error)
 {
-    const fb_index *index = growth->index;
-    FB_TRY(index->ops->graph(index, growth->k, (fb_share){0, 1}, growth->lists, context, error));
     double time = fb_now();
     start_growth(growth);
     while (growth->root_count > 1) {
@@ -178,17 +177,18 @@ static fb_status grow(forest_growth *growth, fb_edge *edges, size_t *count, fb_c
     return FB_OK;
 }
 
-static fb_status boruvka(const fb_index *index, fb_edge *edges, size_t *count, fb_context *context,
-                         fb_error *error)
+fb_status fb_boruvka(const fb_index *index, const fb_row_costs *costs, const fb_neighbor *lists,
+                     size_t k, fb_edge *edges, size_t *count, fb_context *context, fb_error *error)
 {
-    const size_t rows = index->rows.rows, k = fb_min_size(index->list_length, UINT8_MAX);
+    const size_t rows = index->rows.rows;
     fb_arena arena = {0};
     forest_growth growth = {
         .index = index,
+        .costs = costs,
+        .lists = lists,
         .k = k,
         .rows = fb_arena_alloc(&arena, rows, sizeof(uint32_t)),
         .roots = fb_arena_alloc(&arena, rows, sizeof(uint32_t)),
-        .lists = fb_arena_alloc(&arena, rows, k * sizeof(fb_neighbor)),
         .cursors = fb_arena_alloc(&arena, rows, sizeof(uint8_t)),
         .nearest = fb_arena_alloc(&arena, rows, sizeof(fb_neighbor)),
         .components = fb_arena_alloc(&arena, rows, sizeof(uint32_t)),
@@ -204,38 +204,4 @@ static fb_status boruvka(const fb_index *index, fb_edge *edges, size_t *count, f
         arena.failed ? FB_OUT_OF_MEMORY(error) : grow(&growth, edges, count, context, error);
     fb_arena_free(&arena);
     return status;
-}
-
-/* A repeated row is a leaf on the lowest row at distance zero from it. That is its original,
- * unless a lower row differs by so little that the squares underflow; the original's own lightest
- * edge then names that row. */
-static fb_status attach_repeats(const fb_index *index, fb_edge *edges, size_t count,
-                                fb_error *error)
-{
-    const size_t rows = index->rows.rows;
-    uint32_t *lowest = fb_alloc(rows, sizeof *lowest);
-    if (!lowest)
-        return FB_OUT_OF_MEMORY(error);
-    memcpy(lowest, index->original, rows * sizeof *lowest);
-    for (size_t i = 0; i < count; i++) {
-        if (edges[i].distance == 0 && edges[i].low < lowest[edges[i].high])
-            lowest[edges[i].high] = edges[i].low;
-    }
-    for (uint32_t row = 0; row < rows; row++) {
-        if (index->original[row] != row)
-            edges[count++] = (fb_edge){0, lowest[index->original[row]], row};
-    }
-    free(lowest);
-    return FB_OK;
-}
-
-fb_status fb_spanning_tree(const fb_index *index, fb_edge *edges, fb_context *context,
-                           fb_error *error)
-{
-    size_t count = 0;
-    if (index->ops->spanning_tree)
-        FB_TRY(index->ops->spanning_tree(index, edges, &count, context, error));
-    else
-        FB_TRY(boruvka(index, edges, &count, context, error));
-    return index->original ? attach_repeats(index, edges, count, error) : FB_OK;
 }

@@ -28,6 +28,13 @@ typedef struct {
     const float *costs;
 } fb_row_costs;
 
+/* A pair's distance, raised to the costs of both rows. */
+static inline float fb_reachability(float distance, float cost, float other_cost)
+{
+    const float floor = cost > other_cost ? cost : other_cost;
+    return distance > floor ? distance : floor;
+}
+
 /* One share of a job that several ranks divide; {0, 1} is the whole. */
 typedef struct {
     size_t index, count;
@@ -80,9 +87,9 @@ struct fb_index_ops {
     void (*free_costs)(const fb_index *index, fb_row_costs *costs);
 
     /* Optional: takes over from graph/boruvka.h. Writes the minimum spanning tree of the rows that
-     * were not left out, in any order. */
-    fb_status (*spanning_tree)(const fb_index *index, fb_edge *edges, size_t *count,
-                               fb_context *context, fb_error *error);
+     * were not left out, in any order. `costs` may be NULL, and count as they do in `outside`. */
+    fb_status (*spanning_tree)(const fb_index *index, const fb_row_costs *costs, fb_edge *edges,
+                               size_t *count, fb_context *context, fb_error *error);
 };
 
 /* Refuses queries that the index cannot measure. Its cost does not grow with the index. */

@@ -12,8 +12,8 @@ typedef struct {
     fb_edge edge;
 } waiting_row;
 
-fb_status fb_prim(const fb_index *index, fb_edge *edges, size_t *written, fb_context *context,
-                  fb_error *error)
+fb_status fb_prim(const fb_index *index, const fb_row_costs *costs, fb_edge *edges, size_t *written,
+                  fb_context *context, fb_error *error)
 {
     const double start = fb_now();
     const fb_metric_id metric = index->metric->id;
@@ -34,7 +34,9 @@ fb_status fb_prim(const fb_index *index, fb_edge *edges, size_t *written, fb_con
         fb_edge lightest = {INFINITY, FB_NO_ROW, FB_NO_ROW};
         for (size_t i = 0; i < count; i++) {
             waiting_row *to = &waiting[i];
-            const float distance = fb_distance(metric, from, fb_row(rows, to->row), rows.features);
+            float distance = fb_distance(metric, from, fb_row(rows, to->row), rows.features);
+            if (costs)
+                distance = fb_reachability(distance, costs->costs[joined], costs->costs[to->row]);
             if (distance <= to->edge.distance) {
                 const fb_edge edge = fb_edge_between(joined, to->row, distance);
                 if (fb_edge_before(edge, to->edge))

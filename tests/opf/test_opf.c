@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "core/memory.h"
-#include "graph/boruvka.h"
+#include "graph/spanning_tree.h"
 #include "index/plain.h"
 #include "learners/opf/supervised.h"
 #include "support/awkward.h"
@@ -143,7 +143,7 @@ static void the_tree_is_not_that_of_the_neighbour_graph(void **state)
     without_prim.spanning_tree = NULL;
     index->ops = &without_prim;
     assert_ok(fb_forest_init(&plain, input.rows.rows, &test_error));
-    assert_ok(fb_spanning_tree(index, plain.edges, &test_context, &test_error));
+    assert_ok(fb_spanning_tree(index, NULL, plain.edges, &test_context, &test_error));
     fb_forest_sort(&plain);
     assert_memory_equal(plain.edges, fb_trained_forest(&trained)->edges, 80 * sizeof(fb_edge));
     fb_index_free(index);

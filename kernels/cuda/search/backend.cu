@@ -161,10 +161,12 @@ fb_status cheapest(const fb_index *head, const fb_cheapest_query *query, fb_neig
     });
 }
 
-fb_status tree(const fb_index *head, fb_edge *edges, size_t *count, fb_context *context,
-               fb_error *error)
+fb_status tree(const fb_index *head, const fb_row_costs *costs, fb_edge *edges, size_t *count,
+               fb_context *context, fb_error *error)
 {
     return with_index(head, context, error, [&](const Index &index) {
+        if (costs)
+            fail(FB_UNAVAILABLE, "the GPU engine takes no costs here");
         spanning_tree(index, edges);
         *count = index.count - 1;
     });

@@ -3,7 +3,7 @@
 #include "backends/gpu/gpu.h"
 #include "core/clock.h"
 #include "core/memory.h"
-#include "graph/boruvka.h"
+#include "graph/spanning_tree.h"
 #include "learners/opf/supervised.h"
 
 #include <math.h>
@@ -59,7 +59,7 @@ fb_status fb_opf_fit_traditionally(fb_trained *trained, fb_context *context, fb_
 {
     FB_TRY(fb_opf_begin(trained, false, context, error));
     fb_forest *forest = trained->state;
-    FB_TRY(fb_spanning_tree(trained->index, forest->edges, context, error));
+    FB_TRY(fb_spanning_tree(trained->index, NULL, forest->edges, context, error));
     const double start = fb_now();
     if (fb_forest_mark(forest, trained->labels, fb_context_threads(context)) > 0)
         FB_TRY(compete(trained->index, forest, context, error));

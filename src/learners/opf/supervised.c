@@ -1,7 +1,7 @@
 #include "learners/opf/supervised.h"
 
 #include "core/clock.h"
-#include "graph/boruvka.h"
+#include "graph/spanning_tree.h"
 #include "learners/opf/predecessors.h"
 
 #include <math.h>
@@ -45,7 +45,7 @@ static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
 {
     FB_TRY(fb_opf_begin(trained, true, context, error));
     fb_forest *forest = trained->state;
-    FB_TRY(fb_spanning_tree(trained->index, forest->edges, context, error));
+    FB_TRY(fb_spanning_tree(trained->index, NULL, forest->edges, context, error));
     const double start = fb_now();
     FB_TRY(fb_forest_propagate(forest, trained->labels, context, error));
     fb_trace_phase(&context->trace, "costs", start);
