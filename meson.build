@@ -6,6 +6,19 @@ project('forestbench', 'c',
 
 cc = meson.get_compiler('c')
 
+# The oldest versions that will do, which docs/getting-started.md lists too.
+oldest = {
+  'gcc': '>=9', 'clang': '>=11',
+  'nettle': '>=3.4', 'zlib': '>=1.2.11', 'liblzma': '>=5.2', 'libutf8proc': '>=2.1',
+  'libarchive': '>=3.3', 'hdf5': '>=1.10', 'matio': '>=1.5.17',
+  'libpng': '>=1.6', 'libturbojpeg': '>=2.0', 'libxml-2.0': '>=2.9', 'OpenCL': '>=1.2',
+  'cmocka': '>=1.1.5',
+}
+if not cc.version().version_compare(oldest.get(cc.get_id(), '>=0'))
+  error('@0@ @1@ is too old; the build needs @2@'.format(cc.get_id(), cc.version(), oldest[cc.get_id()]))
+endif
+nettle = dependency('nettle', version: oldest['nettle'])
+
 # The distance is defined without fused multiply-adds (docs/methods.md).
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fopenmp-simd', '-D_GNU_SOURCE',
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', language: 'c')
@@ -18,7 +31,7 @@ includes = include_directories('src', 'src/include', 'kernels')
 engine_sources = []
 engine_parts = []
 engine_args = []
-engine_deps = [cc.find_library('m'), dependency('threads')]
+engine_deps = [cc.find_library('m'), dependency('threads'), dependency('iconv')]
 
 subdir('src/core')
 subdir('src/data')
@@ -69,7 +82,10 @@ if meson.can_run_host_binaries()
 endif
 
 share = get_option('datadir')
-install_subdir('configs', install_dir: share / 'forestbench', exclude_files: 'meson.build')
+install_subdir('configs', install_dir: share / 'forestbench', exclude_files: 'catalogue.ini')
+install_subdir('bench/adapters', install_dir: share / 'forestbench/bench',
+  exclude_directories: '__pycache__')
+install_data('configs/catalogue.ini', install_dir: share / 'forestbench')
 install_subdir('plots', install_dir: share / 'forestbench', exclude_files: 'meson.build')
 install_subdir('docs', install_dir: share / 'doc/forestbench', strip_directory: true)
 install_data('LICENSE', 'CITATION.cff', install_dir: share / 'doc/forestbench')
@@ -78,7 +94,7 @@ install_data('scripts/completion.bash', rename: 'forestbench',
 
 subdir('bench')
 
-cmocka = dependency('cmocka', required: get_option('tests'))
+cmocka = dependency('cmocka', version: oldest['cmocka'], required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
 endif

@@ -70,6 +70,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--runs must be at least 2")
     if not shutil.which("hyperfine"):
         parser.error("hyperfine is missing; install the package of that name")
+    version = subprocess.check_output(["hyperfine", "--version"], text=True).split()[1]
+    if [int(part) for part in version.split(".")[:2]] < [1, 13]:
+        parser.error(f"hyperfine {version} cannot run without a shell; install 1.13 or later")
     return arguments
 
 

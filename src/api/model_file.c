@@ -3,11 +3,11 @@
 #include "api/libopf.h"
 #include "api/param_text.h"
 #include "core/file.h"
+#include "core/hash.h"
 #include "core/little_endian.h"
 #include "core/memory.h"
 
 #include <inttypes.h>
-#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -92,7 +92,7 @@ static fb_status write_file(const fb_model *model, const fb_text *params, const 
         write_words(&writer, arrays[i].words, arrays[i].count);
 
     uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(&writer.hash, sizeof digest, digest);
+    fb_hash_finish(&nettle_sha256, &writer.hash, digest);
     fwrite(digest, 1, sizeof digest, output.stream);
     return fb_output_commit(&output, error);
 }
@@ -126,7 +126,7 @@ static fb_status read_header(const uint8_t *bytes, size_t length, file_header *h
     uint8_t digest[SHA256_DIGEST_SIZE];
     sha256_init(&hash);
     sha256_update(&hash, length - sizeof digest, bytes);
-    sha256_digest(&hash, sizeof digest, digest);
+    fb_hash_finish(&nettle_sha256, &hash, digest);
     if (memcmp(digest, bytes + length - sizeof digest, sizeof digest) != 0)
         return FB_FAIL(error, FB_INVALID,
                        "the checksum does not match, so the model is damaged or truncated; copy "

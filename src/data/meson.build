@@ -49,8 +49,8 @@ reader_sources = files(
   'write/write.c',
 )
 reader_args = []
-reader_deps = [dependency('zlib'), cc.find_library('bz2', has_headers: 'bzlib.h'),
-  dependency('liblzma'), dependency('nettle'), cc.find_library('dl', required: false)]
+reader_deps = [dependency('zlib', version: oldest['zlib']), cc.find_library('bz2', has_headers: 'bzlib.h'),
+  dependency('liblzma', version: oldest['liblzma']), nettle, cc.find_library('dl', required: false)]
 
 catalogue = import('fs').read(meson.project_source_root() / 'configs/catalogue.ini')
 reader_sources += configure_file(input: 'sources/builtin_catalogue.c.in', output: 'builtin_catalogue.c',
@@ -64,13 +64,22 @@ foreach name, parts : {
   'hdf5': ['hdf5', 'formats/binary/hdf5.c'],
   'matio': ['matio', 'formats/binary/matlab.c'],
 }
-  package = dependency(parts[0], method: 'pkg-config', required: get_option(name),
-    include_type: 'system')
-  objdump = find_program('objdump', required: get_option(name))
-  if not package.found() or not objdump.found()
+  if get_option(name).disabled()
     continue
   endif
-  paths = [package.get_variable('libdir', default_value: '') / 'lib' + name + '.so']
+  # Some builds of HDF5 come without a pkg-config file, which hides matio's too.
+  package = dependency(parts[0], method: 'pkg-config', required: false, include_type: 'system')
+  if package.found()
+    usable = package.version().version_compare(oldest[parts[0]])
+  else
+    usable = cc.has_header(name + '.h')
+  endif
+  objdump = find_program('objdump', required: get_option(name))
+  if not usable or not objdump.found()
+    assert(not get_option(name).enabled(), 'found no @0@ @1@'.format(parts[0], oldest[parts[0]]))
+    continue
+  endif
+  paths = package.found() ? [package.get_variable('libdir', default_value: '') / 'lib' + name + '.so'] : []
   foreach file : ['lib' + name + '_serial.so', 'lib' + name + '.so']
     paths += run_command(cc.cmd_array(), '-print-file-name=' + file, check: false).stdout().strip()
   endforeach

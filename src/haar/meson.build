@@ -29,8 +29,8 @@ foreach feature, parts : {
   'xml': ['libxml-2.0', files('cascade_xml.c')],
   'opencl': ['OpenCL', [files('methods/opencl.c', 'methods/opencl_device.c', 'methods/opencl_scene.c'), opencl_source]],
 }
-  package = dependency(parts[0], method: 'pkg-config', required: get_option(feature),
-    include_type: 'system')
+  package = dependency(parts[0], method: 'pkg-config', version: oldest[parts[0]],
+    required: get_option(feature), include_type: 'system')
   if package.found()
     haar_deps += package
     haar_sources += parts[1]

@@ -42,4 +42,4 @@ driver_sources += files(
   'stats/statistics.c',
   'stats/summary.c',
 )
-driver_deps += [dependency('nettle'), dependency('libutf8proc')]
+driver_deps += [nettle, dependency('libutf8proc', version: oldest['libutf8proc'])]

@@ -1,5 +1,7 @@
 #include "studies/digest.h"
 
+#include "core/hash.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -26,7 +28,7 @@ void fb_digest_add_text(fb_digest *digest, const char *text)
 void fb_digest_end(fb_digest *digest, char hex[FB_DIGEST_SIZE])
 {
     uint8_t bytes[SHA256_DIGEST_SIZE];
-    sha256_digest(digest, sizeof bytes, bytes);
+    fb_hash_finish(&nettle_sha256, digest, bytes);
     for (size_t i = 0; i < FB_DIGEST_SIZE / 2; i++)
         snprintf(hex + 2 * i, 3, "%02x", bytes[i]);
 }

@@ -30,4 +30,4 @@ driver_sources += files(
   'study.c',
   'sweep.c',
 )
-driver_deps += dependency('nettle')
+driver_deps += nettle

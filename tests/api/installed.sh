@@ -50,6 +50,14 @@ check_program() {
     compgen -G 'quickstart/plots/*.svg' >/dev/null
     compgen -G "$share/forestbench/plots/*" >/dev/null
 
+    local config named
+    for config in "$share"/forestbench/configs/*.ini; do
+        quietly forestbench run "$config" --dry-run
+        sed -n 's/^command *=.* \(\.\.\/[^ ]*\).*/\1/p' "$config" | while read -r named; do
+            quietly ls "$share/forestbench/configs/$named"
+        done
+    done
+
     if forestbench info | grep -qx 'mpi: yes'; then
         printf '0,a\n1,a\n5,b\n' >line.csv
         [[ $(forestbench neighbors line.csv -k 1 --method knn-mpi --ranks 2 | xargs) == "1 0 1" ]]

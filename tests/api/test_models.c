@@ -2,13 +2,13 @@
 #include "api/libopf.h"
 #include "api/model_file.h"
 #include "core/file.h"
+#include "core/hash.h"
 #include "core/random.h"
 #include "learners/opf/predecessors.h"
 #include "learners/opf/supervised.h"
 #include "support/support.h"
 
 #include <math.h>
-#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -77,7 +77,7 @@ static fb_status parse_changed(const fb_text *file, size_t offset, const void *c
         struct sha256_ctx hash;
         sha256_init(&hash);
         sha256_update(&hash, body, (uint8_t *)copy);
-        sha256_digest(&hash, SHA256_DIGEST_SIZE, (uint8_t *)copy + body);
+        fb_hash_finish(&nettle_sha256, &hash, (uint8_t *)copy + body);
     }
     const fb_status status = parse_only(copy, file->length);
     free(copy);

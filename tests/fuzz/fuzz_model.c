@@ -1,9 +1,9 @@
 /* Any model file, ours or LibOPF's, is refused with a message or gives classes that exist. Each
  * input is also tried with a good checksum, or nothing behind that check would ever be reached. */
 #include "api/model_file.h"
+#include "core/hash.h"
 #include "fuzz.h"
 
-#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct sha256_ctx hash;
     sha256_init(&hash);
     sha256_update(&hash, body, memcpy(signed_copy, data, body));
-    sha256_digest(&hash, SHA256_DIGEST_SIZE, signed_copy + body);
+    fb_hash_finish(&nettle_sha256, &hash, signed_copy + body);
     try_model(signed_copy, size);
     free(signed_copy);
     return 0;

@@ -1,7 +1,8 @@
 #include "data/io/checksum.h"
 
+#include "core/hash.h"
+
 #include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <string.h>
 
 void fb_dataset_checksum(const fb_dataset *dataset, char checksum[FB_CHECKSUM_SIZE])
@@ -19,7 +20,7 @@ void fb_dataset_checksum(const fb_dataset *dataset, char checksum[FB_CHECKSUM_SI
         sha256_update(&hash, strlen(name) + 1, (const uint8_t *)name);
     }
     uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(&hash, sizeof digest, digest);
+    fb_hash_finish(&nettle_sha256, &hash, digest);
     base16_encode_update(checksum, sizeof digest, digest);
     checksum[FB_CHECKSUM_SIZE - 1] = '\0';
 }

@@ -1,13 +1,12 @@
 #include "data/sources/verify.h"
 
+#include "core/hash.h"
 #include "data/io/decompress.h"
 
 #include <errno.h>
 #include <nettle/base16.h>
 #include <nettle/md5.h>
-#include <nettle/nettle-meta.h>
 #include <nettle/sha1.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -26,7 +25,7 @@ static fb_status compare(const fb_ini_section *file, const char *key,
 {
     uint8_t digest[SHA256_DIGEST_SIZE];
     char found[2 * SHA256_DIGEST_SIZE + 1] = "";
-    hash->digest(state, hash->digest_size, digest);
+    fb_hash_finish(hash, state, digest);
     base16_encode_update(found, hash->digest_size, digest);
     const char *expected = fb_ini_value(file, key);
     if (!*expected || strcasecmp(found, expected) == 0)
