@@ -103,7 +103,7 @@ fb_status fb_model_complete(fb_model *model, fb_error *error)
     if (model->encoding->features != rows.features)
         return FB_FAIL(error, FB_INVALID, "its columns make %zu features, but its rows have %zu",
                        model->encoding->features, rows.features);
-    FB_TRY(fb_check_rows(FB_EUCLIDEAN, rows, NULL, error));
+    FB_TRY(fb_check_rows(&fb_metrics[model->trained.params.metric], rows, NULL, error));
     model->trained.classes = fb_model_classes(model);
     for (size_t row = 0; row < rows.rows; row++) {
         if ((uint32_t)model->labels[row] >= model->trained.classes)

@@ -17,6 +17,18 @@ static fb_status check_name(const char *what, const char *const *names, const ch
                    speller.nearest);
 }
 
+fb_status fb_backend_check(const fb_backend *backend, const fb_index_options *options,
+                           fb_error *error)
+{
+    const fb_metric_id metric = options->metric;
+    if (backend->only_euclidean && metric != FB_METRIC_euclidean && metric != FB_METRIC_cosine)
+        return FB_FAIL(error, FB_INVALID,
+                       "%s takes only the metrics euclidean and cosine, not %s; an exact method "
+                       "such as knn-fast takes them all",
+                       backend->name, fb_metrics[metric].name);
+    return backend->check ? backend->check(options, error) : FB_OK;
+}
+
 fb_status fb_check_kernel_name(const char *const *names, const char *kernel, fb_error *error)
 {
     return kernel && *kernel ? check_name("kernel", names, kernel, error) : FB_OK;

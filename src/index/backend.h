@@ -9,10 +9,12 @@
  * to the back end. */
 typedef struct {
     fb_metric_id metric;
-    char kernel[32]; /* an instruction set or GPU kernel to force */
-    char route[64];  /* ways of searching to force, joined by '+' */
-    bool distinct;   /* the back end may leave out rows that repeat an earlier one */
-    bool shard;      /* on ranks: divide the rows among them in place of copying them */
+    fb_metric_id prepare_as; /* see `prepares_rows` */
+    bool by_formula;         /* never reduce the metric to the Euclidean one */
+    char kernel[32];         /* an instruction set or GPU kernel to force */
+    char route[64];          /* ways of searching to force, joined by '+' */
+    bool distinct;           /* the back end may leave out rows that repeat an earlier one */
+    bool shard;              /* on ranks: divide the rows among them in place of copying them */
 
     /* An approximate index is built for one k. */
     size_t k, trees, leaf_size, explore;
@@ -26,6 +28,14 @@ typedef struct {
      */
     bool checks_rows;
 
+    /* A back end gets rows and queries that are prepared for its metric (index/prepared.h). */
+    bool prefers_euclidean; /* it is faster for that metric, so others are reduced to it */
+    bool only_euclidean;    /* it is approximate, and takes that and `cosine` alone */
+    /* Unless options->prepare_as is Euclidean, this one gets them as they were given, and prepares
+     * them for that metric itself. Its `build` then fails with FB_INVALID unless every value passes
+     * fb_is_ordinary, and the host takes over. */
+    bool prepares_rows;
+
     /* Optional. Refuses options such as an unknown kernel. It must not touch a device. */
     fb_status (*check)(const fb_index_options *options, fb_error *error);
 
@@ -33,6 +43,10 @@ typedef struct {
     fb_status (*build)(fb_matrix rows, const fb_index_options *options, fb_index **index,
                        fb_context *context, fb_error *error);
 } fb_backend;
+
+/* Refuses options that the back end does not take. It touches no device. */
+fb_status fb_backend_check(const fb_backend *backend, const fb_index_options *options,
+                           fb_error *error);
 
 /* Refuses a kernel name that is neither empty nor among `names`, which end in NULL. */
 fb_status fb_check_kernel_name(const char *const *names, const char *kernel, fb_error *error);

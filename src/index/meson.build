@@ -3,5 +3,6 @@ engine_sources += files(
   'index.c',
   'neighbor.c',
   'plain.c',
+  'prepared.c',
   'prim.c',
 )

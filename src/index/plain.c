@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "index/heap.h"
 #include "index/prim.h"
+#include "metric/distance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +22,8 @@ void fb_plain_nearest(fb_metric_id metric, fb_matrix rows, const float *query, u
 {
     fb_heap_clear(list, k);
     for (uint32_t row = 0; row < rows.rows; row++) {
-        const float distance = fb_distance(metric, query, fb_row(rows, row), rows.features);
+        const float distance = self == FB_NO_ROW ? fb_distance_to(metric, rows, query, row)
+                                                 : fb_distance_between(metric, rows, self, row);
         if (row != self)
             fb_heap_offer(list, k, (fb_neighbor){row, distance});
     }
@@ -33,8 +35,7 @@ fb_neighbor fb_plain_cheapest(fb_metric_id metric, fb_matrix rows, const float *
 {
     fb_neighbor best = fb_no_neighbor();
     for (uint32_t row = 0; row < rows.rows; row++) {
-        const float offer =
-            fmaxf(costs[row], fb_distance(metric, query, fb_row(rows, row), rows.features));
+        const float offer = fmaxf(costs[row], fb_distance_to(metric, rows, query, row));
         if (best.row == FB_NO_ROW || offer < best.distance ||
             (offer == best.distance && costs[row] < costs[best.row]))
             best = (fb_neighbor){row, offer};
@@ -53,8 +54,8 @@ static fb_status search_group(const fb_index *index, fb_matrix queries, size_t f
     fb_heap_clear(lists + first * k, (end - first) * k);
     for (uint32_t row = 0; row < base.rows; row++) {
         for (size_t q = first; q < end; q++) {
-            const float distance =
-                fb_distance(metric, fb_row(queries, q), fb_row(base, row), base.features);
+            const float distance = graph ? fb_measure_between(metric, base, q, row)
+                                         : fb_measure_to(metric, base, fb_row(queries, q), row);
             if (!graph || row != q)
                 fb_heap_offer(lists + q * k, k, (fb_neighbor){row, distance});
         }
@@ -94,8 +95,7 @@ static fb_status outside(const fb_index *index, const fb_outside_query *query, f
         for (uint32_t row = 0; row < rows.rows; row++) {
             if (query->components[row] == query->components[from])
                 continue;
-            float distance = fb_distance(index->metric->id, fb_row(rows, from), fb_row(rows, row),
-                                         rows.features);
+            float distance = fb_measure_between(index->metric->id, rows, from, row);
             if (costs)
                 distance = fmaxf(distance, fmaxf(costs[from], costs[row]));
             fb_heap_offer(&found[i], 1, (fb_neighbor){row, distance});
@@ -146,8 +146,7 @@ static fb_status cheapest(const fb_index *index, const fb_cheapest_query *query,
             if (groups && groups[row] == query->barred[q])
                 continue;
             const float cost = by_cost[i].distance;
-            const float distance =
-                fb_distance(metric, fb_row(queries, q), fb_row(rows, row), rows.features);
+            const float distance = fb_measure_to(metric, rows, fb_row(queries, q), row);
             if (distance < best.distance)
                 best = (fb_neighbor){row, distance > cost ? distance : cost};
         }

@@ -6,7 +6,8 @@
 
 extern const fb_backend fb_backend_plain;
 
-/* The answer to `nearest` for one query, leaving out the row `self` (or FB_NO_ROW). */
+/* The answer to `nearest` for one query, which is the row `self` unless that is FB_NO_ROW. This and
+ * the next take rows and queries as they were given. */
 void fb_plain_nearest(fb_metric_id metric, fb_matrix rows, const float *query, uint32_t self,
                       size_t k, fb_neighbor *list);
 

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/memory.h"
+#include "metric/distance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,12 +30,11 @@ fb_status fb_prim(const fb_index *index, const fb_row_costs *costs, fb_edge *edg
     fb_status status = FB_OK;
     for (uint32_t joined = 0; status == FB_OK && count > 0; count--) {
         status = fb_context_poll(context, "tree", 1 - (double)count / (double)rows.rows, error);
-        const float *from = fb_row(rows, joined);
         size_t next = 0;
         fb_edge lightest = {INFINITY, FB_NO_ROW, FB_NO_ROW};
         for (size_t i = 0; i < count; i++) {
             waiting_row *to = &waiting[i];
-            float distance = fb_distance(metric, from, fb_row(rows, to->row), rows.features);
+            float distance = fb_measure_between(metric, rows, joined, to->row);
             if (costs)
                 distance = fb_reachability(distance, costs->costs[joined], costs->costs[to->row]);
             if (distance <= to->edge.distance) {

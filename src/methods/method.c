@@ -26,7 +26,9 @@ fb_status fb_method_set(const fb_method *method, fb_params *params, const char *
 
 fb_index_options fb_method_index_options(const fb_method *method, const fb_params *params)
 {
-    fb_index_options options = {.shard = params->shard,
+    fb_index_options options = {.metric = params->metric,
+                                .by_formula = method->fit != NULL,
+                                .shard = params->shard,
                                 .k = params->k,
                                 .trees = params->trees,
                                 .leaf_size = params->leaf_size,
@@ -42,7 +44,7 @@ fb_status fb_method_check(const fb_method_info *info, const fb_params *params, f
 {
     const fb_method *method = (const fb_method *)info;
     const fb_index_options options = fb_method_index_options(method, params);
-    return method->backend->check ? method->backend->check(&options, error) : FB_OK;
+    return fb_backend_check(method->backend, &options, error);
 }
 
 fb_status fb_method_start(const fb_method *method, fb_context *context, fb_error *error)

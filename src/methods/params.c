@@ -10,6 +10,8 @@ enum { ALWAYS_SHAPES = FB_OPTION_SHAPES_RESULT | FB_OPTION_ALWAYS_NAMED };
 const fb_option fb_param_table[] = {
     {"k", "number of neighbours", FB_INTEGER(1, INT32_MAX), FIELD(k, FB_PARAMS_K), .preset = "1",
      .flags = ALWAYS_SHAPES},
+    {"metric", "the distance between two rows", FB_CHOICE_FROM(fb_metric_name),
+     FIELD(metric, FB_PARAMS_METRIC), .preset = "euclidean", .flags = FB_OPTION_SHAPES_RESULT},
     {"threads", "threads per process; 0 uses every core", FB_INTEGER(0, 1024),
      FIELD(threads, FB_PARAMS_THREADS), .preset = "0"},
     {"kernel", "force a code path; `forestbench info` lists them", FB_TEXT("NAME"),

@@ -3,6 +3,7 @@
 #define FB_METHODS_PARAMS_H
 
 #include "core/option.h"
+#include "metric/metric.h"
 
 typedef enum { FB_LAYOUT_PHASES, FB_LAYOUT_ROWS } fb_integral_layout;
 typedef enum { FB_TABLES_IN_BUFFER, FB_TABLES_IN_IMAGE } fb_table_memory;
@@ -10,6 +11,7 @@ typedef enum { FB_TABLES_IN_BUFFER, FB_TABLES_IN_IMAGE } fb_table_memory;
 /* Plain data, so that it can be copied to a worker or a rank as it is. */
 typedef struct fb_params {
     uint64_t k;
+    fb_metric_id metric;
     uint64_t threads;
     char kernel[32];
     char route[64];
@@ -41,6 +43,7 @@ enum {
     FB_PARAMS_LAYOUT = 1 << 6,
     FB_PARAMS_OPENCL = 1 << 7,
     FB_PARAMS_ROUTE = 1 << 8,
+    FB_PARAMS_METRIC = 1 << 9,
 };
 
 extern const fb_option fb_param_table[];

@@ -1,6 +1,8 @@
 #include "metric/check.h"
 
 #include "core/memory.h"
+#include "metric/distance.h"
+#include "metric/precomputed.h"
 
 #include <float.h>
 #include <math.h>
@@ -28,10 +30,55 @@ static fb_status enclose(fb_matrix rows, const char *what, float *restrict low,
     return FB_OK;
 }
 
-/* Rounding is monotonic, so no pair in the box is further apart than its two corners. */
+static fb_status check_domain(const fb_metric *metric, fb_matrix rows, const char *what,
+                              fb_error *error)
+{
+    for (size_t row = 0; (metric->traits & FB_NO_NEGATIVES) && row < rows.rows; row++) {
+        const float *values = fb_row(rows, row);
+        int negative = 0, positive = 0;
+        for (size_t f = 0; f < rows.features; f++) {
+            negative |= values[f] < 0;
+            positive |= values[f] > 0;
+        }
+        for (size_t f = 0; negative; f++) {
+            if (values[f] < 0)
+                return FB_FAIL(error, FB_INVALID,
+                               "%s %zu, column %zu of the features is %g, but %s is undefined for "
+                               "negative values; shift the data, or choose another metric",
+                               what, row + 1, f + 1, values[f], metric->name);
+        }
+        if (!positive && (metric->traits & FB_NO_ZERO_ROWS))
+            return FB_FAIL(error, FB_INVALID,
+                           "%s %zu is zero in every column, but %s divides a row by its sum; "
+                           "remove the row, or choose another metric",
+                           what, row + 1, metric->name);
+    }
+    return FB_OK;
+}
+
+/* No sum of two rows' values exceeds this. */
+static fb_status check_sums(const fb_metric *metric, const float *low, const float *high,
+                            size_t features, fb_error *error)
+{
+    float sum = 0;
+    for (size_t f = 0; f < features; f++) {
+        const float most = fmaxf(-low[f], high[f]);
+        sum += 2 * most;
+        if (!isfinite(sum))
+            return FB_FAIL(error, FB_INVALID,
+                           "feature %zu reaches %g, so the sums in %s could overflow float32; "
+                           "scale the data down",
+                           f + 1, most, metric->name);
+    }
+    return FB_OK;
+}
+
+/* Rounding is monotonic, so no difference in the box exceeds that of its two corners. */
 static fb_status check_span(const fb_metric *metric, const float *low, const float *high,
                             size_t features, fb_error *error)
 {
+    if (metric->traits & FB_DIVIDES)
+        FB_TRY(check_sums(metric, low, high, features, error));
     if (isfinite(fb_distance(metric->id, low, high, features)))
         return FB_OK;
     size_t widest = 0;
@@ -40,9 +87,9 @@ static fb_status check_span(const fb_metric *metric, const float *low, const flo
             widest = f;
     }
     return FB_FAIL(error, FB_INVALID,
-                   "feature %zu spans %g to %g, so a squared distance could overflow float32; "
+                   "feature %zu spans %g to %g, so a %sdistance could overflow float32; "
                    "scale the data down",
-                   widest + 1, low[widest], high[widest]);
+                   widest + 1, low[widest], high[widest], metric == FB_EUCLIDEAN ? "squared " : "");
 }
 
 fb_status fb_check_shape(fb_matrix base, const fb_matrix *queries, fb_error *error)
@@ -61,6 +108,11 @@ fb_status fb_check_shape(fb_matrix base, const fb_matrix *queries, fb_error *err
 fb_status fb_check_rows(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
                         fb_error *error)
 {
+    if (metric == FB_PRECOMPUTED) {
+        FB_TRY(fb_check_shape(base, NULL, error));
+        FB_TRY(fb_check_distance_matrix(base, error));
+        return queries ? fb_check_distance_queries(*queries, base.rows, error) : FB_OK;
+    }
     FB_TRY(fb_check_shape(base, queries, error));
     float *low = fb_alloc(base.features, 2 * sizeof *low);
     if (!low)
@@ -71,6 +123,10 @@ fb_status fb_check_rows(const fb_metric *metric, fb_matrix base, const fb_matrix
     fb_status status = enclose(base, "row", low, high, error);
     if (status == FB_OK && queries)
         status = enclose(*queries, "query", low, high, error);
+    if (status == FB_OK)
+        status = check_domain(metric, base, "row", error);
+    if (status == FB_OK && queries)
+        status = check_domain(metric, *queries, "query row", error);
     if (status == FB_OK)
         status = check_span(metric, low, high, base.features, error);
     free(low);
@@ -109,8 +165,12 @@ float fb_magnitude(fb_matrix rows, fb_threads threads)
 fb_status fb_check_magnitude(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
                              float magnitude, fb_error *error)
 {
-    /* No term exceeds (2 magnitude)^2, and a rounded sum at most doubles the true one. */
-    if (16.0 * magnitude * magnitude * (double)base.features < FLT_MAX)
-        return fb_check_shape(base, queries, error);
-    return fb_check_rows(metric, base, queries, error);
+    if (metric == FB_PRECOMPUTED && queries)
+        return fb_check_distance_queries(*queries, base.rows, error);
+    /* No large term exceeds (2 magnitude)^2, and a rounded sum at most doubles the true one. */
+    if (metric == FB_PRECOMPUTED ||
+        !(16.0 * magnitude * magnitude * (double)base.features < FLT_MAX))
+        return fb_check_rows(metric, base, queries, error);
+    FB_TRY(fb_check_shape(base, queries, error));
+    return check_domain(metric, queries ? *queries : base, queries ? "query row" : "row", error);
 }

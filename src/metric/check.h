@@ -8,14 +8,16 @@
 /* Refuses an empty base, too many rows, and queries of another width. `queries` may be NULL. */
 fb_status fb_check_shape(fb_matrix base, const fb_matrix *queries, fb_error *error);
 
-/* That, and NaN, infinity and values so far apart that a distance could overflow float32. */
+/* That, and NaN, infinity, values for which the metric is undefined, and values so large that a
+ * distance could overflow float32. */
 fb_status fb_check_rows(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
                         fb_error *error);
 
 /* The largest absolute value, or NaN if there is one. */
 float fb_magnitude(fb_matrix rows, fb_threads threads);
 
-/* As fb_check_rows, given the magnitude of both matrices. It reads them only if that is huge. */
+/* As fb_check_rows, given the magnitude of both matrices. With queries, the base must have passed
+ * already, and is read again only if the magnitude is huge. */
 fb_status fb_check_magnitude(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
                              float magnitude, fb_error *error);
 

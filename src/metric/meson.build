@@ -1,1 +1,1 @@
-engine_sources += files('check.c', 'metric.c')
+engine_sources += files('check.c', 'distance.c', 'metric.c', 'precomputed.c', 'prepare.c')

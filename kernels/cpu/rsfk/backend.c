@@ -152,4 +152,8 @@ static fb_status check(const fb_index_options *options, fb_error *error)
     return status == FB_UNAVAILABLE ? FB_OK : status;
 }
 
-const fb_backend fb_backend_rsfk_cpu = {.name = "rsfk-cpu", .check = check, .build = build};
+const fb_backend fb_backend_rsfk_cpu = {.name = "rsfk-cpu",
+                                        .prefers_euclidean = true,
+                                        .only_euclidean = true,
+                                        .check = check,
+                                        .build = build};

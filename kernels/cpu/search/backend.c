@@ -243,6 +243,8 @@ static fb_status cpu_build(fb_matrix rows, const fb_index_options *options, fb_i
 {
     const double start = fb_now();
     const fb_cpu_kernels *kernels;
+    if (options->metric != FB_METRIC_euclidean)
+        return FB_FAIL(error, FB_UNAVAILABLE, "the CPU engine has no kernel for this metric");
     FB_TRY(fb_cpu_kernels_find(options->kernel, &kernels, error));
     FB_TRY(fb_strategy_check(options->route, kernels, error));
     fb_cpu_index *index = malloc(sizeof *index);
@@ -257,4 +259,5 @@ static fb_status cpu_build(fb_matrix rows, const fb_index_options *options, fb_i
     return finish(index, true, "index", start, context, error);
 }
 
-const fb_backend fb_backend_cpu = {.name = "cpu", .check = cpu_check, .build = cpu_build};
+const fb_backend fb_backend_cpu = {
+    .name = "cpu", .prefers_euclidean = true, .check = cpu_check, .build = cpu_build};

@@ -46,8 +46,12 @@ static fb_status build_exact(fb_matrix rows, const fb_index_options *options, fb
     return fb_gpu()->build_exact(rows, options, index, context, error);
 }
 
-const fb_backend fb_backend_cuda = {
-    .name = "cuda", .gpu = true, .checks_rows = true, .check = check_exact, .build = build_exact};
+const fb_backend fb_backend_cuda = {.name = "cuda",
+                                    .gpu = true,
+                                    .checks_rows = true,
+                                    .prefers_euclidean = true,
+                                    .check = check_exact,
+                                    .build = build_exact};
 
 static fb_status check_rsfk(const fb_index_options *options, fb_error *error)
 {
@@ -64,5 +68,9 @@ static fb_status build_rsfk(fb_matrix rows, const fb_index_options *options, fb_
     return fb_gpu()->build_rsfk(rows, options, index, context, error);
 }
 
-const fb_backend fb_backend_rsfk_cuda = {
-    .name = "rsfk-cuda", .gpu = true, .check = check_rsfk, .build = build_rsfk};
+const fb_backend fb_backend_rsfk_cuda = {.name = "rsfk-cuda",
+                                         .gpu = true,
+                                         .prefers_euclidean = true,
+                                         .only_euclidean = true,
+                                         .check = check_rsfk,
+                                         .build = build_rsfk};

@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "graph/minimax.h"
+#include "metric/distance.h"
 
 #include <stdlib.h>
 
@@ -41,8 +42,7 @@ fb_status fb_costs_from_predecessors(fb_metric_id metric, fb_matrix rows,
         }
         while (length > 0) {
             const uint32_t row = path[--length], before = predecessors[row];
-            const float edge =
-                fb_distance(metric, fb_row(rows, row), fb_row(rows, before), rows.features);
+            const float edge = fb_distance_between(metric, rows, row, before);
             costs[row] = edge > costs[before] ? edge : costs[before];
         }
     }

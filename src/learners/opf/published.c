@@ -4,7 +4,9 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "graph/spanning_tree.h"
+#include "index/prepared.h"
 #include "learners/opf/supervised.h"
+#include "metric/distance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,8 +40,7 @@ static fb_status compete(const fb_index *index, fb_forest *forest, fb_context *c
         for (size_t i = 0; i < count; i++) {
             const uint32_t to = waiting[i];
             if (costs[to] > cost) {
-                const float distance =
-                    fb_distance(metric, fb_row(rows, from), fb_row(rows, to), rows.features);
+                const float distance = fb_measure_between(metric, rows, from, to);
                 if (distance < costs[to]) {
                     costs[to] = distance > cost ? distance : cost;
                     forest->labels[to] = forest->labels[from];
@@ -62,7 +63,7 @@ fb_status fb_opf_fit_traditionally(fb_trained *trained, fb_context *context, fb_
     FB_TRY(fb_spanning_tree(trained->index, NULL, forest->edges, context, error));
     const double start = fb_now();
     if (fb_forest_mark(forest, trained->labels, fb_context_threads(context)) > 0)
-        FB_TRY(compete(trained->index, forest, context, error));
+        FB_TRY(compete(fb_inner_index(trained->index), forest, context, error));
     else
         memset(forest->costs, 0, forest->rows * sizeof *forest->costs);
     fb_trace_phase(&context->trace, "costs", start);
@@ -71,11 +72,14 @@ fb_status fb_opf_fit_traditionally(fb_trained *trained, fb_context *context, fb_
 
 fb_status fb_opf_fit_as_published_on_gpu(fb_trained *trained, fb_context *context, fb_error *error)
 {
+    if (trained->params.metric == FB_METRIC_precomputed)
+        return fb_opf_fit_traditionally(trained, context, error);
     FB_TRY(fb_opf_begin(trained, false, context, error));
     const fb_forest *forest = trained->state;
     const fb_forest_arrays arrays = {forest->edges, forest->prototypes, forest->costs,
                                      forest->labels};
-    FB_TRY(fb_gpu()->train_published(trained->index, trained->labels, arrays, context, error));
+    FB_TRY(fb_gpu()->train_published(fb_inner_index(trained->index), trained->labels, arrays,
+                                     context, error));
     FB_TRY(fb_opf_finish(trained, context, error));
     fb_trace_path(&context->trace, "cuda thrust");
     return FB_OK;

@@ -5,6 +5,7 @@
 
 #include "core/random.h"
 #include "learners/opf/supervised.h"
+#include "metric/distance.h"
 #include "studies/checks/probes.h"
 #include "studies/digest.h"
 
@@ -88,8 +89,7 @@ static void check_weights(const hung_tree *tree, uint64_t seed)
     const size_t step = fb_sample_step(rows.rows - 1, rows.features);
     for (size_t row = 1 + seed % step; row < rows.rows; row += step) {
         const fb_neighbor up = tree->parents[row];
-        const float distance = fb_distance(tree->trained->index->metric->id, fb_row(rows, row),
-                                           fb_row(rows, up.row), rows.features);
+        const float distance = fb_distance_between(tree->trained->params.metric, rows, row, up.row);
         if (!fb_distance_matches(up.distance, distance, tree->exact))
             fb_outcome_wrong(tree->outcome, "rows %zu and %u are %.9g apart, not %.9g", row, up.row,
                              distance, up.distance);

@@ -1,13 +1,17 @@
-/* The squared Euclidean distance: float32 differences, squared, and added in feature order, with no
- * fused multiply-add. */
-#ifndef FB_METRIC_EUCLIDEAN_H
-#define FB_METRIC_EUCLIDEAN_H
+/* The squared Euclidean distance. */
+#ifndef FB_METRIC_FORMULAS_EUCLIDEAN_H
+#define FB_METRIC_FORMULAS_EUCLIDEAN_H
 
-#include "metric/rows.h"
+#include "metric/form.h"
 
 FB_FORMULA float fb_euclidean_add(float sum, float a, float b)
 {
     return sum + (a - b) * (a - b);
+}
+
+FB_FORMULA float fb_add_square(float sum, fb_term a, fb_term b)
+{
+    return fb_euclidean_add(sum, a.value, b.value);
 }
 
 FB_FORMULA float fb_euclidean(const float *a, const float *b, size_t features)
