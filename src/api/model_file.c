@@ -3,9 +3,9 @@
 #include "api/libopf.h"
 #include "api/param_text.h"
 #include "core/file.h"
-#include "core/hash.h"
 #include "core/little_endian.h"
 #include "core/memory.h"
+#include "core/sha256.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,12 +47,12 @@ static size_t words_per_row(const fb_method *method, size_t features)
 
 typedef struct {
     FILE *stream;
-    struct sha256_ctx hash;
+    fb_sha256 hash;
 } hashing_writer;
 
 static void write_bytes(hashing_writer *writer, const void *bytes, size_t length)
 {
-    sha256_update(&writer->hash, length, bytes);
+    fb_sha256_add(&writer->hash, bytes, length);
     fwrite(bytes, 1, length, writer->stream);
 }
 
@@ -79,8 +79,7 @@ static fb_status write_file(const fb_model *model, const fb_text *params, const 
                                 strlen(method), params->length, encoding->length};
     fb_output output;
     FB_TRY(fb_output_open(&output, path, error));
-    hashing_writer writer = {.stream = output.stream};
-    sha256_init(&writer.hash);
+    hashing_writer writer = {output.stream, fb_sha256_start()};
 
     write_bytes(&writer, magic, MAGIC_SIZE);
     write_words(&writer, &header, HEADER_WORDS);
@@ -91,8 +90,8 @@ static fb_status write_file(const fb_model *model, const fb_text *params, const 
     for (size_t i = 0, count = list_arrays(model, arrays); i < count; i++)
         write_words(&writer, arrays[i].words, arrays[i].count);
 
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    fb_hash_finish(&nettle_sha256, &writer.hash, digest);
+    uint8_t digest[FB_SHA256_SIZE];
+    fb_sha256_finish(&writer.hash, digest);
     fwrite(digest, 1, sizeof digest, output.stream);
     return fb_output_commit(&output, error);
 }
@@ -114,7 +113,7 @@ fb_status fb_model_save(const fb_model *model, const char *path, fb_error *error
 static fb_status read_header(const uint8_t *bytes, size_t length, file_header *header,
                              fb_error *error)
 {
-    if (length < HEADER_SIZE + SHA256_DIGEST_SIZE)
+    if (length < HEADER_SIZE + FB_SHA256_SIZE)
         return FB_FAIL(error, FB_INVALID, "the model is truncated; copy it again, or train anew");
     fb_copy_words(header, bytes + MAGIC_SIZE, HEADER_WORDS);
     if (header->version != FORMAT_VERSION)
@@ -122,11 +121,10 @@ static fb_status read_header(const uint8_t *bytes, size_t length, file_header *h
                        "the model has format version %" PRIu32 ", and forestbench " FB_VERSION
                        " reads version %d; upgrade, or train anew",
                        header->version, FORMAT_VERSION);
-    struct sha256_ctx hash;
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_init(&hash);
-    sha256_update(&hash, length - sizeof digest, bytes);
-    fb_hash_finish(&nettle_sha256, &hash, digest);
+    fb_sha256 hash = fb_sha256_start();
+    uint8_t digest[FB_SHA256_SIZE];
+    fb_sha256_add(&hash, bytes, length - sizeof digest);
+    fb_sha256_finish(&hash, digest);
     if (memcmp(digest, bytes + length - sizeof digest, sizeof digest) != 0)
         return FB_FAIL(error, FB_INVALID,
                        "the checksum does not match, so the model is damaged or truncated; copy "
@@ -162,7 +160,7 @@ static fb_status parse_own_format(const uint8_t *bytes, size_t length, fb_model 
     file_header header;
     FB_TRY(read_header(bytes, length, &header, error));
     const uint8_t *body = bytes + HEADER_SIZE;
-    const size_t body_size = length - HEADER_SIZE - SHA256_DIGEST_SIZE;
+    const size_t body_size = length - HEADER_SIZE - FB_SHA256_SIZE;
     const uint64_t encoding_start = (uint64_t)header.method_length + header.params_length;
     const uint64_t arrays_start = encoding_start + header.encoding_length;
     if (arrays_start > body_size || header.rows == 0)

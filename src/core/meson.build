@@ -10,6 +10,7 @@ engine_sources += files(
   'option.c',
   'process.c',
   'random.c',
+  'sha256.c',
   'sort.c',
   'span.c',
   'text.c',
