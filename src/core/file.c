@@ -1,6 +1,7 @@
 #include "core/file.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,6 +27,23 @@ fb_status fb_file_read(const char *path, size_t limit, fb_text *contents, fb_err
     return contents->failed ? FB_OUT_OF_MEMORY(error) : FB_OK;
 }
 
+/* Under a name that no other thread has, nor a process with the same number in another container.
+ */
+static void create_temporary(fb_output *output)
+{
+    static atomic_uint serial;
+    do {
+        char *name;
+        if (asprintf(&name, "%s.%ld-%u.part", output->path, (long)getpid(), serial++) < 0)
+            return;
+        output->stream = fopen(name, "wbxe");
+        if (output->stream)
+            output->temporary = name;
+        else
+            free(name);
+    } while (!output->stream && errno == EEXIST);
+}
+
 fb_status fb_output_open(fb_output *output, const char *path, fb_error *error)
 {
     *output = (fb_output){0};
@@ -37,11 +55,7 @@ fb_status fb_output_open(fb_output *output, const char *path, fb_error *error)
     if (output->path && direct) {
         output->stream = fopen(path, "wbe");
     } else if (output->path) {
-        char *temporary;
-        if (asprintf(&temporary, "%s.%ld.part", output->path, (long)getpid()) >= 0) {
-            output->temporary = temporary;
-            output->stream = fopen(temporary, "wbe");
-        }
+        create_temporary(output);
         /* A private file stays private. Some file systems have no modes, so this may fail. */
         if (output->stream && exists)
             (void)fchmod(fileno(output->stream), info.st_mode & ACCESSPERMS);
