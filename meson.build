@@ -17,7 +17,6 @@ oldest = {
 if not cc.version().version_compare(oldest.get(cc.get_id(), '>=0'))
   error('@0@ @1@ is too old; the build needs @2@'.format(cc.get_id(), cc.version(), oldest[cc.get_id()]))
 endif
-nettle = dependency('nettle', version: oldest['nettle'])
 
 # The distance is defined without fused multiply-adds (docs/methods.md).
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-fopenmp-simd', '-D_GNU_SOURCE',
@@ -51,6 +50,9 @@ engine_dep = declare_dependency(link_with: engine, include_directories: includes
   dependencies: engine_deps)
 
 subdir('src/api')
+if get_option('parts') != 'all'
+  subdir_done()
+endif
 
 readers = static_library('readers', reader_sources, c_args: reader_args,
   dependencies: [engine_dep, reader_deps])

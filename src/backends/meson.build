@@ -8,6 +8,10 @@ engine_sources += files(
   'mpi/server.c',
 )
 
+if get_option('parts') != 'all'
+  subdir_done()
+endif
+
 # Only forestbench-mpi and its tests link MPI.
 mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
 if mpi.found()

@@ -10,6 +10,10 @@ engine_sources += files(
   'split.c',
 )
 
+if get_option('parts') != 'all'
+  subdir_done()
+endif
+
 # Its subfolders read and write files, and only the program links them. In the order of their
 # includes: io, table, encode, formats, write, sources.
 reader_sources = files(
@@ -49,6 +53,7 @@ reader_sources = files(
   'write/write.c',
 )
 reader_args = []
+nettle = dependency('nettle', version: oldest['nettle'])
 reader_deps = [dependency('zlib', version: oldest['zlib']), cc.find_library('bz2', has_headers: 'bzlib.h'),
   dependency('liblzma', version: oldest['liblzma']), nettle, cc.find_library('dl', required: false)]
 
