@@ -87,7 +87,7 @@ share = get_option('datadir')
 install_subdir('configs', install_dir: share / 'forestbench', exclude_files: 'catalogue.ini')
 install_subdir('bench/adapters', install_dir: share / 'forestbench/bench',
   exclude_directories: '__pycache__')
-install_data('configs/catalogue.ini', install_dir: share / 'forestbench')
+install_data('configs/catalogue.ini', 'scripts/knn-mpi.sbatch', install_dir: share / 'forestbench')
 install_subdir('plots', install_dir: share / 'forestbench', exclude_files: 'meson.build')
 install_subdir('docs', install_dir: share / 'doc/forestbench', strip_directory: true)
 install_data('LICENSE', 'CITATION.cff', install_dir: share / 'doc/forestbench')

@@ -3,7 +3,7 @@
 #include "backends/mpi/messages.h"
 #include "backends/mpi/world.h"
 #include "cli/cli.h"
-#include "launch/launch.h"
+#include "launch/order.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,10 +29,12 @@ static void serve(fb_mpi_group *group)
 
 static int lead(int argc, char **argv, fb_mpi_group *group)
 {
-    if (fb_launch_misplaced())
-        return FB_LAUNCH_MISPLACED;
+    const fb_launch_order order = fb_launch_order_take(&argc, &argv);
+    const int refusal = fb_launch_order_refusal(&order, group->size);
+    if (refusal)
+        return refusal;
     const int status = fb_cli_main(argc, argv, group);
-    return fb_launch_report(status) ? FB_EXIT_DONE : status;
+    return fb_launch_order_report(&order, status) ? FB_EXIT_DONE : status;
 }
 
 int main(int argc, char **argv)

@@ -1,12 +1,13 @@
 #include "launch/launch.h"
 
 #include "core/process.h"
+#include "launch/order.h"
+#include "launch/programs.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,73 +16,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RANK_PROGRAM "forestbench-mpi"
-
-/* Names the pipe for rank 0's exit status. Through mpirun, a refusal of bad input would look
- * like a crash, and be reported as one. */
-#define STATUS_PIPE "FORESTBENCH_STATUS_PIPE"
-
-/* Holds the name of the machine that started the ranks. */
-#define HOME_NODE "FORESTBENCH_HOME_NODE"
-
 /* The most words that mpirun_args can hold, and a bound on those that we add. */
 enum { SITE_WORDS = sizeof((fb_params){0}.mpirun_args) / 2, OWN_WORDS = 32 };
-
-typedef struct {
-    char mpirun[PATH_MAX], ranks[PATH_MAX];
-} programs;
-
-static bool is_program(char *path, const char *folder, size_t length, const char *name)
-{
-    return snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folder, name) < PATH_MAX &&
-           access(path, X_OK) == 0;
-}
-
-static bool find_mpirun(char *path)
-{
-    const char *folder = getenv("PATH");
-    while (folder && *folder) {
-        const size_t length = strcspn(folder, ":");
-        if (length > 0 && is_program(path, folder, length, "mpirun"))
-            return true;
-        folder += length + (folder[length] == ':');
-    }
-    return false;
-}
-
-/* Beside this program in a build tree, or in libexec once installed. */
-static bool find_rank_program(char *path)
-{
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        return false;
-    const size_t length = (size_t)(strrchr(self, '/') - self);
-    return is_program(path, self, length, RANK_PROGRAM) ||
-           is_program(path, self, length, FB_LIBEXEC_FROM_BIN "/" RANK_PROGRAM);
-}
-
-static fb_status find_programs(programs *found, fb_error *error)
-{
-    if (!find_rank_program(found->ranks))
-        return FB_FAIL(error, FB_UNAVAILABLE,
-                       "built without MPI (there is no " RANK_PROGRAM "); install Open MPI "
-                       "(libopenmpi-dev and openmpi-bin) and build again");
-    if (!find_mpirun(found->mpirun))
-        return FB_FAIL(error, FB_UNAVAILABLE,
-                       "mpirun is not on the PATH; install Open MPI (openmpi-bin) or load its "
-                       "module");
-    return FB_OK;
-}
 
 bool fb_launch_wanted(const fb_params *params)
 {
     return params->ranks > 1 || params->force_mpi;
 }
 
+bool fb_launch_under_slurm(void)
+{
+    return getenv("SLURM_JOB_ID") || getenv("SLURM_JOBID");
+}
+
 fb_status fb_launch_check(fb_error *error)
 {
-    programs found;
-    return find_programs(&found, error);
+    fb_launch_programs found;
+    return fb_launch_find(&found, error);
 }
 
 /* Splits `text` in place at spaces outside quotes, and drops the quotes. Nothing is expanded. */
@@ -110,15 +61,25 @@ static fb_status split_words(char *text, const char **words, fb_error *error)
     }
 }
 
-/* mpirun takes its options after one dash or two. */
-static bool has_option(const char *const *words, const char *name)
+/* Open MPI takes a choice as an option, a qualifier of --map-by, an MCA parameter or a variable. */
+static bool site_mentions(const char *const *site, const char *const *marks)
 {
-    for (; *words; words++) {
-        if (**words == '-' && strcmp(*words + strspn(*words, "-"), name) == 0)
-            return true;
+    for (; *marks; marks++) {
+        for (const char *const *word = site; *word; word++) {
+            if (strcasestr(*word, *marks))
+                return true;
+        }
+        for (char **variable = environ; *variable; variable++) {
+            if ((strncmp(*variable, "OMPI_MCA_", 9) == 0 ||
+                 strncmp(*variable, "PRTE_MCA_", 9) == 0) &&
+                strcasestr(*variable, *marks))
+                return true;
+        }
     }
     return false;
 }
+
+#define MENTIONS(site, ...) site_mentions((site), (const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
     fb_launch *launch;
@@ -133,39 +94,36 @@ static void add_words(command *line, const char *const *words)
 
 #define ADD(line, ...) add_words((line), (const char *const[]){__VA_ARGS__, NULL})
 
-static void add_variable(command *line, const char *name, const char *value)
+/* Our defaults give way to the site's choices, since Open MPI refuses the two together. */
+static void add_open_mpi_options(command *line, const fb_params *params, const char *const *site)
 {
-    char setting[256];
-    snprintf(setting, sizeof setting, "%s=%s", name, value);
-    ADD(line, "-x", setting);
-}
-
-static void add_options(command *line, const fb_params *params, const char *const *site)
-{
-    if (geteuid() == 0)
+    if (geteuid() == 0 && !MENTIONS(site, "-allow-run-as-root"))
         ADD(line, "--allow-run-as-root");
-    if (!has_option(site, "nooversubscribe"))
+    if (!MENTIONS(site, "oversubscribe"))
         ADD(line, "--oversubscribe");
     /* Left to itself, mpirun binds each of two ranks to one core, whatever its threads. */
-    if (!has_option(site, "bind-to"))
+    if (!MENTIONS(site, "-bind-to", "binding_policy", ":pe=", ",pe=", "pe-list", "-cpus-per-",
+                  "-cpu-set", "-cpu-list", "rankfile"))
         ADD(line, "--bind-to", "none");
     if (*params->hostfile)
         ADD(line, "--hostfile", params->hostfile);
-    add_words(line, site);
-    struct utsname machine;
-    if (uname(&machine) == 0)
-        add_variable(line, HOME_NODE, machine.nodename);
+}
+
+static void add_ranks(command *line, const char *program, uint64_t count, const char *status_pipe)
+{
     char ranks[24];
-    snprintf(ranks, sizeof ranks, "%" PRIu64, params->ranks);
-    ADD(line, "-n", ranks);
+    snprintf(ranks, sizeof ranks, "%" PRIu64, count);
+    struct utsname machine;
+    const char *home = uname(&machine) == 0 && *machine.nodename ? machine.nodename : "-";
+    ADD(line, "-n", ranks, program, FB_LAUNCH_FLAG, ranks, home, status_pipe);
 }
 
 static fb_status prepare(fb_launch *launch, const fb_params *params, const char *const *arguments,
                          const char *status_pipe, fb_error *error)
 {
     *launch = (fb_launch){0};
-    programs found;
-    FB_TRY(find_programs(&found, error));
+    fb_launch_programs found;
+    FB_TRY(fb_launch_find(&found, error));
     if (*params->hostfile && access(params->hostfile, R_OK) != 0)
         return FB_FAIL(error, FB_INVALID, "cannot read the hostfile %s: %s", params->hostfile,
                        strerror(errno));
@@ -182,10 +140,17 @@ static fb_status prepare(fb_launch *launch, const fb_params *params, const char 
     launch->argv = fb_arena_zero(&launch->arena, OWN_WORDS + SITE_WORDS + count, sizeof(char *));
     if (launch->argv) {
         command line = {launch, 0};
+        /* mpirun reaches other nodes as a step of the job, which must not wait for another step,
+         * such as the shell of `srun --pty`. */
+        if (fb_launch_under_slurm())
+            ADD(&line, "env", "SLURM_OVERLAP=1");
         ADD(&line, found.mpirun);
-        add_options(&line, params, site);
-        add_variable(&line, STATUS_PIPE, status_pipe);
-        ADD(&line, found.ranks);
+        if (!fb_launch_is_hydra(found.mpirun))
+            add_open_mpi_options(&line, params, site);
+        else if (*params->hostfile)
+            ADD(&line, "-f", params->hostfile);
+        add_words(&line, site);
+        add_ranks(&line, found.ranks, params->ranks, status_pipe);
         add_words(&line, arguments);
     }
     if (launch->argv && !launch->arena.failed)
@@ -197,7 +162,7 @@ static fb_status prepare(fb_launch *launch, const fb_params *params, const char 
 fb_status fb_launch_prepare(fb_launch *launch, const fb_params *params,
                             const char *const *arguments, fb_error *error)
 {
-    return prepare(launch, params, arguments, "", error);
+    return prepare(launch, params, arguments, "-", error);
 }
 
 void fb_launch_free(fb_launch *launch)
@@ -216,7 +181,14 @@ fb_status fb_launch_explain(int wait_status, fb_error *error)
         return FB_FAIL(error, FB_FAILED,
                        "rank 0 reads the data, so it must run on this machine, but mpirun put it "
                        "on another; list this machine in the hostfile");
-    /* mpirun passes on a rank's fatal signal as a shell would. */
+    if (code == FB_LAUNCH_MISCOUNTED)
+        return FB_FAIL(
+            error, FB_FAILED,
+            "the MPI world does not have the number of ranks that was asked for; mpirun "
+            "must belong to the MPI library that forestbench was built with, Open MPI or "
+            "MPICH (load its module, or set FORESTBENCH_MPIRUN), and mpirun_args must "
+            "not set the number");
+    /* Open MPI passes on a rank's fatal signal as a shell would. */
     const int signal_number = code - 128;
     if (signal_number > 0 && signal_number < SIGRTMIN)
         return FB_FAIL(error, FB_FAILED,
@@ -260,22 +232,4 @@ fb_status fb_launch_run(const fb_params *params, const char *const *arguments, i
     close(ends[0]);
     close(ends[1]);
     return status;
-}
-
-bool fb_launch_misplaced(void)
-{
-    const char *home = getenv(HOME_NODE);
-    struct utsname machine;
-    return home && uname(&machine) == 0 && strcmp(home, machine.nodename) != 0;
-}
-
-bool fb_launch_report(int exit_status)
-{
-    const char *path = getenv(STATUS_PIPE);
-    const int end = path ? open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (end < 0)
-        return false;
-    const bool sent = write(end, &exit_status, sizeof exit_status) == sizeof exit_status;
-    close(end);
-    return sent;
 }

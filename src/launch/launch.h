@@ -11,11 +11,15 @@
 /* Whether these parameters ask for ranks under mpirun. */
 bool fb_launch_wanted(const fb_params *params);
 
+/* Whether this is a Slurm job. There a group of ranks holds its nodes even while it is idle, and up
+ * to Slurm 23.02 the next group waits for them. */
+bool fb_launch_under_slurm(void);
+
 /* FB_UNAVAILABLE, with the reason, if ranks cannot be started here. */
 fb_status fb_launch_check(fb_error *error);
 
 typedef struct {
-    const char **argv; /* argv[0] is a path */
+    const char **argv;
     fb_arena arena;
 } fb_launch;
 
@@ -35,13 +39,5 @@ fb_status fb_launch_explain(int wait_status, fb_error *error);
 /* Prepares, runs and waits. FB_OK means that rank 0 finished, with `exit_status`. */
 fb_status fb_launch_run(const fb_params *params, const char *const *arguments, int *exit_status,
                         fb_error *error);
-
-/* For rank 0: whether mpirun put it on another machine than the one that started the ranks, as a
- * hostfile that leaves that one out does. It should then exit with FB_LAUNCH_MISPLACED. */
-bool fb_launch_misplaced(void);
-enum { FB_LAUNCH_MISPLACED = 78 };
-
-/* For rank 0: hands its exit status to the fb_launch_run that started it. False if none did. */
-bool fb_launch_report(int exit_status);
 
 #endif

@@ -1,4 +1,4 @@
-engine_sources += files('launch.c')
+engine_sources += files('launch.c', 'order.c', 'programs.c')
 
 # An installed program finds forestbench-mpi by a relative path, so the prefix can be moved.
 mpi_install_dir = get_option('libexecdir') / 'forestbench'

@@ -1,10 +1,12 @@
 /* The mpirun command, and what is said when it fails. */
 #include "core/text.h"
 #include "launch/launch.h"
+#include "launch/order.h"
 #include "support/support.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -12,8 +14,7 @@ static const char *const arguments[] = {"neighbors", "two words.csv", NULL};
 
 static fb_params with_arguments(const char *mpirun_args)
 {
-    if (fb_launch_check(&test_error) != FB_OK)
-        skip();
+    setenv("FORESTBENCH_MPIRUN", "true", 1); /* which is taken for Open MPI's */
     fb_params params = fb_params_default();
     params.ranks = 3;
     snprintf(params.mpirun_args, sizeof params.mpirun_args, "%s", mpirun_args);
@@ -49,8 +50,18 @@ static void ranks_are_unbound_unless_the_site_says_so(void **state)
     (void)state;
     assert_true(command_has("", "|--oversubscribe|--bind-to|none|"));
     assert_true(command_has("", "|-n|3|"));
-    assert_true(command_has("", "forestbench-mpi|neighbors|two words.csv|"));
-    assert_false(command_has("-bind-to core", "|none|"));
+    assert_true(command_has("", "|-|neighbors|two words.csv|"));
+    static const char *const bindings[] = {
+        "-bind-to core",      "--bind-to=numa",
+        "--map-by node:PE=4", "--map-by=ppr:2:socket:pe=8",
+        "--cpus-per-proc 2",  "--mca hwloc_base_binding_policy core"};
+    for (size_t i = 0; i < FB_COUNT(bindings); i++)
+        assert_false(command_has(bindings[i], "|none|"));
+    assert_true(command_has("--map-by node -x TYPE=a", "|none|"));
+    setenv("PRTE_MCA_rmaps_default_mapping_policy", "slot:PE=2", 1);
+    assert_false(command_has("", "|none|"));
+    unsetenv("PRTE_MCA_rmaps_default_mapping_policy");
+    assert_false(command_has("--map-by node:NOOVERSUBSCRIBE", "|--oversubscribe|"));
     assert_false(command_has("--nooversubscribe", "|--oversubscribe|"));
 }
 
