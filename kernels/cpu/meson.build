@@ -7,6 +7,7 @@ engine_sources += files(
   'isa/isa_choice.c',
   'isa/kernels.c',
   'isa/portable.c',
+  'metric/metric_kernels.c',
   'rsfk/backend.c',
   'rsfk/codes.c',
   'rsfk/explore.c',
@@ -45,4 +46,8 @@ foreach name, flags : cpu_builds
   engine_parts += static_library('rsfk-' + name, 'rsfk/kernels.c',
     c_args: [flags, '-DFB_BUILD_TABLE=fb_rsfk_' + name], include_directories: includes,
     gnu_symbol_visibility: 'hidden')
+  engine_parts += static_library('metric-' + name, 'metric/tiles.c',
+    c_args: [flags, '-DFB_BUILD_TABLE=fb_metric_tiles_' + name,
+      '-DFB_BUILD_KERNELS=fb_kernels_' + name],
+    include_directories: includes, gnu_symbol_visibility: 'hidden')
 endforeach

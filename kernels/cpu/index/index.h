@@ -10,6 +10,7 @@
 typedef struct {
     fb_index head;
     const fb_cpu_kernels *kernels;
+    fb_cpu_kernels metric_kernels; /* what that points at */
     fb_arena arena;
 
     fb_coding coding;

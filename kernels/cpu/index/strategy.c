@@ -38,13 +38,13 @@ static void take_sample(sample *leaf, fb_matrix rows, const uint32_t *members, s
     leaf->spread = sqrt((double)sorted[half - 1].distance) - sqrt((double)leaf->radius);
 }
 
-static bool reaches(const sample *from, const sample *to, size_t features)
+static bool reaches(fb_metric_id metric, const sample *from, const sample *to, size_t features)
 {
     float sum = 0;
     for (size_t f = 0; f < features && sum <= from->radius; f++) {
         const float under = to->low[f] - from->point[f], over = from->point[f] - to->high[f];
         const float apart = under > over ? under : over;
-        sum += apart > 0 ? apart * apart : 0;
+        sum = fb_add(metric, sum, (fb_term){apart > 0 ? apart : 0, 0}, (fb_term){0, 0});
     }
     return sum <= from->radius;
 }
@@ -71,9 +71,10 @@ fb_status fb_strategy_check(const char *route, const fb_cpu_kernels *kernels, fb
     if (bytes + shorts + fb_route_has(route, "fp32") > 1 ||
         (fb_route_has(route, "tree") && (bytes || fb_route_has(route, "sweep"))))
         return FB_FAIL(error, FB_INVALID, "the words of the route '%s' exclude each other", route);
-    if (kernels && ((bytes && !kernels->tile[FB_INT8]) || (shorts && !kernels->tile[FB_INT16])))
-        return FB_FAIL(error, FB_UNAVAILABLE, "the kernel '%s' cannot take the route '%s'",
-                       kernels->name, route);
+    if (kernels && ((bytes && !kernels->tile[FB_INT8]) || (shorts && !kernels->tile[FB_INT16]) ||
+                    (fb_route_has(route, "tree") && !kernels->reach[FB_FLOAT32])))
+        return FB_FAIL(error, FB_UNAVAILABLE, "the kernel '%s' cannot take the route '%s' under %s",
+                       kernels->name, route, fb_metrics[kernels->metric].name);
     return FB_OK;
 }
 
@@ -115,7 +116,7 @@ bool fb_strategy_choose(fb_strategy *strategy, const char *route, fb_matrix rows
                     &(sampling){rows, survey, tree, kernels, leaves, corners, count});
     for (size_t pair = 0; pair < count * count; pair++)
         reached += pair / count != pair % count &&
-                   reaches(&leaves[pair / count], &leaves[pair % count], features);
+                   reaches(kernels->metric, &leaves[pair / count], &leaves[pair % count], features);
     const bool bytes = is_fine_enough(FB_INT8, survey, features, kernels, leaves, count);
     const bool shorts = is_fine_enough(FB_INT16, survey, features, kernels, leaves, count);
     free(corners);
@@ -124,8 +125,8 @@ bool fb_strategy_choose(fb_strategy *strategy, const char *route, fb_matrix rows
      * runs twice as fast again. */
     const double share = count > 1 ? (double)reached / (double)(count * (count - 1)) : 1;
     strategy->descends = fb_route_has(route, "tree") ||
-                         (share < (bytes ? 0.2 : 0.4) && !fb_route_has(route, "sweep") &&
-                          !fb_route_has(route, "int8"));
+                         (kernels->reach[FB_FLOAT32] && share < (bytes ? 0.2 : 0.4) &&
+                          !fb_route_has(route, "sweep") && !fb_route_has(route, "int8"));
     strategy->format = bytes && !strategy->descends ? FB_INT8 : shorts ? FB_INT16 : FB_FLOAT32;
     if (fb_route_has(route, "fp32"))
         strategy->format = FB_FLOAT32;

@@ -92,6 +92,7 @@ const fb_cpu_kernels fb_kernels_avx2 = {
     .tile = {[FB_FLOAT32] = tile_float32, [FB_INT16] = tile_int16},
     .reach = {[FB_FLOAT32] = reach_float32, [FB_INT16] = reach_int16},
     .measure = fb_measure_avx2,
+    .sift = sift,
     .survey = survey,
     .encode = encode,
 };

@@ -24,6 +24,7 @@ const fb_cpu_kernels fb_kernels_avx512_vnni = {
     .tile = {tile_float32, tile_int16, tile_int8},
     .reach = {reach_float32, reach_int16},
     .measure = fb_measure_avx2,
+    .sift = sift,
     .survey = survey,
     .encode = encode,
 };

@@ -66,17 +66,22 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    fb_metric_id metric;
 
     /* Scores the `active` queries against a panel, and returns those with a hit. NULL for a format
      * that these kernels lack. */
     uint64_t (*tile[FB_PRECISIONS])(const fb_probes *probes, uint64_t active,
                                     const fb_row_panel *panel, size_t words, fb_hits *hits);
 
+    /* The end of a tile, for distances that are in hits->scores already. */
+    uint64_t (*sift)(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,
+                     fb_hits *hits);
+
     /* Which of the `active` queries could have a hit in the box; `points` are they as a panel. */
     uint64_t (*reach[FB_PRECISIONS])(const fb_probes *probes, const int32_t *points,
                                      uint64_t active, const fb_node_bounds *box, size_t words);
 
-    /* Sets each entry's distance from `query`, exactly as fb_euclidean. */
+    /* Sets each entry's distance from `query`, exactly as the plain loop. */
     void (*measure)(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count);
 
     /* Widens [low, high] to hold the row, clears *integral if it has a fraction, and returns a

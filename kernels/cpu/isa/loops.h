@@ -113,6 +113,16 @@ INLINE bool mark_hits(const fb_probes *probes, int query, const fb_row_panel *pa
     return ((for_query | for_column) & panel->present) != 0;
 }
 
+static uint64_t sift(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,
+                     fb_hits *hits)
+{
+    for (uint64_t left = active; left; left &= left - 1) {
+        const int query = __builtin_ctzll(left);
+        active ^= (uint64_t)!mark_hits(probes, query, panel, hits) << query;
+    }
+    return active;
+}
+
 INLINE uint64_t tile(fb_precision format, const fb_probes *probes, uint64_t active,
                      const fb_row_panel *panel, size_t words, fb_hits *hits)
 {
@@ -130,11 +140,7 @@ INLINE uint64_t tile(fb_precision format, const fb_probes *probes, uint64_t acti
         if (q < count)
             found |= score_block(format, 1, probes, queries + q, panel, first, words, hits);
     }
-    for (uint64_t left = found; left; left &= left - 1) {
-        const int query = __builtin_ctzll(left);
-        found ^= (uint64_t)!mark_hits(probes, query, panel, hits) << query;
-    }
-    return found;
+    return found ? sift(probes, found, panel, hits) : 0;
 }
 
 /* The score of the box's nearest point. No row in the box scores less: in integers that is exact,

@@ -66,5 +66,6 @@ const fb_cpu_kernels fb_kernels_portable = {
     .tile = {[FB_FLOAT32] = tile_float32},
     .reach = {[FB_FLOAT32] = reach_float32},
     .measure = measure,
+    .sift = sift,
     .survey = survey,
 };

@@ -2,6 +2,7 @@
  * descent. */
 #include "core/clock.h"
 #include "cpu/index/strategy.h"
+#include "cpu/metric/metric_kernels.h"
 #include "cpu/search/descend.h"
 #include "cpu/search/shortlist.h"
 #include "cpu/search/sweep.h"
@@ -243,14 +244,15 @@ static fb_status cpu_build(fb_matrix rows, const fb_index_options *options, fb_i
 {
     const double start = fb_now();
     const fb_cpu_kernels *kernels;
-    if (options->metric != FB_METRIC_euclidean)
-        return FB_FAIL(error, FB_UNAVAILABLE, "the CPU engine has no kernel for this metric");
     FB_TRY(fb_cpu_kernels_find(options->kernel, &kernels, error));
-    FB_TRY(fb_strategy_check(options->route, kernels, error));
+    const fb_cpu_kernels own = fb_cpu_kernels_for(&fb_metrics[options->metric], kernels);
+    FB_TRY(fb_strategy_check(options->route, &own, error));
     fb_cpu_index *index = malloc(sizeof *index);
     if (!index)
         return FB_OUT_OF_MEMORY(error);
-    *index = (fb_cpu_index){.head = {&ops, &fb_metrics[options->metric], rows}, .kernels = kernels};
+    *index = (fb_cpu_index){.head = {&ops, &fb_metrics[options->metric], rows},
+                            .kernels = &index->metric_kernels,
+                            .metric_kernels = own};
     if (!fb_cpu_index_build(index, options, fb_context_threads(context))) {
         cpu_free(&index->head);
         return FB_OUT_OF_MEMORY(error);
