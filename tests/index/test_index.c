@@ -36,7 +36,7 @@ static void check_nearest(const char *name, fb_matrix rows, fb_matrix queries, c
     fb_neighbor *expected = must_alloc(queries.rows * most, sizeof *expected);
     fb_neighbor *lists = must_alloc(queries.rows * most, sizeof *lists);
     for (size_t q = 0; q < queries.rows; q++)
-        fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(queries, q), FB_NO_ROW, most,
+        fb_plain_nearest(test_metric, rows, fb_row(queries, q), FB_NO_ROW, most,
                          expected + q * most);
     for (size_t p = 0; p < code_path_count; p++) {
         fb_index *index = build_on_path(code_paths[p], rows);
@@ -56,7 +56,7 @@ static void nearest_rows(void **state)
     (void)state;
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
-        assert_ok(fb_check_rows(FB_EUCLIDEAN, input.rows, &input.queries, &test_error));
+        assert_ok(fb_check_rows(&fb_metrics[test_metric], input.rows, &input.queries, &test_error));
         check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 5, 70, 0});
         awkward_free(&input);
     }
@@ -107,7 +107,7 @@ static void check_graph(awkward_input input)
     fb_neighbor *expected = must_alloc(rows * K, sizeof *expected);
     fb_neighbor *lists = must_alloc(rows * K, sizeof *lists);
     for (uint32_t row = 0; row < rows; row++)
-        fb_plain_nearest(FB_METRIC_euclidean, input.rows, fb_row(input.rows, row), row, K,
+        fb_plain_nearest(test_metric, input.rows, fb_row(input.rows, row), row, K,
                          expected + (size_t)row * K);
     for (size_t p = 0; p < code_path_count; p++) {
         fb_index *index = build_on_path(code_paths[p], input.rows);
@@ -156,8 +156,8 @@ static float *make_costs(fb_matrix rows)
     float *costs = must_alloc(rows.rows, sizeof *costs);
     fb_neighbor levels[30];
     fb_random random = {rows.rows};
-    fb_plain_nearest(FB_METRIC_euclidean, rows, fb_row(rows, rows.rows / 2), FB_NO_ROW,
-                     FB_COUNT(levels), levels);
+    fb_plain_nearest(test_metric, rows, fb_row(rows, rows.rows / 2), FB_NO_ROW, FB_COUNT(levels),
+                     levels);
     for (size_t row = 0; row < rows.rows; row++)
         costs[row] = levels[fb_random_below(&random, fb_min_size(rows.rows, 30))].distance;
     return costs;
@@ -242,7 +242,7 @@ static void check_cheapest(awkward_input input)
         barred[q] = q % 4 == 1;
     ask_cheapest(plain, input, costs, barred, expected);
     for (size_t q = 0; q < queries.rows; q++)
-        expected[q] = fb_plain_cheapest(FB_METRIC_euclidean, rows, costs, fb_row(queries, q));
+        expected[q] = fb_plain_cheapest(test_metric, rows, costs, fb_row(queries, q));
     for (size_t p = 0; p < code_path_count; p++) {
         ask_cheapest(code_paths[p], input, costs, barred, found);
         assert_lists(input.name, code_paths[p], found, 2 * queries.rows, 1, expected, 1);
@@ -311,5 +311,12 @@ int main(int argc, char **argv)
         cmocka_unit_test(many_rows_that_no_filter_separates),
         cmocka_unit_test(impossible_input_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest for_each_metric[] = {
+        cmocka_unit_test(nearest_rows),
+        cmocka_unit_test(neighbour_graph),
+        cmocka_unit_test(nearest_outside_a_component),
+        cmocka_unit_test(cheapest_row),
+    };
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures + run_under_other_metrics(for_each_metric, FB_COUNT(for_each_metric));
 }

@@ -17,9 +17,11 @@ static fb_trained train(const char *name, const code_path *path, fb_matrix rows,
     const fb_method *method;
     assert_ok(fb_method_find(name, &method, &test_error));
     fb_params params = fb_params_default();
+    params.metric = test_metric;
     if (path) {
         params.threads = path->threads;
         assert_ok(fb_method_set(method, &params, "kernel", path->kernel, &test_error));
+        assert_ok(fb_method_set(method, &params, "route", path->route, &test_error));
     }
     fb_trained trained;
     assert_ok(fb_trained_fit(&trained, method, &params, rows, labels, &test_context, &test_error));
@@ -71,8 +73,8 @@ static void check_all_methods(const awkward_input *input)
     const fb_forest *forest = fb_trained_forest(&reference);
     fb_neighbor *winners = must_alloc(input->queries.rows, sizeof *winners);
     for (size_t q = 0; q < input->queries.rows; q++)
-        winners[q] = fb_plain_cheapest(FB_METRIC_euclidean, input->rows, forest->costs,
-                                       fb_row(input->queries, q));
+        winners[q] =
+            fb_plain_cheapest(test_metric, input->rows, forest->costs, fb_row(input->queries, q));
     for (size_t p = 0; p < code_path_count; p++)
         assert_agrees(input, train(fast_method(), &code_paths[p], input->rows, input->labels),
                       forest, winners);
@@ -109,6 +111,15 @@ static void many_rows_that_no_filter_separates(void **state)
 {
     (void)state;
     awkward_input input = awkward_sized("remote clusters", on_gpu ? 12000 : 4000, 2500);
+    check_all_methods(&input);
+    awkward_free(&input);
+}
+
+/* Enough rows for many tiles, and for boxes to exclude most of them. */
+static void many_rows_of_few_features(void **state)
+{
+    (void)state;
+    awkward_input input = awkward_sized("small clusters", on_gpu ? 9000 : 1500, 300);
     check_all_methods(&input);
     awkward_free(&input);
 }
@@ -185,5 +196,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_tree_is_not_that_of_the_neighbour_graph),
         cmocka_unit_test(one_class_has_no_prototypes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest for_each_metric[] = {
+        cmocka_unit_test(awkward_inputs),
+        cmocka_unit_test(many_rows_of_few_features),
+    };
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures + run_under_other_metrics(for_each_metric, FB_COUNT(for_each_metric));
 }

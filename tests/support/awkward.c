@@ -145,6 +145,19 @@ static float many_scales(fb_random *random, size_t row, size_t feature)
     return ldexpf(uniform(random, row, feature), (int)(row % 40) - 20);
 }
 
+/* As probabilities are. Halved, the squared distances are subnormal, and round into ties. */
+static float tiny_beside_one(fb_random *random, size_t row, size_t feature)
+{
+    return feature == row % 2 ? 1 : 2e-23F * (float)fb_random_below(random, 6);
+}
+
+/* Some columns are empty, and the others mostly so. */
+static float sparse_counts(fb_random *random, size_t row, size_t feature)
+{
+    const bool filled = row % 50 != 7 && feature % 9 > 2 && fb_random_below(random, 5) == 0;
+    return filled ? (float)fb_random_below(random, 40) : 0;
+}
+
 static const struct {
     const char *name;
     size_t rows, features, classes;
@@ -178,6 +191,8 @@ static const struct {
     {"a class for each row", 40, 3, 40, uniform},
     {"two rows", 2, 3, 2, uniform},
     {"one row", 1, 3, 1, uniform},
+    {"tiny values beside a large one", 200, 4, 3, tiny_beside_one},
+    {"sparse counts", 300, 77, 3, sparse_counts},
 };
 
 const size_t awkward_count = FB_COUNT(kinds);
@@ -203,6 +218,21 @@ static void make_queries(float *queries, size_t count, fb_matrix rows, value_mak
     }
 }
 
+static void make_defined(float *values, size_t rows, size_t features)
+{
+    const unsigned traits = fb_metrics[test_metric].traits;
+    for (float *row = values; row < values + rows * features; row += features) {
+        bool empty = true;
+        for (size_t f = 0; f < features; f++) {
+            if ((traits & FB_NO_NEGATIVES) && row[f] < 0)
+                row[f] = -row[f];
+            empty &= row[f] == 0;
+        }
+        if ((traits & FB_NO_ZERO_ROWS) && empty)
+            row[0] = 1;
+    }
+}
+
 static awkward_input make(size_t which, size_t rows, size_t queries)
 {
     const size_t features = kinds[which].features, classes = kinds[which].classes;
@@ -220,12 +250,16 @@ static awkward_input make(size_t which, size_t rows, size_t queries)
         input.labels[row] = marked ? (int32_t)(row % classes) : 0;
     }
     make_queries(values + rows * features, queries, input.rows, kinds[which].value, &random);
+    make_defined(values, rows + queries, features);
     return input;
 }
 
 awkward_input awkward_make(size_t which)
 {
-    return make(which, kinds[which].rows, QUERIES);
+    const size_t most = test_metric == FB_METRIC_euclidean ? SIZE_MAX
+                        : kinds[which].features > 100      ? 70
+                                                           : 270;
+    return make(which, fb_min_size(kinds[which].rows, most), QUERIES);
 }
 
 awkward_input awkward_sized(const char *name, size_t rows, size_t queries)

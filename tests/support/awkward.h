@@ -12,7 +12,8 @@ typedef struct {
 
 extern const size_t awkward_count;
 
-/* The queries are of the rows' kind, then copies of rows, fractional, and far out of range. */
+/* The queries are of the rows' kind, then copies of rows, fractional, and far out of range.
+ * Under another test_metric there are fewer rows, and only values that it is defined for. */
 awkward_input awkward_make(size_t which);
 
 /* The input of that name, at another size. */

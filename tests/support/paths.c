@@ -18,7 +18,7 @@ static const char *const cpu_routes[] = {"sweep+fp32", "sweep+int16", "sweep+int
 
 static fb_status try_path(code_path path, fb_matrix rows, fb_index **index)
 {
-    fb_index_options options = {0};
+    fb_index_options options = {.metric = test_metric};
     snprintf(options.kernel, sizeof options.kernel, "%s", path.kernel);
     snprintf(options.route, sizeof options.route, "%s", path.route);
     test_context.threads = path.threads;
@@ -39,7 +39,7 @@ fb_index *build_on_path(code_path path, fb_matrix rows)
 
 static void add_path(const fb_backend *backend, const char *kernel, const char *route)
 {
-    const float value = 0;
+    const float value = 1;
     const code_path path = {backend, kernel, route, 1 + code_path_count % 3};
     fb_index *index;
     const fb_status status = try_path(path, (fb_matrix){&value, 1, 1}, &index);
@@ -75,4 +75,32 @@ bool find_code_paths(int argc, char **argv)
             exit(EXIT_FAILURE);
     }
     return code_path_count > 0;
+}
+
+static void find_metric_paths(const fb_metric *metric)
+{
+    code_path_count = 0;
+    if (on_gpu) {
+        add_path(&fb_backend_cuda, "", "");
+        add_path(&fb_backend_cuda, "exact", "");
+        return;
+    }
+    for (const char *const *kernel = fb_cpu_kernel_names; *kernel; kernel++) {
+        add_path(&fb_backend_cpu, *kernel, "sweep");
+        if (metric->traits & FB_BOUND_BOX)
+            add_path(&fb_backend_cpu, *kernel, "tree");
+    }
+}
+
+int run_under_other_metrics(const struct CMUnitTest *tests, size_t count)
+{
+    int failures = 0;
+    for (const fb_metric *metric = FB_EUCLIDEAN + 1; metric < FB_PRECOMPUTED; metric++) {
+        printf("metric %s\n", metric->name);
+        test_metric = metric->id;
+        find_metric_paths(metric);
+        failures += _cmocka_run_group_tests(metric->name, tests, count, NULL, NULL);
+    }
+    test_metric = FB_METRIC_euclidean;
+    return failures;
 }

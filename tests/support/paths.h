@@ -22,6 +22,12 @@ bool find_code_paths(int argc, char **argv);
  */
 fb_index *build_on_path(code_path path, fb_matrix rows);
 
+struct CMUnitTest;
+
+/* Runs the tests once more under each formula but the Euclidean, as test_metric, on the paths that
+ * differ for it. Returns the number of failures. */
+int run_under_other_metrics(const struct CMUnitTest *tests, size_t count);
+
 enum { EXIT_SKIPPED = 77 };
 
 #endif

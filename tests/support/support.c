@@ -10,6 +10,7 @@
 
 fb_error test_error;
 fb_context test_context;
+fb_metric_id test_metric;
 
 void check_status(fb_status status, fb_status expected, const char *text, const char *file,
                   int line)

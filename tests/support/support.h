@@ -3,6 +3,7 @@
 #define FB_TESTS_SUPPORT_H
 
 #include "core/context.h"
+#include "metric/metric.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -17,6 +18,9 @@ extern fb_error test_error;
 
 /* For every call that needs one. */
 extern fb_context test_context;
+
+/* The metric that awkward inputs are made for, and that code paths are built with. */
+extern fb_metric_id test_metric;
 
 #define assert_ok(call) check_status((call), FB_OK, "", __FILE__, __LINE__)
 
