@@ -20,7 +20,11 @@ typedef struct {
     char *notes;           /* what the reader decided, as "key: value\n" lines */
     int32_t *queries;      /* each row's qid in `query_names`, or -1; NULL if no row has one */
     fb_dictionary query_names;
+    size_t scene_height; /* if the file held the pixels of a scene, column by column; else 0 */
 } fb_dataset;
+
+/* The label of the pixels that a scene's ground truth leaves open. */
+#define FB_UNLABELLED_PIXEL "0"
 
 static inline fb_matrix fb_dataset_matrix(const fb_dataset *dataset)
 {

@@ -6,7 +6,12 @@
 #include <stdlib.h>
 
 /* Random streams. A percentage split uses its share in millionths, which is less than these. */
-enum { MILLION = 1000000, SAMPLE_STREAM = 2 * MILLION, FOLD_STREAM = 3 * MILLION };
+enum {
+    MILLION = 1000000,
+    SAMPLE_STREAM = 2 * MILLION,
+    FOLD_STREAM = 3 * MILLION,
+    PER_CLASS_STREAM = 4 * MILLION
+};
 
 /* The rows of one class. */
 typedef struct {
@@ -124,6 +129,18 @@ static fb_random stream_for(uint64_t seed, uint64_t stream, uint64_t round)
     return (fb_random){fb_seed_for(fb_seed_for(seed, stream), round)};
 }
 
+static fb_status find_divisible_strata(const fb_dataset *dataset, strata *s, fb_error *error)
+{
+    FB_TRY(find_strata(dataset, s, error));
+    if (s->count < dataset->rows)
+        return FB_OK;
+    fb_arena_free(&s->arena);
+    return FB_FAIL(error, FB_INVALID,
+                   "%zu rows in %zu classes leave no test row, as training needs a row of each "
+                   "class; check which column is the label",
+                   dataset->rows, s->count);
+}
+
 fb_status fb_split_percent(const fb_dataset *dataset, uint64_t seed, double percent, uint64_t round,
                            fb_split *split, fb_error *error)
 {
@@ -132,19 +149,24 @@ fb_status fb_split_percent(const fb_dataset *dataset, uint64_t seed, double perc
         return FB_FAIL(error, FB_INVALID, "the training share must be between 0 and 100%%, not %g",
                        percent);
     strata s;
-    FB_TRY(find_strata(dataset, &s, error));
+    FB_TRY(find_divisible_strata(dataset, &s, error));
     const size_t rows = dataset->rows, classes = s.count;
-    if (classes >= rows) {
-        fb_arena_free(&s.arena);
-        return FB_FAIL(error, FB_INVALID,
-                       "%zu rows in %zu classes leave no test row, as training needs a row of each "
-                       "class; check which column is the label",
-                       rows, classes);
-    }
     const uint64_t share = (uint64_t)__builtin_round(percent * (MILLION / 100.0));
     const size_t nearest = (rows * share + MILLION / 2) / MILLION;
     set_quotas(&s, rows, fb_min_size(fb_max_size(nearest, classes), rows - 1));
     draw_quotas(dataset, &s, stream_for(seed, share, round));
+    return finish(dataset, &s, split, error);
+}
+
+fb_status fb_split_per_class(const fb_dataset *dataset, uint64_t seed, size_t count, uint64_t round,
+                             fb_split *split, fb_error *error)
+{
+    *split = (fb_split){0};
+    strata s;
+    FB_TRY(find_divisible_strata(dataset, &s, error));
+    for (size_t i = 0; i < s.count; i++)
+        s.present[i]->quota = fb_max_size(fb_min_size(count, s.present[i]->rows - 1), 1);
+    draw_quotas(dataset, &s, stream_for(seed, PER_CLASS_STREAM + count, round));
     return finish(dataset, &s, split, error);
 }
 

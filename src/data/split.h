@@ -17,6 +17,11 @@ typedef struct {
 fb_status fb_split_percent(const fb_dataset *dataset, uint64_t seed, double percent, uint64_t round,
                            fb_split *split, fb_error *error);
 
+/* `count` rows of each class in training. A class that has no more keeps one row for testing,
+ * unless that is its only one. */
+fb_status fb_split_per_class(const fb_dataset *dataset, uint64_t seed, size_t count, uint64_t round,
+                             fb_split *split, fb_error *error);
+
 /* Stratified k-fold, with fold number `fold` (from 0) as the test rows. A class of one row stays
  * in training. */
 fb_status fb_split_fold(const fb_dataset *dataset, uint64_t seed, size_t folds, size_t fold,

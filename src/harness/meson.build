@@ -11,12 +11,15 @@ driver_sources += files(
   'run/resume.c',
   'run/rows.c',
   'run/runner.c',
+  'store/detail_files.c',
   'store/journal.c',
   'store/store.c',
   'store/table.c',
   'workers/channel.c',
+  'workers/gpu_monitor.c',
   'workers/machine.c',
   'workers/pool.c',
+  'workers/repeats.c',
   'workers/worker.c',
 )
 

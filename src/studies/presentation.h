@@ -53,9 +53,10 @@ typedef struct {
     const char *label; /* NULL leaves it out of the report */
     fb_quantity quantity;
     enum {
-        FB_LAST_VALUE,   /* as the last call left it */
-        FB_MEDIAN,       /* over the repeats, such as a kernel time or a rate */
-        FB_MEDIAN_AND_SD /* the same, with the standard deviation in a column NAME_sd */
+        FB_LAST_VALUE,    /* as the last call left it */
+        FB_MEDIAN,        /* over the repeats, such as a kernel time or a rate */
+        FB_MEDIAN_AND_SD, /* the same, with the standard deviation in a column NAME_sd */
+        FB_WORDS          /* the outcome's text; a study has at most one such column */
     } kind;
 } fb_column;
 

@@ -93,6 +93,7 @@ void fb_outcome_wrong(fb_outcome *outcome, const char *format, ...)
 static const fb_column common_columns[] = {
     {"peak_host_bytes", "Peak host memory", .quantity = FB_BYTES},
     {"peak_gpu_bytes", "Peak GPU memory", .quantity = FB_BYTES},
+    {"energy_j", "GPU energy (J)", .quantity = FB_NUMBER},
     {0},
 };
 

@@ -10,22 +10,24 @@
 
 #include "core/context.h"
 #include "methods/method_info.h"
+#include "studies/details.h"
 #include "studies/presentation.h"
 #include "studies/settings.h"
 
-enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 32, FB_SHARED_INPUT_PARTS = 12 };
+enum { FB_POINT_AXES = 4, FB_STUDY_COLUMNS = 32, FB_SHARED_INPUT_PARTS = 24 };
 
 /* ---- Planning ---- */
 
 /* A method with one value for each of its parameters. */
 typedef struct {
     char algorithm[64];
-    char params[3072];  /* for the `params` column, such as "k=3 ranks=2" */
-    char shaping[3072]; /* the part of it that can change the result, such as "k=3" */
-    bool gpu;           /* GPU and CPU variants get separate workers */
-    bool threaded;      /* it uses the worker's threads, if only to feed a GPU */
-    fb_params values;   /* `ranks`, `hostfile` and `mpirun_args` say how the worker is started */
-    char own[2048];     /* whatever else the study wants to pass to its cells */
+    char params[3072];     /* for the `params` column, such as "k=3 ranks=2" */
+    char shaping[3072];    /* the part of it that can change the result, such as "k=3" */
+    bool gpu;              /* GPU and CPU variants get separate workers */
+    bool threaded;         /* it uses the worker's threads, if only to feed a GPU */
+    fb_params values;      /* `ranks`, `hostfile` and `mpirun_args` say how the worker is started */
+    char candidates[2048]; /* if not empty, each cell chooses among these (classify/choose.h) */
+    char own[2048];        /* whatever else the study wants to pass to its cells */
 } fb_variant;
 
 typedef struct {
@@ -51,7 +53,8 @@ typedef struct {
 typedef struct {
     fb_point *items;
     size_t count, capacity;
-    size_t folds; /* if set, each round of the config becomes this many rounds */
+    size_t folds;     /* if set, each round of the config becomes this many rounds */
+    unsigned details; /* bit i: the cells leave the fb_detail_kind i */
 } fb_points;
 
 /* Add the points from small to large. */
@@ -98,6 +101,7 @@ typedef struct {
     fb_point point;
     uint64_t round; /* from 1 */
     uint64_t seed;
+    unsigned details;                     /* those that are wanted, as in fb_points */
     fb_part parts[FB_SHARED_INPUT_PARTS]; /* in the order in which they were added */
     bool same_trial;     /* the last `prepare` in this worker was for this trial, and succeeded */
     fb_context *context; /* the worker's; it lasts from cell to cell */
@@ -105,6 +109,7 @@ typedef struct {
 
 typedef struct {
     double values[FB_STUDY_COLUMNS]; /* by the study's table; NaN, as they start, is left empty */
+    char words[256];
     char kernel_path[200];
     char device[128]; /* only if it is not this machine's CPU or GPU, as `gpu` has it */
     char phases[768];
@@ -176,6 +181,9 @@ typedef struct fb_study {
 
     /* Scores and verifies the last result; timed as check_s. */
     fb_status (*check)(void *state, const fb_cell *cell, fb_outcome *outcome, fb_error *error);
+
+    /* Optional. Writes the details that the cell asks for, once its result has passed the check. */
+    fb_status (*describe)(void *state, const fb_cell *cell, fb_details *details, fb_error *error);
 
     /* Optional. Frees what `measure` made. Called before each repeat and after each cell. */
     void (*discard)(void *state);

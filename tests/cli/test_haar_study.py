@@ -87,7 +87,11 @@ def test_images_are_the_frames_unless_a_size_is_given(experiment, forestbench, t
         (SCENE, {"early_exit": "maybe"}, "early_exit must be yes or no"),
         (SCENE.replace("30", "23"), {}, "24 x 24 window does not fit into frames of 40 x 23"),
         (SCENE, {"methods": "opf-mst"}, "unknown method 'opf-mst'"),
-        (SCENE + "[method.haar-plain]\nthreads = 2\n", {}, "haar-plain takes no parameter 'threads'"),
+        (
+            SCENE + "[method.haar-plain]\nthreads = 2\n",
+            {},
+            "haar-plain takes no parameter 'threads'",
+        ),
         (SCENE + "[method.haar-fast]\nlayout = row\n", {}, "layout must be phases or rows"),
     ],
 )

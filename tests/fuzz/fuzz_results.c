@@ -45,10 +45,7 @@ static void use_results(const char *folder)
     fb_report_text_free(&text);
 
     fuzz_require(fb_journal_open(&journal, merged.text, &error) == FB_OK);
-    fb_status status = FB_OK;
-    for (int copy = 0; copy < 2 && status == FB_OK; copy++)
-        status = fb_merge_folder(&journal, folder, &error);
-    check(status == FB_OK ? fb_merge_finish(&journal, &error) : status, &error);
+    check(fb_merge(&journal, (const char *[]){folder, folder}, 2, &error), &error);
     fb_journal_close(&journal);
 }
 

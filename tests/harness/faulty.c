@@ -110,11 +110,24 @@ static fb_learner learner;
     }
 
 static const fb_method faulty_methods[] = {
-    FAULTY("sound"),        FAULTY("also-sound"),    FAULTY("takes-50ms"),
-    FAULTY("crashes"),      FAULTY("gets-killed"),   FAULTY("hangs"),
-    FAULTY("loses-device"), FAULTY("lacks-memory"),  FAULTY("lacks-hardware"),
-    FAULTY("wrong-cost"),   FAULTY("wrong-cycle"),   FAULTY("wrong-tree"),
-    FAULTY("wrong-once"),   FAULTY("wrong-winners"), FAULTY("answers-once"),
+    FAULTY("sound"),
+    FAULTY("also-sound"),
+    FAULTY("takes-50ms"),
+    FAULTY("crashes"),
+    FAULTY("gets-killed"),
+    FAULTY("hangs"),
+    FAULTY("loses-device"),
+    FAULTY("lacks-memory"),
+    FAULTY("lacks-hardware"),
+    FAULTY("wrong-cost"),
+    FAULTY("wrong-cycle"),
+    FAULTY("wrong-tree"),
+    FAULTY("wrong-once"),
+    FAULTY("wrong-winners"),
+    FAULTY("answers-once"),
+    {.info = {"as-if-on-a-gpu", .params = FB_PARAMS_KERNEL, .gpu = true},
+     .learner = &learner,
+     .backend = &fb_backend_plain},
 };
 
 fb_status find_faulty(const char *name, const fb_method **method, fb_error *error)

@@ -76,7 +76,9 @@ static void assert_judged(const char *rows, const char *expected)
     bool changed = false;
     char initials[8] = "";
     assert_ok(parse(&table, fb_text_string(&text)));
-    assert_ok(fb_judge_trial(&table, 0, &changed, &test_error));
+    fb_trials trials = {0};
+    assert_ok(fb_judge_trial(&trials, &table, 0, &changed, &test_error));
+    fb_trials_free(&trials);
     for (size_t row = 0; row < table.rows; row++)
         initials[row] = *fb_table_text(&table, row, "status");
     assert_string_equal(initials, expected);

@@ -7,18 +7,21 @@
 
 typedef struct {
     double percent;
-    uint64_t folds, test_every, round, seed;
+    uint64_t per_class, folds, test_every, round, seed;
 } split_rule;
 
 static fb_status read_rule(const fb_call *call, split_rule *rule, fb_error *error)
 {
-    *rule = (split_rule){fb_call_number(call, "train_percent"), fb_call_integer(call, "folds"),
-                         fb_call_integer(call, "test_every"), fb_call_integer(call, "round"),
-                         fb_call_integer(call, "split_seed")};
-    if ((fb_call_value(call, "train_percent") != NULL) + (rule->folds > 0) +
+    *rule = (split_rule){
+        fb_call_number(call, "train_percent"), fb_call_integer(call, "train_per_class"),
+        fb_call_integer(call, "folds"),        fb_call_integer(call, "test_every"),
+        fb_call_integer(call, "round"),        fb_call_integer(call, "split_seed")};
+    if ((fb_call_value(call, "train_percent") != NULL) + (rule->per_class > 0) + (rule->folds > 0) +
             (rule->test_every > 0) !=
         1)
-        return FB_FAIL(error, FB_INVALID, "give one of --train-percent, --folds and --test-every");
+        return FB_FAIL(
+            error, FB_INVALID,
+            "give one of --train-percent, --folds and --test-every, or --train-per-class");
     return FB_OK;
 }
 
@@ -28,6 +31,8 @@ static fb_status make_split(const split_rule *rule, const fb_dataset *dataset, f
     if (rule->folds)
         return fb_split_fold(dataset, rule->seed, rule->folds, (rule->round - 1) % rule->folds,
                              (rule->round - 1) / rule->folds + 1, split, error);
+    if (rule->per_class)
+        return fb_split_per_class(dataset, rule->seed, rule->per_class, rule->round, split, error);
     if (rule->test_every)
         return fb_split_every(dataset, rule->test_every, split, error);
     return fb_split_percent(dataset, rule->seed, rule->percent, rule->round, split, error);
@@ -78,6 +83,7 @@ static fb_status run(const fb_call *call, fb_error *error)
 
 static const fb_option own_options[] = {
     {"train_percent", "a stratified split with this training share", FB_PERCENT(0, 100)},
+    {"train_per_class", "train on this many rows of each class", FB_INTEGER(1, FB_MOST_ROWS)},
     {"folds", "stratified k-fold; rounds 1 to K are its folds", FB_INTEGER(2, FB_MOST_ROWS),
      .value = "K"},
     {"test_every", "make every Nth row a test row", FB_INTEGER(2, FB_MOST_ROWS)},

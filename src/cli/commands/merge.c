@@ -5,9 +5,7 @@
 
 static fb_status merge_into(const fb_call *call, fb_journal *journal, fb_error *error)
 {
-    for (size_t i = 0; i < call->operand_count; i++)
-        FB_TRY(fb_merge_folder(journal, call->operands[i], error));
-    FB_TRY(fb_merge_finish(journal, error));
+    FB_TRY(fb_merge(journal, call->operands, call->operand_count, error));
 
     fb_text missing = {0};
     fb_merge_missing_shards(journal, &missing);

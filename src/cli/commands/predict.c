@@ -6,6 +6,7 @@
 #include "core/memory.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void print_predictions(const fb_model *model, fb_predictions predictions, size_t count)
 {
@@ -27,11 +28,20 @@ static void note_outcome(const fb_model *model, const fb_dataset *queries, const
                 queries->rows);
     if (!queries->labels)
         return;
-    size_t correct = 0;
-    for (size_t q = 0; q < queries->rows; q++)
+    size_t correct = 0, labelled = 0;
+    for (size_t q = 0; q < queries->rows; q++) {
+        if (queries->scene_height &&
+            strcmp(queries->class_names[queries->labels[q]], FB_UNLABELLED_PIXEL) == 0)
+            continue;
+        labelled++;
         correct += classes[q] == queries->labels[q];
-    fb_cli_note("accuracy %.4f (%zu of %zu rows match the file's labels)",
-                (double)correct / (double)queries->rows, correct, queries->rows);
+    }
+    if (labelled > 0)
+        fb_cli_note("accuracy %.4f (%zu of %zu rows match the file's labels)",
+                    (double)correct / (double)labelled, correct, labelled);
+    if (labelled < queries->rows)
+        fb_cli_note("the scene's %zu unlabelled pixels (label 0) are left out of the accuracy",
+                    queries->rows - labelled);
 }
 
 static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dataset *queries,

@@ -110,6 +110,7 @@ static fb_status read_raw_table(fb_raw_table *raw, fb_dataset *dataset, fb_error
         FB_TRY(read_labels_file(raw, labels_path(raw), error));
     if (status == FB_OK)
         status = fb_raw_table_encode(raw, dataset, error);
+    dataset->scene_height = raw->image_height;
     if (status == FB_OK)
         return keep_notes(raw, dataset, error);
     name_place(raw, error);

@@ -8,12 +8,19 @@
 
 enum { MOST_CELLS = 1000000 };
 
+unsigned fb_plan_details(const fb_plan *plan, const fb_planned_cell *cell)
+{
+    const unsigned details = plan->inputs[cell->input].points.details;
+    return cell->round == 1 ? details : details & ~(1U << FB_DETAIL_MAP);
+}
+
 fb_cell fb_plan_cell(const fb_plan *plan, const fb_planned_cell *cell)
 {
     return (fb_cell){.variant = plan->variants.items[cell->variant],
                      .point = plan->inputs[cell->input].points.items[cell->point],
                      .round = cell->round,
-                     .seed = plan->seed};
+                     .seed = plan->seed,
+                     .details = fb_plan_details(plan, cell)};
 }
 
 void fb_plan_place(const fb_plan *plan, const fb_planned_cell *cell, char place[FB_PLACE_SIZE])

@@ -8,6 +8,9 @@
 /* The last step of fb_plan_make. */
 fb_status fb_plan_list_cells(fb_plan *plan, fb_error *error);
 
+/* The details that the cell is to leave, as in fb_points. */
+unsigned fb_plan_details(const fb_plan *plan, const fb_planned_cell *cell);
+
 /* What a study gets for the cell, but for the parts and the group. */
 fb_cell fb_plan_cell(const fb_plan *plan, const fb_planned_cell *cell);
 

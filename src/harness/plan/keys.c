@@ -1,5 +1,16 @@
 #include "harness/plan/keys.h"
 
+#include <strings.h>
+
+static fb_status respell_repeats(const char **text, fb_error *error)
+{
+    (void)error;
+    if (strcasecmp(*text, "auto") == 0)
+        *text = "10000";
+    _Static_assert(FB_MOST_REPEATS == 10000, "auto stands for the most");
+    return FB_OK;
+}
+
 const fb_option fb_common_keys[] = {
     [FB_KEY_STUDY] = {"study", "the kind of experiment", FB_TEXT("NAME"), .preset = "splits"},
     [FB_KEY_SEED] = {"seed", "seed of the splits", FB_INTEGER(0, UINT64_MAX), .preset = "1"},
@@ -13,14 +24,24 @@ const fb_option fb_common_keys[] = {
      FB_FIELD(fb_schedule, timing.timeout), .preset = "0"},
     {"warmup", "short runs to discard when a method first meets a data set", FB_INTEGER(0, 100),
      FB_FIELD(fb_schedule, timing.warmup), .preset = "1"},
-    {"repeats", "timed runs of each cell; the median is recorded", FB_INTEGER(1, FB_MOST_REPEATS),
-     FB_FIELD(fb_schedule, timing.repeats), .preset = "1"},
+    {"repeats", "timed runs of each cell, or auto; the median is recorded",
+     FB_INTEGER(1, FB_MOST_REPEATS), FB_FIELD(fb_schedule, timing.repeats), .preset = "1",
+     .respell = respell_repeats},
+    {"repeat_width", "with repeats = auto, the width of the median's 95% interval at which to stop",
+     FB_PERCENT(0, 1000), FB_FIELD(fb_schedule, timing.repeat_width), .preset = "5"},
     {"repeat_budget", "start no further repeat after this time in one cell", FB_DURATION(0, 1e8),
      FB_FIELD(fb_schedule, timing.repeat_budget), .preset = "10"},
     {"title", "a heading for the report or a figure", FB_TEXT("TEXT")},
     {"figure", "the published figure that this one repeats", FB_TEXT("TEXT")},
     {0},
 };
+
+fb_status fb_schedule_read(const fb_section *experiment, fb_schedule *schedule, fb_error *error)
+{
+    const fb_setting *repeats = fb_section_find(experiment, "repeats");
+    schedule->timing.automatic = repeats && strcasecmp(repeats->value, "auto") == 0;
+    return fb_section_read(experiment, fb_common_keys, schedule, error);
+}
 
 enum { COMMON_KEYS = FB_COUNT(fb_common_keys) - 1 };
 

@@ -21,6 +21,8 @@ typedef struct {
     double timeout; /* 0: none */
     double repeat_budget;
     uint64_t warmup, repeats;
+    bool automatic;      /* the repeats end once every median is known to within the width */
+    double repeat_width; /* in per cent */
 } fb_timing;
 
 /* The fields of the common keys. */
@@ -30,6 +32,8 @@ typedef struct {
 } fb_schedule;
 
 extern const fb_option fb_common_keys[];
+
+fb_status fb_schedule_read(const fb_section *experiment, fb_schedule *schedule, fb_error *error);
 
 /* The common keys and then the study's; NULL past the last. */
 const fb_option *fb_experiment_key(const fb_study *study, size_t index);

@@ -217,7 +217,7 @@ static fb_status add_dataset(fb_plan *plan, const char *name, const char *origin
     FB_TRY(make_source(plan, section, &input->source, error));
     FB_TRY(plan->study->points(&input->source, &input->points, error));
     fb_schedule schedule;
-    FB_TRY(fb_section_read(&input->source.experiment, fb_common_keys, &schedule, error));
+    FB_TRY(fb_schedule_read(&input->source.experiment, &schedule, error));
     input->rounds = schedule.rounds * fb_max_size(input->points.folds, 1);
     input->timing = schedule.timing;
     return take_names(plan, fb_section_find(&input->source.experiment, "methods"), pick_method,

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define NO_ROW SIZE_MAX
 #define DISAGREES "disagrees with "
 
 static const double rounding_tolerance = 1e-4;
@@ -99,12 +100,42 @@ static bool has_vote(const fb_table *runs, size_t row)
             strncmp(fb_table_text(runs, row, "reason"), DISAGREES, strlen(DISAGREES)) == 0);
 }
 
-static bool summon(const fb_table *runs, const char *trial_key, jury *trial)
+/* Takes in the rows that are new since the last call. */
+static bool index_rows(fb_trials *trials, const fb_table *runs)
 {
-    const size_t column = fb_table_column(runs, "trial_key");
-    for (size_t row = 0; *trial_key && row < runs->rows; row++) {
-        if (strcmp(runs->cells[row * runs->columns + column], trial_key) != 0 ||
-            !has_vote(runs, row))
+    if (!fb_reserve(&trials->next, &trials->next_capacity, runs->rows, sizeof *trials->next))
+        return false;
+    for (; trials->rows < runs->rows; trials->rows++) {
+        const size_t row = trials->rows, known = trials->keys.count;
+        const char *key = fb_table_text(runs, row, "trial_key");
+        const int32_t number = fb_dictionary_add(&trials->keys, key, strlen(key));
+        if (number < 0 || !fb_reserve(&trials->ends, &trials->ends_capacity, trials->keys.count,
+                                      sizeof *trials->ends))
+            return false;
+        trials->next[row] = NO_ROW;
+        if ((size_t)number == known)
+            trials->ends[number].first = row;
+        else
+            trials->next[trials->ends[number].last] = row;
+        trials->ends[number].last = row;
+    }
+    return true;
+}
+
+void fb_trials_free(fb_trials *trials)
+{
+    fb_dictionary_free(&trials->keys);
+    free(trials->ends);
+    free(trials->next);
+    *trials = (fb_trials){0};
+}
+
+static bool summon(const fb_trials *trials, const fb_table *runs, const char *key, jury *trial)
+{
+    const int32_t number = *key ? fb_dictionary_find(&trials->keys, key, strlen(key)) : -1;
+    for (size_t row = number < 0 ? NO_ROW : trials->ends[number].first; row != NO_ROW;
+         row = trials->next[row]) {
+        if (!has_vote(runs, row))
             continue;
         if (!fb_reserve(&trial->voters, &trial->capacity, trial->count + 1, sizeof(voter)))
             return false;
@@ -117,10 +148,12 @@ static bool summon(const fb_table *runs, const char *trial_key, jury *trial)
     return true;
 }
 
-fb_status fb_judge_trial(fb_table *runs, size_t row, bool *changed, fb_error *error)
+fb_status fb_judge_trial(fb_trials *trials, fb_table *runs, size_t row, bool *changed,
+                         fb_error *error)
 {
     jury trial = {0};
-    const bool complete = summon(runs, fb_table_text(runs, row, "trial_key"), &trial);
+    const bool complete = index_rows(trials, runs) &&
+                          summon(trials, runs, fb_table_text(runs, row, "trial_key"), &trial);
     for (size_t i = 0; complete && i < trial.count; i++) {
         const size_t judged = trial.voters[i].row;
         char reason[512] = "";
@@ -134,4 +167,16 @@ fb_status fb_judge_trial(fb_table *runs, size_t row, bool *changed, fb_error *er
     }
     free(trial.voters);
     return complete && !runs->strings.failed ? FB_OK : FB_OUT_OF_MEMORY(error);
+}
+
+fb_status fb_judge_trials(fb_table *runs, fb_error *error)
+{
+    fb_trials trials = {0};
+    bool changed = false;
+    fb_status status =
+        runs->rows == 0 || index_rows(&trials, runs) ? FB_OK : FB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; status == FB_OK && i < trials.keys.count; i++)
+        status = fb_judge_trial(&trials, runs, trials.ends[i].first, &changed, error);
+    fb_trials_free(&trials);
+    return status;
 }

@@ -133,7 +133,6 @@ fb_status fb_manifest_make(fb_table *manifest, const fb_plan *plan, fb_error *er
     char now[FB_TIME_SIZE];
     fb_time_now(now);
     FB_TRY(fb_manifest_init(manifest, error));
-    fb_manifest_set(manifest, "format", FB_RESULTS_FORMAT);
     fb_manifest_set(manifest, "study", "%s", plan->study->name);
     fb_manifest_set(manifest, "config", "%s", plan->config->path);
     fb_manifest_set(manifest, "started", "%s", now);

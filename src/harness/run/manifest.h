@@ -1,4 +1,4 @@
-/* What goes into manifest.csv, and which results may share a folder. store.h lists the keys. */
+/* What goes into manifest.csv, and which results may share a folder. */
 #ifndef FB_HARNESS_RUN_MANIFEST_H
 #define FB_HARNESS_RUN_MANIFEST_H
 

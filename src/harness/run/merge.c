@@ -6,6 +6,7 @@
 #include "harness/run/resume.h"
 #include "harness/run/rows.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,9 +58,19 @@ static int weight(const fb_table *runs, size_t row)
     return weights[fb_row_status(runs, row)];
 }
 
-static fb_status settle(fb_table *runs, size_t kept, const fb_store *part, size_t row,
+typedef struct {
+    fb_table runs, variants;
+    fb_dictionary ids; /* numbers the rows of `runs` */
+    size_t *origins;   /* for each of them, the number of its source */
+    size_t origin_capacity;
+    fb_detail_source *sources; /* the journal's own folder, and then the parts */
+    size_t source;             /* the one that is being added */
+} merging;
+
+static fb_status settle(merging *work, size_t kept, const fb_store *part, size_t row,
                         fb_error *error)
 {
+    fb_table *runs = &work->runs;
     const fb_table *from = &part->runs;
     const char *id = fb_table_text(from, row, "cell_id");
     if (fb_row_is_measured(runs, kept) && fb_row_is_measured(from, row) &&
@@ -73,77 +84,102 @@ static fb_status settle(fb_table *runs, size_t kept, const fb_store *part, size_
         fb_table_set(runs, kept, "reason", "two runs of this cell gave different exact results");
     }
     if (weight(from, row) > weight(runs, kept)) {
+        work->origins[kept] = work->source;
         for (size_t i = 0; i < runs->columns; i++)
             fb_table_set(runs, kept, runs->names[i], fb_table_text(from, row, runs->names[i]));
     }
     return FB_OK;
 }
 
-/* `ids` numbers the rows of `runs`. */
-static fb_status add_rows(fb_table *runs, fb_dictionary *ids, const fb_store *part, fb_error *error)
+static fb_status add_rows(merging *work, const fb_store *part, fb_error *error)
 {
+    fb_table *runs = &work->runs;
+    if (runs->rows == 0) {
+        fb_table_free(runs);
+        FB_TRY(fb_table_init(runs, part->runs.names, part->runs.columns, error));
+    }
     for (size_t row = 0; row < part->runs.rows; row++) {
         const char *id = fb_table_text(&part->runs, row, "cell_id");
-        const int32_t number = fb_dictionary_add(ids, id, strlen(id));
-        if (number < 0)
+        const int32_t number = fb_dictionary_add(&work->ids, id, strlen(id));
+        if (number < 0 || !fb_reserve(&work->origins, &work->origin_capacity, work->ids.count,
+                                      sizeof *work->origins))
             return FB_OUT_OF_MEMORY(error);
-        if ((size_t)number == runs->rows)
-            FB_TRY(fb_table_copy_row(runs, &part->runs, row, error));
-        else
-            FB_TRY(settle(runs, (size_t)number, part, row, error));
+        if ((size_t)number < runs->rows) {
+            FB_TRY(settle(work, (size_t)number, part, row, error));
+            continue;
+        }
+        work->origins[number] = work->source;
+        FB_TRY(fb_table_copy_row(runs, &part->runs, row, error));
     }
-    return FB_OK;
+    return fb_add_measured_variants(&work->variants, &part->runs, error);
 }
 
-static fb_status join_rows(fb_store *whole, const fb_store *part, fb_error *error)
+static fb_status join(merging *work, fb_table *manifest, fb_store *part, fb_error *error)
 {
-    const fb_table *model = whole->runs.rows > 0 ? &whole->runs : &part->runs;
-    fb_table runs;
-    FB_TRY(fb_table_init(&runs, model->names, model->columns, error));
-    fb_dictionary ids = {0};
-    fb_status status = add_rows(&runs, &ids, whole, error);
-    if (status == FB_OK)
-        status = add_rows(&runs, &ids, part, error);
-    fb_dictionary_free(&ids);
-    fb_table_free(&whole->runs);
-    whole->runs = runs;
-    return status;
-}
-
-static fb_status join(fb_store *whole, fb_store *part, fb_error *error)
-{
-    if (fb_resume_check_store(part, whole, error) != FB_OK)
+    if (fb_resume_check_variants(part, manifest, &work->variants, error) != FB_OK)
         return FB_FAIL(error, FB_INVALID,
                        "%s. Only parts of one run can be merged; `forestbench compare` sets "
                        "different runs side by side",
                        error->message);
-    FB_TRY(join_rows(whole, part, error));
-    if (whole->manifest.columns == 0) {
-        whole->manifest = part->manifest;
+    FB_TRY(add_rows(work, part, error));
+    if (manifest->columns == 0) {
+        *manifest = part->manifest;
         part->manifest = (fb_table){0};
         return FB_OK;
     }
-    fb_manifest_inherit(&whole->manifest, &part->manifest);
-    join_shards(&whole->manifest, fb_manifest_get(&part->manifest, "shard"));
+    fb_manifest_inherit(manifest, &part->manifest);
+    join_shards(manifest, fb_manifest_get(&part->manifest, "shard"));
     return FB_OK;
 }
 
-fb_status fb_merge_folder(fb_journal *journal, const char *folder, fb_error *error)
+static fb_status join_all(merging *work, fb_store *whole, size_t sources, fb_error *error)
 {
-    fb_store part;
-    FB_TRY(fb_store_open(&part, folder, error));
-    const fb_status status = join(&journal->store, &part, error);
-    fb_store_free(&part);
-    return status;
+    FB_TRY(add_rows(work, whole, error));
+    for (work->source = 1; work->source < sources; work->source++) {
+        fb_store part;
+        FB_TRY(fb_store_open(&part, work->sources[work->source].folder, error));
+        const fb_status status = join(work, &whole->manifest, &part, error);
+        fb_store_free(&part);
+        FB_TRY(status);
+    }
+    return fb_judge_trials(&work->runs, error);
 }
 
-fb_status fb_merge_finish(fb_journal *journal, fb_error *error)
+static fb_status save(merging *work, fb_journal *journal, size_t sources, fb_error *error)
 {
-    fb_table *runs = &journal->store.runs;
-    bool changed = false;
-    for (size_t row = 0; row < runs->rows; row++) {
-        if (row == 0 || !fb_rows_match(runs, row, runs, row - 1, "trial_key"))
-            FB_TRY(fb_judge_trial(runs, row, &changed, error));
+    for (size_t row = 0; row < work->runs.rows; row++) {
+        const char *id = work->ids.words[row];
+        if (fb_row_has_result(&work->runs, row) &&
+            fb_dictionary_add(&work->sources[work->origins[row]].cells, id, strlen(id)) < 0)
+            return FB_OUT_OF_MEMORY(error);
     }
+    /* The manifest makes the folder ours, should the merge be stopped in between. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" FB_MANIFEST_FILE, journal->store.folder);
+    FB_TRY(fb_manifest_write(&journal->store.manifest, path, error));
+    FB_TRY(fb_details_gather(journal, work->sources, sources, false, error));
+    fb_table_free(&journal->store.runs);
+    journal->store.runs = work->runs;
+    work->runs = (fb_table){0};
     return fb_journal_save(journal, error);
+}
+
+fb_status fb_merge(fb_journal *journal, const char *const *folders, size_t count, fb_error *error)
+{
+    merging work = {.sources = fb_alloc_zero(count + 1, sizeof *work.sources)};
+    if (!work.sources)
+        return FB_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i <= count; i++)
+        work.sources[i].folder = i == 0 ? journal->store.folder : folders[i - 1];
+    fb_status status = join_all(&work, &journal->store, count + 1, error);
+    if (status == FB_OK)
+        status = save(&work, journal, count + 1, error);
+    for (size_t i = 0; i <= count; i++)
+        fb_dictionary_free(&work.sources[i].cells);
+    free(work.sources);
+    free(work.origins);
+    fb_dictionary_free(&work.ids);
+    fb_table_free(&work.runs);
+    fb_table_free(&work.variants);
+    return status;
 }

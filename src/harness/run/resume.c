@@ -17,9 +17,10 @@ static bool has_variant(const fb_table *variants, const fb_table *from, size_t r
     return false;
 }
 
-static fb_status list_measured(const fb_table *runs, fb_table *variants, fb_error *error)
+fb_status fb_add_measured_variants(fb_table *variants, const fb_table *runs, fb_error *error)
 {
-    FB_TRY(fb_table_init(variants, variant_columns, FB_COUNT(variant_columns), error));
+    if (variants->columns == 0)
+        FB_TRY(fb_table_init(variants, variant_columns, FB_COUNT(variant_columns), error));
     for (size_t row = 0; row < runs->rows; row++) {
         if (fb_row_is_measured(runs, row) && !has_variant(variants, runs, row))
             FB_TRY(fb_table_copy_row(variants, runs, row, error));
@@ -63,12 +64,12 @@ static fb_status compare_variants(const char *folder, const fb_table *before, co
     return FB_OK;
 }
 
-static fb_status check_joining(const fb_store *old, const fb_table *manifest,
-                               const fb_table *variants, fb_error *error)
+fb_status fb_resume_check_variants(const fb_store *old, const fb_table *manifest,
+                                   const fb_table *variants, fb_error *error)
 {
     FB_TRY(fb_manifest_admits(old, manifest, error));
-    fb_table before;
-    fb_status status = list_measured(&old->runs, &before, error);
+    fb_table before = {0};
+    fb_status status = fb_add_measured_variants(&before, &old->runs, error);
     if (status == FB_OK)
         status = compare_variants(old->folder, &before, variants, error);
     fb_table_free(&before);
@@ -81,17 +82,7 @@ fb_status fb_resume_check(const fb_store *old, const fb_plan *plan, const fb_tab
     fb_table variants;
     fb_status status = list_planned(plan, &variants, error);
     if (status == FB_OK)
-        status = check_joining(old, manifest, &variants, error);
-    fb_table_free(&variants);
-    return status;
-}
-
-fb_status fb_resume_check_store(const fb_store *old, const fb_store *other, fb_error *error)
-{
-    fb_table variants;
-    fb_status status = list_measured(&other->runs, &variants, error);
-    if (status == FB_OK)
-        status = check_joining(old, &other->manifest, &variants, error);
+        status = fb_resume_check_variants(old, manifest, &variants, error);
     fb_table_free(&variants);
     return status;
 }
@@ -142,5 +133,24 @@ fb_status fb_resume_rows(const fb_table *old, const fb_plan *plan, fb_table *run
     if (status == FB_OK)
         status = keep_rows(old, plan, &ids, runs, rows, error);
     fb_dictionary_free(&ids);
+    return status;
+}
+
+fb_status fb_resume_details(const fb_journal *journal, const fb_plan *plan, fb_error *error)
+{
+    const fb_table *runs = &journal->store.runs;
+    fb_detail_source own = {.folder = journal->store.folder};
+    bool confusion = false;
+    for (size_t i = 0; i < plan->input_count; i++)
+        confusion |= plan->inputs[i].points.details >> FB_DETAIL_CONFUSION & 1;
+    fb_status status = FB_OK;
+    for (size_t row = 0; status == FB_OK && row < runs->rows; row++) {
+        const char *id = fb_table_text(runs, row, "cell_id");
+        if (fb_row_has_result(runs, row) && fb_dictionary_add(&own.cells, id, strlen(id)) < 0)
+            status = FB_OUT_OF_MEMORY(error);
+    }
+    if (status == FB_OK)
+        status = fb_details_gather(journal, &own, 1, confusion, error);
+    fb_dictionary_free(&own.cells);
     return status;
 }

@@ -26,20 +26,60 @@ bool fb_row_is_measured(const fb_table *runs, size_t row)
     return verdict != FB_CELL_SKIPPED && verdict != FB_CELL_FAILED;
 }
 
+bool fb_row_has_result(const fb_table *runs, size_t row)
+{
+    const fb_cell_status verdict = fb_row_status(runs, row);
+    return verdict == FB_CELL_OK || verdict == FB_CELL_WRONG;
+}
+
 bool fb_rows_match(const fb_table *a, size_t a_row, const fb_table *b, size_t b_row,
                    const char *column)
 {
     return strcmp(fb_table_text(a, a_row, column), fb_table_text(b, b_row, column)) == 0;
 }
 
+bool fb_row_scores_match(const fb_table *runs, size_t row, const fb_study *study,
+                         const fb_result *result)
+{
+    bool match = result->verdict == FB_CELL_OK;
+    for (size_t i = 0; study->columns[i].name; i++) {
+        const double before = fb_table_number(runs, row, study->columns[i].name);
+        if (study->columns[i].quantity == FB_FRACTION &&
+            fabs(before - result->measurement.outcome.values[i]) > 1e-12)
+            match = false;
+    }
+    return match;
+}
+
 static const char *const leading_columns[] = {"cell_id", "dataset", "method", "params"};
 static const char *const middle_columns[] = {"round", "status", "reason"};
-static const char *const trailing_columns[] = {
-    "repeats", "peak_host_bytes", "peak_gpu_bytes", "algorithm", "device",  "kernel_path",
-    "phases",  "load_s",          "startup_s",      "prepare_s", "check_s", "timeout_s",
-    "digest",  "checks",          "trial_key",      "work_key",  "finished"};
+static const char *const trailing_columns[] = {"repeats",
+                                               "peak_host_bytes",
+                                               "peak_gpu_bytes",
+                                               "algorithm",
+                                               "device",
+                                               "kernel_path",
+                                               "phases",
+                                               "load_s",
+                                               "startup_s",
+                                               "prepare_s",
+                                               "check_s",
+                                               "timeout_s",
+                                               "digest",
+                                               "checks",
+                                               "trial_key",
+                                               "work_key",
+                                               "finished",
+                                               "repeats_ended",
+                                               "median_width",
+                                               "gpu_clock_mhz",
+                                               "gpu_memory_clock_mhz",
+                                               "gpu_power_limit_w",
+                                               "gpu_other_processes",
+                                               "energy_j",
+                                               "disturbed"};
 
-enum { NAME_SIZE = 64, MOST_COLUMNS = 32 + FB_POINT_AXES + 2 * FB_STUDY_COLUMNS };
+enum { NAME_SIZE = 64, MOST_COLUMNS = 48 + FB_POINT_AXES + 2 * FB_STUDY_COLUMNS };
 
 static const char *deviation_name(const fb_column *column, char name[NAME_SIZE])
 {
@@ -86,6 +126,18 @@ static void set_number(fb_table *runs, const char *column, double value, int dig
     set_text(runs, column, text);
 }
 
+static void set_gpu_state(fb_table *runs, const fb_gpu_state *gpu)
+{
+    if (!gpu->known)
+        return;
+    set_number(runs, "gpu_clock_mhz", gpu->clock_mhz, TIME_DIGITS);
+    set_number(runs, "gpu_memory_clock_mhz", gpu->memory_clock_mhz, TIME_DIGITS);
+    set_number(runs, "gpu_power_limit_w", gpu->power_limit_w, TIME_DIGITS);
+    set_number(runs, "gpu_other_processes", gpu->other_processes, TIME_DIGITS);
+    set_number(runs, "energy_j", gpu->energy_j, TIME_DIGITS);
+    set_text(runs, "disturbed", gpu->disturbed);
+}
+
 static void set_measurement(fb_table *runs, const fb_study *study, const fb_measurement *measured)
 {
     const fb_outcome *outcome = &measured->outcome;
@@ -94,10 +146,16 @@ static void set_measurement(fb_table *runs, const fb_study *study, const fb_meas
         char name[NAME_SIZE];
         set_number(runs, column->name, outcome->values[i],
                    column->kind == FB_LAST_VALUE ? ALL_DIGITS : TIME_DIGITS);
+        if (column->kind == FB_WORDS)
+            set_text(runs, column->name, outcome->words);
         if (column->kind == FB_MEDIAN_AND_SD)
             set_number(runs, deviation_name(column, name), measured->deviations[i], TIME_DIGITS);
     }
     set_number(runs, "repeats", (double)measured->repeats, ALL_DIGITS);
+    set_text(runs, "repeats_ended", measured->repeats_ended);
+    if (*measured->repeats_ended)
+        set_number(runs, "median_width", measured->median_width, TIME_DIGITS);
+    set_gpu_state(runs, &measured->gpu);
     if (measured->host_bytes)
         set_number(runs, "peak_host_bytes", (double)measured->host_bytes, ALL_DIGITS);
     if (outcome->gpu_bytes)

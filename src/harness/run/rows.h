@@ -1,4 +1,4 @@
-/* The rows of runs.csv. store.h lists the columns. */
+/* The rows of runs.csv. docs/results.md lists the columns. */
 #ifndef FB_HARNESS_RUN_ROWS_H
 #define FB_HARNESS_RUN_ROWS_H
 
@@ -17,9 +17,16 @@ fb_cell_status fb_row_status(const fb_table *runs, size_t row);
 /* Whether time went into the row that a new attempt would waste: ok, wrong or timeout. */
 bool fb_row_is_measured(const fb_table *runs, size_t row);
 
+/* Whether the method gave an answer: ok or wrong. */
+bool fb_row_has_result(const fb_table *runs, size_t row);
+
 /* Whether two rows have the same text in a column. */
 bool fb_rows_match(const fb_table *a, size_t a_row, const fb_table *b, size_t b_row,
                    const char *column);
+
+/* Whether a further run of a cell is ok, and has the scores that its row has. */
+bool fb_row_scores_match(const fb_table *runs, size_t row, const fb_study *study,
+                         const fb_result *result);
 
 /* An empty table with the study's columns. */
 fb_status fb_runs_init(fb_table *runs, const fb_study *study, fb_error *error);

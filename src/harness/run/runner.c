@@ -1,7 +1,6 @@
 #include "harness/run/runner.h"
 
 #include "core/clock.h"
-#include "harness/run/agreement.h"
 #include "harness/run/manifest.h"
 #include "harness/run/resume.h"
 #include "harness/workers/machine.h"
@@ -119,7 +118,9 @@ static fb_status resume(fb_runner *runner, fb_error *error)
     store->runs = runs;
     store->manifest = runner->manifest;
     runner->manifest = (fb_table){0};
-    return status == FB_OK ? fb_journal_save(&runner->journal, error) : status;
+    FB_TRY(status);
+    FB_TRY(fb_journal_save(&runner->journal, error));
+    return fb_resume_details(&runner->journal, runner->plan, error);
 }
 
 fb_status fb_runner_open(fb_runner *runner, const char *folder, bool may_move, fb_error *error)
@@ -182,10 +183,10 @@ static fb_status turn_to(fb_runner *runner, size_t input, fb_error *error)
                    runner->plan->inputs[input].name);
 }
 
-static void attempt(fb_runner *runner, const fb_planned_cell *cell, fb_result *result)
+static void attempt(fb_runner *runner, const fb_planned_cell *cell, const fb_timing *timing,
+                    fb_result *result)
 {
     const fb_plan *plan = runner->plan;
-    const fb_timing *timing = &plan->inputs[cell->input].timing;
     if (size_of(plan, cell) > runner->too_large[series_of(plan, cell)]) {
         *result = (fb_result){.verdict = FB_CELL_SKIPPED};
         snprintf(result->reason, sizeof result->reason,
@@ -212,12 +213,15 @@ static fb_status record(fb_runner *runner, size_t index, const fb_result *result
     fb_store *store = &runner->journal.store;
     const bool gpu = plan->variants.items[cell->variant].gpu;
     const char *device = fb_manifest_get(&store->manifest, gpu ? "machine.gpu" : "machine.cpu");
+    fb_details_remove(store->folder, cell->id);
+    FB_TRY(fb_details_write(&runner->journal, cell->id, &result->details, error));
     FB_TRY(
         fb_runs_add(&store->runs, plan, cell, &runner->data[cell->input], device, result, error));
     runner->rows[index] = store->runs.rows - 1;
     heed_timeout(runner, index);
     bool others_changed = false;
-    FB_TRY(fb_judge_trial(&store->runs, runner->rows[index], &others_changed, error));
+    FB_TRY(
+        fb_judge_trial(&runner->trials, &store->runs, runner->rows[index], &others_changed, error));
     if (others_changed)
         return fb_journal_save(&runner->journal, error);
     return fb_journal_append(&runner->journal, result->verdict != FB_CELL_SKIPPED, error);
@@ -233,9 +237,11 @@ static fb_status run_cell(fb_runner *runner, size_t index, fb_progress *progress
     runner->observer.starting(runner->observer.context, progress);
     const double start = fb_now();
     fb_result result;
-    attempt(runner, cell, &result);
+    attempt(runner, cell, &plan->inputs[cell->input].timing, &result);
     progress->seconds = fb_now() - start;
-    FB_TRY(record(runner, index, &result, error));
+    const fb_status status = record(runner, index, &result, error);
+    fb_details_free(&result.details);
+    FB_TRY(status);
 
     fb_pace_record(&runner->paces[series_of(plan, cell)], size_of(plan, cell),
                    progress->seconds - result.measurement.startup_s);
@@ -246,6 +252,31 @@ static fb_status run_cell(fb_runner *runner, size_t index, fb_progress *progress
     progress->reason = fb_table_text(runs, runner->rows[index], "reason");
     runner->observer.ended(runner->observer.context, progress);
     return FB_OK;
+}
+
+/* A finished cell runs once more, for details that were not asked for at the time. Its row stays.
+ */
+static fb_status add_details(fb_runner *runner, size_t index, fb_error *error)
+{
+    const fb_plan *plan = runner->plan;
+    const fb_planned_cell *cell = &plan->cells[index];
+    const fb_store *store = &runner->journal.store;
+    if (fb_row_status(&store->runs, runner->rows[index]) != FB_CELL_OK ||
+        !fb_details_lacking(store->folder, cell->id, fb_plan_details(plan, cell)))
+        return FB_OK;
+    FB_TRY(turn_to(runner, cell->input, error));
+    const fb_timing once = {plan->inputs[cell->input].timing.timeout, .repeats = 1};
+    fb_result result;
+    attempt(runner, cell, &once, &result);
+    fb_text_free(&result.details.of[FB_DETAIL_CONFUSION]);
+    fb_status status = FB_OK;
+    if (fb_row_scores_match(&store->runs, runner->rows[index], plan->study, &result))
+        status = fb_details_write(&runner->journal, cell->id, &result.details, error);
+    else
+        note(runner, "warning: cell %s ran again for its predictions, but they are not kept: %s",
+             cell->id, *result.reason ? result.reason : "it gave another result");
+    fb_details_free(&result.details);
+    return status;
 }
 
 fb_status fb_runner_run(fb_runner *runner, fb_error *error)
@@ -265,8 +296,8 @@ fb_status fb_runner_run(fb_runner *runner, fb_error *error)
         note(runner, "resuming in %s: %zu of %zu cells are done", runner->journal.store.folder,
              progress.done, progress.total);
     for (size_t i = 0; i < plan->cell_count; i++) {
-        if (runner->rows[i] == FB_NOT_RUN)
-            FB_TRY(run_cell(runner, i, &progress, error));
+        FB_TRY(runner->rows[i] == FB_NOT_RUN ? run_cell(runner, i, &progress, error)
+                                             : add_details(runner, i, error));
     }
     fb_pool_close(&runner->pool);
     return FB_OK;
@@ -279,5 +310,6 @@ void fb_runner_close(fb_runner *runner)
         fb_shared_input_close(&runner->data[i]);
     fb_journal_close(&runner->journal);
     fb_table_free(&runner->manifest);
+    fb_trials_free(&runner->trials);
     fb_arena_free(&runner->arena);
 }

@@ -2,6 +2,7 @@
 #ifndef FB_HARNESS_RUN_RUNNER_H
 #define FB_HARNESS_RUN_RUNNER_H
 
+#include "harness/run/agreement.h"
 #include "harness/run/estimate.h"
 #include "harness/run/rows.h"
 #include "harness/store/journal.h"
@@ -35,6 +36,7 @@ typedef struct {
     fb_shared_input *data; /* per data set */
     fb_pace *paces;        /* per data set and variant */
     double *too_large;     /* likewise: the least size that timed out */
+    fb_trials trials;
     fb_pool pool;
     fb_arena arena;
 } fb_runner;

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -121,4 +122,52 @@ bool fb_channel_receive(int channel, void *message, size_t size, int *file)
     if (file && slot.header.cmsg_type == SCM_RIGHTS)
         memcpy(file, slot.bytes + CMSG_LEN(0), sizeof *file);
     return length == (ssize_t)size;
+}
+
+static bool write_all(int file, const fb_text *text)
+{
+    for (size_t done = 0; done < text->length;) {
+        const ssize_t written = write(file, text->data + done, text->length - done);
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return !text->failed;
+}
+
+void fb_channel_send_done(int channel, fb_reply *reply, const fb_details *details)
+{
+    const int file = memfd_create("forestbench-details", MFD_CLOEXEC);
+    for (size_t kind = 0; kind < FB_DETAIL_KINDS && reply->error.status == FB_OK; kind++) {
+        reply->detail_sizes[kind] = details->of[kind].length;
+        if (!write_all(file, &details->of[kind]))
+            fb_error_set(&reply->error, FB_NO_MEMORY, "no memory for the cell's predictions");
+    }
+    fb_channel_send(channel, reply, sizeof *reply, file);
+    if (file >= 0)
+        close(file);
+}
+
+fb_status fb_channel_take_details(int file, const fb_reply *reply, fb_details *details,
+                                  fb_error *error)
+{
+    size_t size = 0;
+    for (size_t kind = 0; reply->error.status == FB_OK && kind < FB_DETAIL_KINDS; kind++)
+        size += reply->detail_sizes[kind];
+    char *bytes = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0) : NULL;
+    if (file != FB_NO_FILE)
+        close(file);
+    if (!bytes)
+        return FB_OK;
+    if (bytes == MAP_FAILED)
+        return FB_OUT_OF_MEMORY(error);
+    bool failed = false;
+    for (size_t kind = 0, done = 0; kind < FB_DETAIL_KINDS; done += reply->detail_sizes[kind++]) {
+        fb_text_append(&details->of[kind], bytes + done, reply->detail_sizes[kind]);
+        failed |= details->of[kind].failed;
+    }
+    munmap(bytes, size);
+    if (failed)
+        fb_details_free(details);
+    return failed ? FB_OUT_OF_MEMORY(error) : FB_OK;
 }

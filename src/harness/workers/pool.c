@@ -130,7 +130,7 @@ static fb_status give_up_waiting(worker *self, fb_stage stage, double limit, fb_
 
 /* Sends an order and waits until it is done. */
 static fb_status exchange(worker *self, const fb_worker_request *order, int file, fb_reply *reply,
-                          bool *timed_out, fb_error *error)
+                          fb_details *details, bool *timed_out, fb_error *error)
 {
     if (!fb_channel_send(self->channel, order, sizeof *order, file))
         return explain_loss(self, error);
@@ -141,8 +141,10 @@ static fb_status exchange(worker *self, const fb_worker_request *order, int file
         *timed_out = !fb_channel_wait(self->channel, limit);
         if (*timed_out)
             return give_up_waiting(self, reply->stage, limit, error);
-        if (!fb_channel_receive(self->channel, reply, sizeof *reply, NULL))
+        int details_file;
+        if (!fb_channel_receive(self->channel, reply, sizeof *reply, &details_file))
             return explain_loss(self, error);
+        FB_TRY(fb_channel_take_details(details_file, reply, details, error));
     }
     *error = reply->error;
     return reply->error.status;
@@ -173,31 +175,42 @@ static worker *worker_for(fb_pool *pool, const fb_variant *variant)
     return &pool->workers[pool->count++];
 }
 
-static fb_status run_on(worker *self, const fb_worker_request *order, int file,
-                        fb_measurement *measurement, bool *timed_out, fb_error *error)
+static fb_status run_on(worker *self, const fb_worker_request *order, int file, fb_result *result,
+                        bool *timed_out, fb_error *error)
 {
     const double before = fb_now();
     FB_TRY(start(self, error));
     const double startup_s = fb_now() - before;
     fb_reply reply = {0};
-    const fb_status status = exchange(self, order, file, &reply, timed_out, error);
-    *measurement = reply.measurement;
-    measurement->startup_s += startup_s;
+    const fb_status status =
+        exchange(self, order, file, &reply, &result->details, timed_out, error);
+    result->measurement = reply.measurement;
+    result->measurement.startup_s += startup_s;
     /* A CUDA error spoils its context, and a failed method may have left anything behind. */
     if (status == FB_FAILED || status == FB_NO_MEMORY)
         stop(self, 0);
     return status;
 }
 
-void fb_pool_run(fb_pool *pool, const fb_worker_request *order, int file, fb_result *result)
+static size_t count_gpu_processes(const fb_pool *pool, const worker *next)
+{
+    size_t count = 0;
+    for (const worker *each = pool->workers; each < pool->workers + pool->count; each++) {
+        if (each->gpu && (each->process || each == next))
+            count += each->params.ranks;
+    }
+    return count;
+}
+
+void fb_pool_run(fb_pool *pool, fb_worker_request *order, int file, fb_result *result)
 {
     *result = (fb_result){0};
     fb_error error = {0};
     bool timed_out = false;
     worker *self = worker_for(pool, &order->cell.variant);
+    order->gpu_processes = count_gpu_processes(pool, self);
     const fb_status status =
-        self ? run_on(self, order, file, &result->measurement, &timed_out, &error)
-             : FB_OUT_OF_MEMORY(&error);
+        self ? run_on(self, order, file, result, &timed_out, &error) : FB_OUT_OF_MEMORY(&error);
     const char *reason = status == FB_OK ? result->measurement.outcome.wrong : error.message;
     memcpy(result->reason, reason, strlen(reason) + 1);
     if (status == FB_OK)
@@ -226,7 +239,8 @@ fb_status fb_pool_describe_gpu(fb_gpu_info *gpu, fb_error *error)
     fb_reply reply = {0};
     bool timed_out;
     FB_TRY(start(&self, error));
-    const fb_status status = exchange(&self, &order, FB_NO_FILE, &reply, &timed_out, error);
+    const fb_status status =
+        exchange(&self, &order, FB_NO_FILE, &reply, &(fb_details){0}, &timed_out, error);
     stop(&self, 0);
     *gpu = reply.gpu;
     return status;

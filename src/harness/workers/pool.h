@@ -23,10 +23,11 @@ typedef struct {
     fb_cell_status verdict;
     char reason[1024];
     fb_measurement measurement; /* only if it is ok or wrong */
+    fb_details details;         /* the caller frees them */
 } fb_result;
 
 /* Whatever happens to the worker ends up in the result. `file` is the shared input's. */
-void fb_pool_run(fb_pool *pool, const fb_worker_request *order, int file, fb_result *result);
+void fb_pool_run(fb_pool *pool, fb_worker_request *order, int file, fb_result *result);
 
 /* Ends all workers. */
 void fb_pool_close(fb_pool *pool);

@@ -2,11 +2,9 @@
 
 #include "backends/mpi/group.h"
 #include "core/clock.h"
-#include "core/sort.h"
 #include "core/threads.h"
-#include "harness/plan/keys.h"
-#include "harness/workers/channel.h"
 #include "harness/workers/machine.h"
+#include "harness/workers/repeats.h"
 
 #include <math.h>
 #include <signal.h>
@@ -30,7 +28,9 @@ typedef struct {
     double warm_size[FB_LIST_LIMIT];
     size_t point, round; /* of the trial that is prepared; round 0 is none */
 
-    double samples[FB_STUDY_COLUMNS][FB_MOST_REPEATS];
+    fb_gpu_monitor monitor;
+    fb_details details;
+    fb_repeats repeats;
 } worker;
 
 static void leave_input(worker *self)
@@ -92,29 +92,6 @@ static fb_status run_once(worker *self, const fb_cell *cell, fb_outcome *outcome
     return status;
 }
 
-static double standard_deviation(const double *samples, size_t count)
-{
-    double mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        mean += samples[i] / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += (samples[i] - mean) * (samples[i] - mean);
-    return count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
-}
-
-static void take_medians(worker *self, fb_measurement *result)
-{
-    const size_t count = result->repeats;
-    for (size_t i = 0; self->study->columns[i].name; i++) {
-        double *samples = self->samples[i];
-        result->deviations[i] = standard_deviation(samples, count);
-        if (self->study->columns[i].kind == FB_LAST_VALUE || isnan(samples[0]))
-            continue;
-        fb_sort_numbers(samples, count);
-        result->outcome.values[i] = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
-    }
-}
-
 /* A GPU is also cold for a larger cell than it has seen, because its buffers have to grow. */
 static bool is_warm(const worker *self, const fb_worker_request *order)
 {
@@ -125,25 +102,29 @@ static bool is_warm(const worker *self, const fb_worker_request *order)
 static fb_status measure(worker *self, const fb_worker_request *order, fb_measurement *result,
                          fb_error *error)
 {
-    const fb_timing *timing = &order->timing;
-    const double budget = fmin(timing->repeat_budget, timing->timeout ? timing->timeout : INFINITY);
-    size_t warmups = is_warm(self, order) ? 0 : timing->warmup;
-    double spent = 0, seconds;
-    while (result->repeats == 0 || (result->repeats < timing->repeats && spent < budget)) {
+    fb_repeats *repeats = &self->repeats;
+    fb_repeats_begin(repeats, self->study, &order->timing);
+    size_t warmups = is_warm(self, order) ? 0 : order->timing.warmup;
+    while (!fb_repeats_suffice(repeats)) {
+        if (order->cell.variant.gpu && repeats->count == 0)
+            fb_gpu_monitor_begin(&self->monitor);
+        double seconds;
         FB_TRY(run_once(self, &order->cell, &result->outcome, &seconds, error));
         if (warmups > 0 && seconds < longest_warmup_s) {
             warmups--;
             continue;
         }
         warmups = 0;
-        spent += seconds;
-        for (size_t i = 0; self->study->columns[i].name; i++)
-            self->samples[i][result->repeats] = result->outcome.values[i];
-        result->repeats++;
+        fb_repeats_add(repeats, &result->outcome, seconds);
     }
+    /* An OpenCL method may have run on another device. */
+    const char *device = result->outcome.device;
+    if (order->cell.variant.gpu && (!*device || strstr(device, self->monitor.name)))
+        result->gpu = fb_gpu_monitor_end(&self->monitor, repeats->count, repeats->seconds,
+                                         order->gpu_processes);
     self->warm[order->variant] = true;
     self->warm_size[order->variant] = fmax(self->warm_size[order->variant], order->cell.point.size);
-    take_medians(self, result);
+    fb_repeats_finish(repeats, result);
     return FB_OK;
 }
 
@@ -190,6 +171,8 @@ static fb_status run_cell(worker *self, fb_worker_request *order, int file, fb_m
     announce(self, FB_STAGE_CHECKING);
     time = fb_now();
     FB_TRY(self->study->check(self->state, &order->cell, &result->outcome, error));
+    if (self->study->describe && !*result->outcome.wrong)
+        FB_TRY(self->study->describe(self->state, &order->cell, &self->details, error));
     result->check_s = lap(&time);
     return FB_OK;
 }
@@ -206,7 +189,8 @@ static void serve(worker *self)
         discard(self);
         if (file != FB_NO_FILE)
             close(file);
-        fb_channel_send(self->channel, &reply, sizeof reply, FB_NO_FILE);
+        fb_channel_send_done(self->channel, &reply, &self->details);
+        fb_details_free(&self->details);
     }
 }
 
@@ -224,6 +208,7 @@ fb_status fb_worker_serve(const char *channel_name, fb_context *context, fb_erro
     if (status == FB_OK) {
         serve(self);
         leave_input(self);
+        fb_gpu_monitor_close(&self->monitor);
         close(self->channel);
     }
     free(self);

@@ -6,13 +6,23 @@
 #include "data/dataset.h"
 #include "data/options.h"
 #include "methods/method.h"
+#include "studies/classify/columns.h"
 #include "studies/study.h"
+
+/* The candidate that did best on the validation rows (choose.h). */
+typedef struct {
+    fb_variant variant;
+    char words[sizeof((fb_outcome){0}.words)]; /* such as "k=5" */
+    double score, seconds;
+} fb_choice;
 
 /* A study's worker state. */
 typedef struct {
     fb_dataset train, test; /* views of the buffers */
     float *values;
     int32_t *labels;
+    uint32_t *test_numbers; /* of the test rows, in their data set */
+    fb_choice choice;
     fb_trained trained;
     fb_neighbor *found;
     int32_t *predicted;
@@ -33,7 +43,28 @@ fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selec
 fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test, fb_scale scale,
                               fb_error *error);
 
-extern const fb_column fb_classify_columns[];
+/* Trains the cell's variant, which has no candidates, and classifies the test rows. */
+fb_status fb_classify_run(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,
+                          fb_error *error);
+
+/* Sets the predictions against the test rows' labels. */
+fb_status fb_classify_score(const fb_classifying *state, fb_outcome *outcome, fb_error *error);
+
+/* The cell, with the variant that was chosen for it in place of its candidates. */
+fb_cell fb_classify_chosen_cell(const fb_classifying *state, const fb_cell *cell);
+
+#define FB_KEEP_PREDICTIONS_KEY                                                                    \
+    {                                                                                              \
+        "keep_predictions", "write each cell's predictions to predictions/CELL_ID.csv", FB_SWITCH, \
+            .preset = "no"                                                                         \
+    }
+
+/* Asks for the confusion counts and, if the config says so, the predictions. */
+fb_status fb_classify_want_details(const fb_source *source, fb_points *points, fb_error *error);
+
+/* Writes those two. `dataset` is the shared input's parts with class names. */
+fb_status fb_classify_describe(const fb_classifying *state, const fb_cell *cell,
+                               const fb_part *dataset, fb_details *details, fb_error *error);
 
 /* The rest of an fb_study. */
 void fb_classify_poison(void *opaque);

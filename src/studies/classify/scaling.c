@@ -2,7 +2,7 @@
  * of a file, or generates new rows. */
 #include "core/random.h"
 #include "data/split.h"
-#include "studies/classify/classify.h"
+#include "studies/classify/choose.h"
 #include "studies/common/inputs.h"
 #include "studies/common/variants.h"
 
@@ -17,6 +17,7 @@ static const fb_option keys[] = {
                   .flags = FB_OPTION_LIST},
     [TEST_ROWS] = {"test_rows", "further rows to classify, as far as there are any",
                    FB_INTEGER(0, INT32_MAX), .preset = "1000"},
+    FB_KEEP_PREDICTIONS_KEY,
     {0},
 };
 
@@ -55,7 +56,7 @@ static fb_status list_points(const fb_source *source, fb_points *points, fb_erro
         const double n = rows.values[i / features.count], d = features.values[i % features.count];
         FB_TRY(fb_points_add(points, (fb_point){{n, d}, n * n * fmax(d, 1)}, error));
     }
-    return FB_OK;
+    return fb_classify_want_details(source, points, error);
 }
 
 static fb_status resolve(const fb_source *source, fb_data_options *options, fb_error *error)
@@ -145,20 +146,30 @@ static fb_status gather_generated(void *state, const fb_cell *cell, fb_error *er
     return status;
 }
 
-static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
+static fb_status gather(void *state, const fb_cell *cell, fb_error *error)
 {
-    if (cell->same_trial)
-        return FB_OK;
     if (cell->parts[GENERATOR_PART].bytes)
         return gather_generated(state, cell, error);
     const fb_dataset data = fb_parts_dataset(cell->parts + DATA_PART);
     return gather_sample(state, cell, &data, error);
 }
 
+static fb_status prepare(void *state, const fb_cell *cell, fb_error *error)
+{
+    if (!cell->same_trial)
+        FB_TRY(gather(state, cell, error));
+    return fb_classify_choose(state, cell, error);
+}
+
+static fb_status describe(void *state, const fb_cell *cell, fb_details *details, fb_error *error)
+{
+    return fb_classify_describe(state, cell, cell->parts + DATA_PART, details, error);
+}
+
 static fb_status export(void *state, const fb_cell *cell, const char *folder, const char *format,
                         fb_error *error)
 {
-    FB_TRY(prepare(state, cell, error));
+    FB_TRY(gather(state, cell, error));
     return fb_classify_export(state, cell->parts + DATA_PART, folder, format, error);
 }
 
@@ -193,7 +204,7 @@ const fb_study fb_study_scaling = {
     .axes = {"rows", "features"},
     .columns = fb_classify_columns,
     .presentation = &presentation,
-    .variants = fb_method_variants,
+    .variants = fb_classify_variants,
     .points = list_points,
     .locate = locate,
     .load = load,
@@ -203,6 +214,7 @@ const fb_study fb_study_scaling = {
     .poison = fb_classify_poison,
     .measure = fb_classify_measure,
     .check = fb_classify_check,
+    .describe = describe,
     .discard = fb_classify_discard,
     .release = fb_classify_release,
     .export = export,

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -23,7 +24,15 @@ fb_status fb_score(const int32_t *truth, const int32_t *predicted, size_t rows, 
         errors += mistaken;
     }
     double present = 0, false_negatives = 0, false_positives = 0;
+    double named = 0, f1_sum = 0, chance = 0;
     for (size_t i = 0; i < classes; i++) {
+        const size_t hits = tallies[i].rows - tallies[i].missed,
+                     given = hits + tallies[i].intruders;
+        if (tallies[i].rows + given > 0) {
+            named++;
+            f1_sum += 2 * (double)hits / (double)(tallies[i].rows + given);
+            chance += (double)tallies[i].rows / (double)rows * ((double)given / (double)rows);
+        }
         if (tallies[i].rows == 0)
             continue;
         present++;
@@ -37,6 +46,8 @@ fb_status fb_score(const int32_t *truth, const int32_t *predicted, size_t rows, 
         .accuracy = (double)(rows - errors) / (double)rows,
         .balanced_accuracy = 1 - false_negatives / present,
         .opf_accuracy = 1 - (false_negatives + false_positives) / (2 * present),
+        .kappa = named > 1 ? 1 - (double)errors / (double)rows / (1 - chance) : NAN,
+        .macro_f1 = f1_sum / named,
     };
     return FB_OK;
 }

@@ -4,12 +4,14 @@
 
 #include "core/error.h"
 
-/* Fractions. The means are over the classes that the test rows hold. */
+/* Fractions. Unless stated, the means are over the classes that the test rows hold. */
 typedef struct {
     size_t errors;
     double accuracy;
     double balanced_accuracy; /* the mean recall */
     double opf_accuracy;      /* LibOPF's: 1 - the mean of the false positive and negative rates */
+    double kappa;             /* Cohen's; NaN if the truth and the predictions are all one class */
+    double macro_f1;          /* over the classes that are in the test rows or are predicted */
 } fb_scores;
 
 /* There is at least one row, and all labels are below `classes`. */

@@ -60,23 +60,37 @@ void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options
     }
 }
 
-fb_status fb_shared_input_add_dataset(fb_shared_input *shared, const fb_dataset *dataset,
-                                      fb_error *error)
+typedef fb_status part_adder(fb_shared_input *shared, const void *bytes, size_t size,
+                             fb_error *error);
+
+static fb_status put_dataset(part_adder *add, fb_shared_input *shared, const fb_dataset *dataset,
+                             fb_error *error)
 {
     const dataset_shape shape = {dataset->rows, dataset->features, dataset->classes};
     const size_t values = dataset->rows * dataset->features;
     const size_t labels = dataset->labels ? dataset->rows : 0;
-    FB_TRY(fb_shared_input_add(shared, &shape, sizeof shape, error));
-    FB_TRY(fb_shared_input_add(shared, dataset->values, values * sizeof(float), error));
-    FB_TRY(fb_shared_input_add(shared, dataset->labels, labels * sizeof(int32_t), error));
+    FB_TRY(add(shared, &shape, sizeof shape, error));
+    FB_TRY(add(shared, dataset->values, values * sizeof(float), error));
+    FB_TRY(add(shared, dataset->labels, labels * sizeof(int32_t), error));
     fb_text names = {0};
     for (size_t i = 0; i < dataset->classes; i++)
         fb_text_append(&names, dataset->class_names[i], strlen(dataset->class_names[i]) + 1);
-    const fb_status status = names.failed
-                                 ? FB_OUT_OF_MEMORY(error)
-                                 : fb_shared_input_add(shared, names.data, names.length, error);
+    const fb_status status =
+        names.failed ? FB_OUT_OF_MEMORY(error) : add(shared, names.data, names.length, error);
     fb_text_free(&names);
     return status;
+}
+
+fb_status fb_shared_input_add_dataset(fb_shared_input *shared, const fb_dataset *dataset,
+                                      fb_error *error)
+{
+    return put_dataset(fb_shared_input_add, shared, dataset, error);
+}
+
+fb_status fb_shared_input_attach_dataset(fb_shared_input *shared, const fb_dataset *dataset,
+                                         fb_error *error)
+{
+    return put_dataset(fb_shared_input_attach, shared, dataset, error);
 }
 
 fb_dataset fb_parts_dataset(const fb_part *parts)

@@ -24,6 +24,10 @@ enum { FB_DATASET_PARTS = 4 };
 fb_status fb_shared_input_add_dataset(fb_shared_input *shared, const fb_dataset *dataset,
                                       fb_error *error);
 
+/* The same, outside the checksum. */
+fb_status fb_shared_input_attach_dataset(fb_shared_input *shared, const fb_dataset *dataset,
+                                         fb_error *error);
+
 /* A read-only view of the data set that starts at `parts`, without class names. Do not free it. */
 fb_dataset fb_parts_dataset(const fb_part *parts);
 

@@ -1,0 +1,68 @@
+/* Verifying and scoring the last result. */
+#include "studies/classify/classify.h"
+
+#include "core/random.h"
+#include "learners/opf/supervised.h"
+#include "studies/checks/checks.h"
+#include "studies/classify/scores.h"
+#include "studies/external/external.h"
+
+static size_t count_relabelled(const fb_trained *trained)
+{
+    const fb_forest *forest = fb_trained_forest(trained);
+    size_t count = 0;
+    for (size_t row = 0; row < forest->rows; row++)
+        count += forest->labels[row] != trained->labels[row];
+    return count;
+}
+
+static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *outcome,
+                        fb_error *error)
+{
+    const fb_trained *trained = &state->trained;
+    const fb_matrix queries = fb_dataset_matrix(&state->test);
+    if (fb_method_is_reference(trained->method))
+        fb_outcome_reference(outcome);
+    if (fb_trained_can(trained, FB_FINDS_NEIGHBORS))
+        return fb_check_neighbors(trained->rows, &queries, trained->params.k, state->found,
+                                  trained->method->agreement != FB_APPROXIMATE, seed, outcome,
+                                  error);
+    fb_forest_facts facts;
+    FB_TRY(fb_check_forest(trained, queries, state->found, seed, &facts, outcome, error));
+    outcome->values[FB_CLASSIFY_MST_WEIGHT] = facts.mst_weight;
+    outcome->values[FB_CLASSIFY_PROTOTYPES] = (double)facts.prototypes;
+    outcome->values[FB_CLASSIFY_COST_SUM] = facts.cost_sum;
+    if (trained->method->agreement != FB_AGREES_EXACTLY) /* the others keep every label */
+        outcome->values[FB_CLASSIFY_RELABELLED] = (double)count_relabelled(trained);
+    return FB_OK;
+}
+
+fb_status fb_classify_score(const fb_classifying *state, fb_outcome *outcome, fb_error *error)
+{
+    const size_t classes = fb_max_size(state->train.classes, state->test.classes);
+    for (size_t q = 0; q < state->test.rows; q++) {
+        if ((size_t)state->predicted[q] >= classes)
+            fb_outcome_wrong(outcome, "query %zu got a class that does not exist", q);
+    }
+    if (state->test.rows == 0 || *outcome->wrong)
+        return FB_OK;
+    fb_scores scores;
+    FB_TRY(
+        fb_score(state->test.labels, state->predicted, state->test.rows, classes, &scores, error));
+    outcome->values[FB_CLASSIFY_ACCURACY] = scores.accuracy;
+    outcome->values[FB_CLASSIFY_BALANCED_ACCURACY] = scores.balanced_accuracy;
+    outcome->values[FB_CLASSIFY_OPF_ACCURACY] = scores.opf_accuracy;
+    outcome->values[FB_CLASSIFY_KAPPA] = scores.kappa;
+    outcome->values[FB_CLASSIFY_MACRO_F1] = scores.macro_f1;
+    outcome->values[FB_CLASSIFY_ERRORS] = (double)scores.errors;
+    return FB_OK;
+}
+
+fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outcome, fb_error *error)
+{
+    const fb_classifying *state = opaque;
+    const uint64_t seed = fb_seed_for(fb_seed_for(cell->seed, cell->round), state->train.rows);
+    if (!fb_variant_is_external(&cell->variant))
+        FB_TRY(verify(state, seed, outcome, error));
+    return fb_classify_score(state, outcome, error);
+}
