@@ -71,7 +71,7 @@ kernel void add_across(global const uint2 *restrict rows, uint frame_words, glob
 {
     local uint totals[ROW_GROUP];
     const uint2 row = rows[get_global_id(1)];
-    const uint item = get_local_id(0), run = (row.y + ROW_GROUP - 1) / ROW_GROUP;
+    const uint item = get_local_id(0), group = get_local_size(0), run = (row.y + group - 1) / group;
     const uint first = min(item * run, row.y), end = min(first + run, row.y);
     image += get_global_id(2) * (frame_words / 4) + row.x;
     uint4 total = 0;
@@ -267,7 +267,8 @@ kernel void run_tiles(SCENE, RESULTS, global const haar_tile *restrict tiles,
     local int2 shares[TILE_GROUP];
     local uint kept;
     const haar_tile tile = tiles[get_global_id(1)];
-    const uint item = get_local_id(0), own = get_global_id(2) % chain_count;
+    const uint item = get_local_id(0), group = get_local_size(0); /* a power of two */
+    const uint own = get_global_id(2) % chain_count;
     const uint first_spot = get_global_id(2) / chain_count * window_count + tile.first_window;
     const haar_chain chain = chains[own];
     sums += ORIGIN(first_spot);
@@ -276,7 +277,7 @@ kernel void run_tiles(SCENE, RESULTS, global const haar_tile *restrict tiles,
     if (item == 0)
         kept = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint place = item; place < tile.rows * TILE_SIDE; place += TILE_GROUP) {
+    for (uint place = item; place < tile.rows * TILE_SIDE; place += group) {
         if (place % TILE_SIDE < tile.columns &&
             is_alive(states + (size_t)own * spots + SPOT(place),
                      windows[tile.first_window].y + place % TILE_SIDE, skips))
@@ -285,8 +286,9 @@ kernel void run_tiles(SCENE, RESULTS, global const haar_tile *restrict tiles,
 #if TILE_IN_LOCAL
     const uint width = (tile.columns - 1) * tile.step + window_width + 1;
     const uint height = (tile.rows - 1) * tile.step + window_height + 1;
-    for (uint y = item / TILE_SIDE; y < height; y += TILE_GROUP / TILE_SIDE) {
-        for (uint x = item % TILE_SIDE; x < width; x += TILE_SIDE)
+    const uint across = min(group, (uint)TILE_SIDE);
+    for (uint y = item / TILE_SIDE; y < height; y += group / across) {
+        for (uint x = item % TILE_SIDE; x < width; x += across)
             image[y * tile_pitch + x] = sums[y * pitch + x];
     }
 #define WINDOW(place) (image + ((place) / TILE_SIDE * tile_pitch + (place) % TILE_SIDE) * tile.step)
@@ -299,8 +301,8 @@ kernel void run_tiles(SCENE, RESULTS, global const haar_tile *restrict tiles,
     uint number = 1, count = kept, done = 0;
     while (number < chain.stages && count > 0) {
         const haar_stage stage = stages[chain.first_stage + number];
-        const uint taken = min(count - done, (uint)TILE_GROUP);
-        const uint sharers = min(TILE_GROUP / taken, min(stage.weaks, (uint)MOST_SHARERS));
+        const uint taken = min(count - done, group);
+        const uint sharers = min(group / taken, min(stage.weaks, (uint)MOST_SHARERS));
         const uint place = survivors[done + item % taken];
         int2 answers = 0;
         if (item < taken * sharers) {
@@ -327,6 +329,6 @@ kernel void run_tiles(SCENE, RESULTS, global const haar_tile *restrict tiles,
             done = 0;
         }
     }
-    for (uint i = item; i < count; i += TILE_GROUP)
+    for (uint i = item; i < count; i += group)
         accepted[(size_t)own * spots + atomic_inc(counts + own)] = SPOT(survivors[i]);
 }

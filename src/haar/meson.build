@@ -18,6 +18,7 @@ haar_sources = files(
 )
 haar_deps = [engine_dep]
 haar_args = []
+haar_found = {}
 
 opencl_text = import('fs').read('../../kernels/opencl/haar.cl')
 opencl_source = configure_file(input: 'methods/opencl_source.c.in', output: 'opencl_source.c',
@@ -33,6 +34,7 @@ foreach feature, parts : {
     required: get_option(feature), include_type: 'system')
   if package.found()
     haar_deps += package
+    haar_found += {feature: package}
     haar_sources += parts[1]
     haar_args += '-DFB_HAVE_' + feature.to_upper()
   endif

@@ -59,6 +59,16 @@ def test_every_method_finds_opencvs_boxes(detect, own_methods, three_stages, nam
             assert detect(FACES, image, *options) == whole, method
 
 
+@pytest.mark.parametrize("largest", [100, 8])
+def test_a_device_with_small_work_groups(forestbench, own_methods, three_stages, largest):
+    if "haar-cl-fast" not in own_methods["haar"]:
+        pytest.skip("no OpenCL device")
+    command = ["detect", three_stages, PHOTOGRAPHS / "text.png", "--min-neighbors", 0]
+    env = {"POCL_MAX_WORK_GROUP_SIZE": largest}
+    found = forestbench(*command, "--method", "haar-cl-fast", env=env).stdout
+    assert found.count("\n") > 100 and found == forestbench(*command).stdout
+
+
 @pytest.mark.parametrize("neighbors", [1, 2, 3, 8])
 def test_grouping_is_opencvs(detect, three_stages, neighbors):
     for cascade, image in (FACES, ASTRONAUT), (three_stages, PHOTOGRAPHS / "text.png"):

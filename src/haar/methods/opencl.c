@@ -79,7 +79,7 @@ static void run_on_survivors(scanner *self, size_t frames)
 {
     const size_t chains = cascade_of(self)->shape.chains;
     const fb_cl_grid grid = {FB_HAAR_TILE_GROUP,
-                             {FB_HAAR_TILE_GROUP, self->scene.tile_count, frames * chains}};
+                             {FB_CL_ONE_GROUP, self->scene.tile_count, frames * chains}};
     run_stages(self, 0, chains, 0, 1, &self->events[SCANNED]);
     FB_CL_SET(&self->scene.cl, self->scene.run_tiles, 0, FB_CL_UINT(self->spots));
     fb_cl_launch(&self->scene.cl, self->scene.run_tiles, grid, &self->events[FINISHED]);
@@ -181,5 +181,5 @@ const char *fb_haar_opencl_device(const void *state)
 fb_status fb_haar_opencl_available(fb_error *error)
 {
     cl_device_id device;
-    return fb_cl_find("auto", &device, error);
+    return fb_cl_find((fb_cl_wish){.name = "auto"}, &device, error);
 }

@@ -25,11 +25,17 @@ static size_t list_devices(cl_device_id devices[MOST_DEVICES])
     return count;
 }
 
+/* For a property that is an unsigned number of any width, on a little-endian host. */
+static uint64_t property(cl_device_id device, cl_device_info which)
+{
+    uint64_t value = 0;
+    clGetDeviceInfo(device, which, sizeof value, &value, NULL);
+    return value;
+}
+
 static bool is_of_type(cl_device_id device, cl_device_type wanted)
 {
-    cl_device_type type = 0;
-    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    return type & wanted;
+    return property(device, CL_DEVICE_TYPE) & wanted;
 }
 
 static const char *name_of(cl_device_id device, char name[NAME_SIZE])
@@ -40,29 +46,52 @@ static const char *name_of(cl_device_id device, char name[NAME_SIZE])
 static bool answers_to(cl_device_id device, const char *wanted)
 {
     char name[NAME_SIZE];
-    if (strcasecmp(wanted, "gpu") == 0 || strcasecmp(wanted, "auto") == 0)
+    if (strcasecmp(wanted, "auto") == 0)
+        return true;
+    if (strcasecmp(wanted, "gpu") == 0)
         return is_of_type(device, CL_DEVICE_TYPE_GPU);
     if (strcasecmp(wanted, "cpu") == 0)
         return is_of_type(device, CL_DEVICE_TYPE_CPU);
     return strcasestr(name_of(device, name), wanted) != NULL;
 }
 
-fb_status fb_cl_find(const char *wanted, cl_device_id *found, fb_error *error)
+/* NULL if it lacks nothing. */
+static const char *lack_of(cl_device_id device, fb_cl_wish wish)
+{
+    if (!property(device, CL_DEVICE_AVAILABLE) || !property(device, CL_DEVICE_COMPILER_AVAILABLE))
+        return "is not available, or has no compiler";
+    if (wish.doubles && !property(device, CL_DEVICE_DOUBLE_FP_CONFIG))
+        return "has no double precision, which OpenCV's cascades need";
+    if (wish.images && !property(device, CL_DEVICE_IMAGE_SUPPORT))
+        return "has no image memory; set tables = buffer";
+    return NULL;
+}
+
+static int merit(cl_device_id device, fb_cl_wish wish)
+{
+    return 4 * answers_to(device, wish.name) + 2 * !lack_of(device, wish) +
+           is_of_type(device, CL_DEVICE_TYPE_GPU);
+}
+
+fb_status fb_cl_find(fb_cl_wish wish, cl_device_id *found, fb_error *error)
 {
     cl_device_id devices[MOST_DEVICES];
     const size_t count = list_devices(devices);
     if (count == 0)
         return FB_FAIL(error, FB_UNAVAILABLE,
                        "there is no OpenCL device; install the GPU's driver, or PoCL for the CPU");
-    size_t i = 0;
-    while (i < count && !answers_to(devices[i], wanted))
-        i++;
-    *found = devices[i < count ? i : 0];
-    if (i < count || strcasecmp(wanted, "auto") == 0)
-        return FB_OK;
+    *found = devices[0];
+    for (size_t i = 1; i < count; i++) {
+        if (merit(devices[i], wish) > merit(*found, wish))
+            *found = devices[i];
+    }
     char name[NAME_SIZE];
-    return FB_FAIL(error, FB_UNAVAILABLE, "no OpenCL device matches '%s'; the first of %zu is %s",
-                   wanted, count, name_of(*found, name));
+    if (!answers_to(*found, wish.name))
+        return FB_FAIL(error, FB_UNAVAILABLE,
+                       "no OpenCL device matches '%s'; the first of %zu is %s", wish.name, count,
+                       name_of(devices[0], name));
+    const char *lack = lack_of(*found, wish);
+    return lack ? FB_FAIL(error, FB_UNAVAILABLE, "%s %s", name_of(*found, name), lack) : FB_OK;
 }
 
 void fb_cl_check(fb_cl *cl, cl_int code, const char *doing)
@@ -81,23 +110,13 @@ fb_status fb_cl_result(const fb_cl *cl, fb_error *error)
     return cl->status.status;
 }
 
-/* For a property that is an unsigned number of any width, on a little-endian host. */
-static uint64_t property(const fb_cl *cl, cl_device_info which)
+void fb_cl_open(fb_cl *cl, fb_cl_wish wish)
 {
-    uint64_t value = 0;
-    clGetDeviceInfo(cl->id, which, sizeof value, &value, NULL);
-    return value;
-}
-
-void fb_cl_open(fb_cl *cl, const char *wanted)
-{
-    if (fb_cl_find(wanted, &cl->id, &cl->status) != FB_OK)
+    if (fb_cl_find(wish, &cl->id, &cl->status) != FB_OK)
         return;
     char name[NAME_SIZE];
     snprintf(cl->name, sizeof cl->name, "%.*s", (int)sizeof cl->name - 1, name_of(cl->id, name));
-    cl->has_doubles = property(cl, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
-    cl->has_images = property(cl, CL_DEVICE_IMAGE_SUPPORT) != 0;
-    cl->local_bytes = property(cl, CL_DEVICE_LOCAL_MEM_SIZE);
+    cl->local_bytes = property(cl->id, CL_DEVICE_LOCAL_MEM_SIZE);
     cl_int code;
     cl->context = clCreateContext(NULL, 1, &cl->id, NULL, NULL, &code);
     if (code == CL_SUCCESS)
@@ -147,6 +166,19 @@ void fb_cl_build(fb_cl *cl, const char *source, const char *options)
         add_build_log(cl);
 }
 
+static size_t ask_largest_group(fb_cl *cl, cl_kernel kernel)
+{
+    size_t of_kernel = 1, sides[16] = {1};
+    fb_cl_check(cl,
+                clGetKernelWorkGroupInfo(kernel, cl->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                         sizeof of_kernel, &of_kernel, NULL),
+                "asking for a kernel's largest group");
+    fb_cl_check(cl,
+                clGetDeviceInfo(cl->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL),
+                "asking for its largest group");
+    return fb_min_size(of_kernel, sides[0]);
+}
+
 cl_kernel fb_cl_kernel(fb_cl *cl, const char *name)
 {
     if (!fb_cl_fine(cl))
@@ -154,8 +186,10 @@ cl_kernel fb_cl_kernel(fb_cl *cl, const char *name)
     cl_int code;
     cl_kernel kernel = clCreateKernel(cl->program, name, &code);
     fb_cl_check(cl, code, "loading a kernel");
-    if (kernel)
+    if (kernel) {
+        cl->largest_groups[cl->kernel_count] = ask_largest_group(cl, kernel);
         cl->kernels[cl->kernel_count++] = kernel;
+    }
     return kernel;
 }
 
@@ -173,8 +207,8 @@ cl_mem fb_cl_buffer(fb_cl *cl, size_t count, size_t size, const void *contents)
     if (!fb_cl_fine(cl))
         return NULL;
     const double bytes = (double)count * (double)size;
-    const uint64_t largest = property(cl, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    const uint64_t all = property(cl, CL_DEVICE_GLOBAL_MEM_SIZE);
+    const uint64_t largest = property(cl->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    const uint64_t all = property(cl->id, CL_DEVICE_GLOBAL_MEM_SIZE);
     if (bytes > (double)largest || bytes + (double)cl->bytes > (double)all) {
         fb_error_set(&cl->status, FB_NO_MEMORY,
                      "the work needs a buffer of %.0f MiB after %zu MiB of others, but %s has %zu "
@@ -218,6 +252,11 @@ void fb_cl_launch(fb_cl *cl, cl_kernel kernel, fb_cl_grid grid, cl_event *event)
         clReleaseEvent(*event);
         *event = NULL;
     }
+    size_t number = 0;
+    while (cl->kernels[number] != kernel)
+        number++;
+    while (grid.group > 1 && grid.group > cl->largest_groups[number])
+        grid.group /= 2;
     const size_t group[] = {grid.group, 1, 1};
     const size_t items[] = {fb_divide_up(grid.items[0], grid.group) * grid.group,
                             fb_max_size(grid.items[1], 1), fb_max_size(grid.items[2], 1)};

@@ -16,7 +16,6 @@ enum { FB_CL_MOST_OBJECTS = 24 };
 typedef struct {
     fb_error status;
     char name[128];
-    bool has_doubles, has_images;
     size_t local_bytes;
     size_t bytes; /* allocated */
 
@@ -26,14 +25,20 @@ typedef struct {
     cl_program program;
     cl_mem buffers[FB_CL_MOST_OBJECTS];
     cl_kernel kernels[FB_CL_MOST_OBJECTS];
+    size_t largest_groups[FB_CL_MOST_OBJECTS]; /* of each kernel */
     size_t buffer_count, kernel_count;
 } fb_cl;
 
-/* `wanted` is "auto" (a GPU, or else any device), "gpu", "cpu", or a part of a device's name.
- * FB_UNAVAILABLE if there is no such device. */
-fb_status fb_cl_find(const char *wanted, cl_device_id *found, fb_error *error);
+typedef struct {
+    const char *name; /* "auto", "gpu", "cpu", or a part of a device's name */
+    bool doubles, images;
+} fb_cl_wish;
 
-void fb_cl_open(fb_cl *cl, const char *wanted);
+/* Of the devices that answer to the name and have what is needed, the first GPU, or else the first.
+ * FB_UNAVAILABLE if there is none. */
+fb_status fb_cl_find(fb_cl_wish wish, cl_device_id *found, fb_error *error);
+
+void fb_cl_open(fb_cl *cl, fb_cl_wish wish);
 void fb_cl_close(fb_cl *cl);
 
 static inline bool fb_cl_fine(const fb_cl *cl)
@@ -66,7 +71,11 @@ typedef struct {
     fb_cl_set((cl), (kernel), (first), (const fb_cl_argument[]){__VA_ARGS__, {0}})
 void fb_cl_set(fb_cl *cl, cl_kernel kernel, cl_uint first, const fb_cl_argument *arguments);
 
-/* Groups lie along the first dimension, which is rounded up to whole groups. */
+/* As the items of the first dimension, for a kernel that takes exactly one group of them. */
+enum { FB_CL_ONE_GROUP = 1 };
+
+/* Groups lie along the first dimension, which is rounded up to whole groups. `group` is a power of
+ * two, and is halved until the device can run the kernel in it. */
 typedef struct {
     size_t group, items[3];
 } fb_cl_grid;

@@ -51,13 +51,7 @@ static void build(fb_haar_scene *scene)
     fb_cl *cl = &scene->cl;
     const fb_params *params = &scene->job->params;
     const bool tables_in_image = params->tables == FB_TABLES_IN_IMAGE;
-    fb_cl_open(cl, params->device);
-    if (fb_cl_fine(cl) && has_stumps(scene) && !cl->has_doubles)
-        fb_error_set(&cl->status, FB_UNAVAILABLE,
-                     "%s has no double precision, which OpenCV's cascades need", cl->name);
-    if (fb_cl_fine(cl) && tables_in_image && !cl->has_images)
-        fb_error_set(&cl->status, FB_UNAVAILABLE, "%s has no image memory; set tables = buffer",
-                     cl->name);
+    fb_cl_open(cl, (fb_cl_wish){params->device, has_stumps(scene), tables_in_image});
     choose_tile_span(scene);
     const struct {
         const char *name;
@@ -301,7 +295,7 @@ void fb_haar_scene_load(fb_haar_scene *scene, fb_frames frames, cl_event *first,
     for (size_t i = 0; i < (has_stumps(scene) ? 2 : 1); i++) {
         FB_CL_SET(cl, scene->add_across, 2, FB_CL_MEMORY(images[i]));
         fb_cl_launch(cl, scene->add_across,
-                     (fb_cl_grid){ROW_GROUP, {ROW_GROUP, scene->rows, frames.count}}, last);
+                     (fb_cl_grid){ROW_GROUP, {FB_CL_ONE_GROUP, scene->rows, frames.count}}, last);
     }
     FB_CL_SET(cl, scene->find_norms, 0, FB_CL_UINT(spots));
     if (has_stumps(scene))
