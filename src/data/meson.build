@@ -47,6 +47,7 @@ reader_sources = files(
   'sources/fetch.c',
   'sources/load.c',
   'sources/resolve.c',
+  'sources/transfer.c',
   'sources/verify.c',
   'table/raw_table.c',
   'table/roles.c',

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import re
 import shutil
 import tarfile
 import threading
@@ -29,10 +30,15 @@ class Mirror(BaseHTTPRequestHandler):
         content = self.server.files.get(name)
         if manner == "moved":
             self.answer(302, b"", Location=f"/{name}")
+        elif manner in self.server.busy and len(self.server.requests) <= 2:
+            self.answer(int(manner), b"later", Retry_After=self.server.busy[manner])
+        elif manner == "trickle" and start:
+            extent = f"bytes {start}-{len(content) - 1}/{len(content)}"
+            self.answer(206, content[start:], True, Content_Range=extent)
         elif content is None or (manner == "dies" and start):
             self.answer(404, b"not here")
-        elif manner == "no-ranges" or not start:
-            self.answer(200, content, manner in ("flaky", "dies"))
+        elif manner in ("no-ranges", "hopeless") or not start:
+            self.answer(200, content, manner in ("flaky", "dies", "trickle", "hopeless"))
         elif start >= len(content):
             self.answer(416, b"", Content_Range=f"bytes */{len(content)}")
         else:
@@ -85,7 +91,7 @@ class Site:
 @pytest.fixture
 def site(forestbench, tmp_path):
     with HTTPServer(("127.0.0.1", 0), Mirror) as server:
-        server.files, server.requests = {"good": ROWS, "other": OTHER}, []
+        server.files, server.requests, server.busy = {"good": ROWS, "other": OTHER}, [], {}
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield Site(server, forestbench, tmp_path)
         server.shutdown()
@@ -153,6 +159,41 @@ def test_a_broken_transfer_resumes(site):
     site.fetch()
     assert site.server.requests == [("flaky/good", 0), ("flaky/good", 1000)]
     assert site.holds_only_the_rows()
+
+
+def test_a_transfer_that_keeps_gaining_is_never_given_up(site):
+    site.offer("trickle/good")
+    site.fetch()
+    assert [start for _, start in site.server.requests] == list(range(0, len(ROWS), 1000))
+    assert len(site.server.requests) > 5 and site.holds_only_the_rows()
+
+
+def test_a_transfer_that_always_breaks_at_one_place_is_given_up(site):
+    site.offer("hopeless/good")
+    assert "keeps breaking" in site.fetch(status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("status", "after", "waits"),
+    [("429", "1", ["1", "1"]), ("503", "Wed, 21 Oct 2015 07:28:00 GMT", [])],
+)
+def test_a_busy_server_is_asked_again_when_it_says(site, status, after, waits):
+    site.server.busy[status] = after
+    site.offer(f"{status}/good")
+    assert re.findall(r"waiting (\d+) s", site.fetch().stderr) == waits
+    assert len(site.server.requests) == 3 and site.holds_only_the_rows()
+
+
+def test_a_failure_names_each_address_its_cause_and_the_place_for_a_copy(site):
+    site.server.busy["503"] = "Fri, 01 Jan 2100 00:00:00 GMT"
+    site.offer("503/good", "absent", "other")
+    advice, *causes = site.fetch(status=1).stderr.splitlines()[-4:]
+    assert advice.endswith(f"save it as {site.cached}")
+    assert re.search(r"http://.*/503/good: .*status 503, and asks for a wait of \d{9}", causes[0])
+    assert re.search(r"http://.*/absent: .*status 404", causes[1])
+    assert re.search(r"http://.*/other: .*checksum", causes[2])
+    write(site.cached, ROWS)
+    assert "already here" in site.fetch().stderr
 
 
 def test_a_later_command_resumes(site):

@@ -27,8 +27,7 @@ static fb_status report_set(const fb_ini_section *set, fb_error *error)
 static fb_status fetch_sets(const fb_call *call, const fb_ini *catalogue, fb_error *error)
 {
     const fb_fetch_options options = {.again = fb_call_switch(call, "again"),
-                                      .progress_bar = isatty(STDERR_FILENO),
-                                      .tell = fb_cli_note};
+                                      .transfer = {isatty(STDERR_FILENO), fb_cli_note}};
     const fb_ini_section *set;
     for (size_t i = 0; i < call->operand_count; i++)
         FB_TRY(fb_catalogue_require(catalogue, call->operands[i], &set, error));

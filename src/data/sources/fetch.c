@@ -1,7 +1,6 @@
 #include "data/sources/fetch.h"
 
 #include "core/file.h"
-#include "core/process.h"
 #include "data/io/tar.h"
 #include "data/locate.h"
 #include "data/sources/load.h"
@@ -12,10 +11,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum { MOST_ATTEMPTS = 5, CURL_WRITE_FAILED = 23, CURL_NO_RANGES = 33, CURL_BAD_RESUME = 36 };
 
 typedef struct {
     const fb_fetch_options *options;
@@ -30,53 +26,6 @@ static off_t size_of(const char *path)
 {
     struct stat info;
     return stat(path, &info) == 0 ? info.st_size : 0;
-}
-
-/* Gives curl's exit status. An address is never taken as an option. */
-static fb_status run_curl(const download *d, const char *url, int *exit_status, fb_error *error)
-{
-    /* clang-format off */
-    const char *const arguments[] = {
-        "curl", "--fail", "--location", "--globoff", "--proto", "=http,https,ftp",
-        "--connect-timeout", "30", "--speed-limit", "1", "--speed-time", "60",
-        d->options->progress_bar ? "--progress-bar" : "--silent", "--show-error",
-        "--write-out", "%{http_code}", "--continue-at", "-", "--output", d->partial,
-        "--url", url, NULL};
-    /* clang-format on */
-    fb_text reply = {0};
-    int status = 0;
-    const int cause = fb_process_capture((fb_process){.arguments = arguments}, &reply, &status);
-    const bool past_the_end = strcmp(fb_text_string(&reply), "416") == 0;
-    fb_text_free(&reply);
-    if (cause)
-        return FB_FAIL(error, FB_UNAVAILABLE,
-                       "cannot run curl (%s); install it, or download %s yourself as %s",
-                       strerror(cause), url, d->path);
-    *exit_status = past_the_end ? CURL_BAD_RESUME : WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    if (*exit_status == CURL_WRITE_FAILED)
-        return FB_FAIL(error, FB_IO, "cannot write %s; is the disk full?", d->partial);
-    return FB_OK;
-}
-
-/* Goes on for as long as each attempt brings more of the file. */
-static fb_status transfer(const download *d, const char *url, fb_error *error)
-{
-    int exit_status = 0;
-    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const off_t held = size_of(d->partial);
-        if (held > 0)
-            d->options->tell("resuming %s after %lld bytes", url, (long long)held);
-        else
-            d->options->tell("downloading %s", url);
-        FB_TRY(run_curl(d, url, &exit_status, error));
-        if (exit_status == 0)
-            return FB_OK;
-        if (exit_status == CURL_NO_RANGES || exit_status == CURL_BAD_RESUME)
-            unlink(d->partial);
-        else if (size_of(d->partial) == held)
-            break;
-    }
-    return FB_FAIL(error, FB_FAILED, "curl failed with status %d", exit_status);
 }
 
 static bool has_checksum(const fb_ini_section *file)
@@ -100,7 +49,7 @@ static fb_status verify_shape(const download *d, const char *path, fb_error *err
     char rejected[sizeof d->partial];
     snprintf(rejected, sizeof rejected, "%s.rejected", d->path);
     if (status != FB_OK && rename(path, rejected) == 0)
-        d->options->tell("the download does not load, and is kept as %s", rejected);
+        d->options->transfer.tell("the download does not load, and is kept as %s", rejected);
     return status;
 }
 
@@ -122,12 +71,12 @@ static fb_status verify_and_install(const download *d, fb_error *error)
 static fb_status try_mirror(const download *d, const char *url, fb_error *error)
 {
     const bool resumed = size_of(d->partial) > 0;
-    FB_TRY(transfer(d, url, error));
+    FB_TRY(fb_transfer(url, d->partial, &d->options->transfer, error));
     fb_status status = verify_and_install(d, error);
     if (status == FB_INVALID && resumed) {
         /* The bytes from an earlier run or another mirror may be the bad ones. */
         unlink(d->partial);
-        FB_TRY(transfer(d, url, error));
+        FB_TRY(fb_transfer(url, d->partial, &d->options->transfer, error));
         status = verify_and_install(d, error);
     }
     unlink(d->extracted);
@@ -136,18 +85,33 @@ static fb_status try_mirror(const download *d, const char *url, fb_error *error)
     return status;
 }
 
+static void explain(const download *d, fb_status status, const char *causes, fb_error *error)
+{
+    const char *member = fb_ini_value(d->file, "member");
+    fb_error_set(error, status,
+                 "no mirror gave a good copy of %s. Try again later%s, or download it yourself%s%s "
+                 "and save it as %s%s",
+                 d->file->label, size_of(d->partial) > 0 ? " (the download will resume)" : "",
+                 *member ? ", take out " : "", member, d->path, causes);
+}
+
 static fb_status try_mirrors(const download *d, char **urls, size_t count, fb_error *error)
 {
-    for (size_t i = 0; i < count; i++) {
-        const fb_status status = try_mirror(d, urls[i], error);
-        if (status != FB_FAILED && status != FB_INVALID)
-            return status;
-        d->options->tell("%s: %s", urls[i], error->message);
+    fb_text causes = {0};
+    fb_status status = FB_FAILED;
+    for (size_t i = 0; i < count && status == FB_FAILED; i++) {
+        status = try_mirror(d, urls[i], error);
+        if (status == FB_INVALID)
+            status = FB_FAILED;
+        if (status != FB_OK)
+            fb_text_printf(&causes, "\n  %s: %s", urls[i], error->message);
+        if (status == FB_FAILED && i + 1 < count)
+            d->options->transfer.tell("%s: %s", urls[i], error->message);
     }
-    return FB_FAIL(error, FB_FAILED,
-                   "no mirror gave a good copy of %s; try again later%s, or put a copy in "
-                   "FORESTBENCH_DATA",
-                   d->file->label, size_of(d->partial) > 0 ? " (the download will resume)" : "");
+    if (status == FB_FAILED || status == FB_UNAVAILABLE)
+        explain(d, status, fb_text_string(&causes), error);
+    fb_text_free(&causes);
+    return status;
 }
 
 static fb_status download_file(download *d, const char *folder, fb_error *error)
@@ -172,14 +136,14 @@ static fb_status fetch_file(download *d, const char *folder, fb_error *error)
     d->file = fb_catalogue_file(d->catalogue, d->set, d->name);
     if (!d->options->again && fb_catalogue_locate(d->set, d->name, NULL, found)) {
         if (fb_verify_content(d->file, found, error) == FB_OK) {
-            d->options->tell("%s is already here", found);
+            d->options->transfer.tell("%s is already here", found);
             return FB_OK;
         }
         if (strncmp(found, folder, strlen(folder)) != 0 || found[strlen(folder)] != '/') {
             fb_error_prefix(error, "%s is not the catalogue's file, so move it away", found);
             return FB_INVALID;
         }
-        d->options->tell("%s is damaged: %s", found, error->message);
+        d->options->transfer.tell("%s is damaged: %s", found, error->message);
     }
     if (!d->file)
         return FB_FAIL(error, FB_INVALID,

@@ -1,13 +1,13 @@
-/* Downloads a catalogue set into the cache, by running curl. Nothing else uses the network. */
+/* Downloads a catalogue set into the cache. */
 #ifndef FB_DATA_SOURCES_FETCH_H
 #define FB_DATA_SOURCES_FETCH_H
 
 #include "data/sources/catalogue.h"
+#include "data/sources/transfer.h"
 
 typedef struct {
-    bool again;        /* download even the files that are already here */
-    bool progress_bar; /* curl draws it on standard error */
-    void (*tell)(const char *format, ...) __attribute__((format(printf, 1, 2)));
+    bool again; /* download even the files that are already here */
+    fb_transfer_options transfer;
 } fb_fetch_options;
 
 /* Tries each file's mirrors in order, resuming a partial download. A file gets its name in the
