@@ -192,6 +192,17 @@ static fb_status run_on(worker *self, const fb_worker_request *order, int file, 
     return status;
 }
 
+/* Under Slurm, the next group of ranks would wait for the nodes that the idle ones hold. */
+static void make_room_for(fb_pool *pool, const worker *next)
+{
+    if (!next || !next->ranked || !fb_launch_under_slurm())
+        return;
+    for (worker *each = pool->workers; each < pool->workers + pool->count; each++) {
+        if (each->ranked && each != next)
+            stop(each, 0);
+    }
+}
+
 static size_t count_gpu_processes(const fb_pool *pool, const worker *next)
 {
     size_t count = 0;
@@ -208,6 +219,7 @@ void fb_pool_run(fb_pool *pool, fb_worker_request *order, int file, fb_result *r
     fb_error error = {0};
     bool timed_out = false;
     worker *self = worker_for(pool, &order->cell.variant);
+    make_room_for(pool, self);
     order->gpu_processes = count_gpu_processes(pool, self);
     const fb_status status =
         self ? run_on(self, order, file, result, &timed_out, &error) : FB_OUT_OF_MEMORY(&error);
