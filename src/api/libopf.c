@@ -200,7 +200,7 @@ static void write_records(FILE *stream, const fb_model *model)
     for (size_t row = 0; row < rows.rows; row++) {
         const libopf_record record = {
             .id = (int32_t)row,
-            .true_label = fb_libopf_label(model, (size_t)model->labels[row]),
+            .true_label = fb_libopf_label(model, (size_t)model->trained.labels[row]),
             .predecessor = forest->predecessors[row],
             .label = fb_libopf_label(model, (size_t)forest->labels[row]),
             .weight = weight_of(forest->costs[row]),
@@ -223,6 +223,9 @@ static void write_order(FILE *stream, const fb_forest *forest, fb_neighbor *by_c
 fb_status fb_libopf_model_write(const fb_model *model, const char *path, fb_error *error)
 {
     const fb_trained *trained = &model->trained;
+    if (!fb_trained_forest(trained) && !fb_trained_can(trained, FB_FINDS_NEIGHBORS))
+        return FB_FAIL(error, FB_INVALID,
+                       "LibOPF's classifier.opf holds costs, and this model goes by densities");
     if (!fb_trained_forest(trained))
         return FB_FAIL(error, FB_INVALID, "LibOPF reads only OPF models, and this one is of %s",
                        trained->method->info.name);

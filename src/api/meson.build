@@ -6,6 +6,7 @@ api = static_library('api',
     'param_text.c',
     'public.c',
     'search.c',
+    'tree.c',
     'thread_context.c',
   ),
   dependencies: engine_dep, gnu_symbol_visibility: 'hidden')

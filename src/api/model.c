@@ -46,15 +46,44 @@ static fb_status find_label_values(fb_model *model, fb_error *error)
     return FB_OK;
 }
 
-static fb_status train(fb_model *model, const fb_method *method, const fb_params *params,
-                       fb_matrix rows, fb_context *context, fb_error *error)
+static fb_status name_clusters(fb_model *model, fb_error *error)
 {
-    FB_TRY(fb_trained_fit(&model->trained, method, params, rows, model->labels, context, error));
+    fb_dictionary *names = &model->encoding->classes;
+    fb_dictionary_free(names);
+    for (size_t c = 0; c < model->trained.classes; c++) {
+        char name[24];
+        if (fb_dictionary_add(names, name, (size_t)snprintf(name, sizeof name, "%zu", c)) < 0)
+            return FB_OUT_OF_MEMORY(error);
+    }
+    return FB_OK;
+}
+
+static fb_status train(fb_model *model, const fb_method *method, const fb_params *params,
+                       fb_matrix rows, const fb_extra_rows *extra, fb_context *context,
+                       fb_error *error)
+{
+    fb_trained *trained = &model->trained;
+    FB_TRY(
+        fb_trained_fit_with(trained, method, params, rows, model->labels, extra, context, error));
+    if (trained->own.values) {
+        free(model->values);
+        model->values = NULL;
+    }
+    if (fb_trained_can(trained, FB_CLUSTERS))
+        FB_TRY(name_clusters(model, error));
+    trained->classes = fb_model_classes(model);
     return find_label_values(model, error);
 }
 
 fb_status fb_model_fit(fb_dataset *dataset, const fb_method *method, const fb_params *params,
                        fb_context *context, fb_model **model, fb_error *error)
+{
+    return fb_model_fit_with(dataset, NULL, method, params, context, model, error);
+}
+
+fb_status fb_model_fit_with(fb_dataset *dataset, const fb_extra_rows *extra,
+                            const fb_method *method, const fb_params *params, fb_context *context,
+                            fb_model **model, fb_error *error)
 {
     *model = NULL;
     fb_model *fitted = calloc(1, sizeof *fitted);
@@ -68,7 +97,7 @@ fb_status fb_model_fit(fb_dataset *dataset, const fb_method *method, const fb_pa
     dataset->labels = NULL;
     dataset->encoding = NULL;
 
-    const fb_status status = train(fitted, method, params, rows, context, error);
+    const fb_status status = train(fitted, method, params, rows, extra, context, error);
     if (status == FB_OK)
         *model = fitted;
     else
@@ -84,9 +113,9 @@ fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t 
         return FB_OUT_OF_MEMORY(error);
     empty->values = fb_alloc(rows, features * sizeof *empty->values);
     empty->labels = fb_alloc(rows, sizeof *empty->labels);
-    empty->trained = (fb_trained){method, method->learner, *params,
+    empty->trained = (fb_trained){method, fb_method_learner(method, params), *params,
                                   .rows = {empty->values, rows, features}, .labels = empty->labels};
-    const fb_model_codec *file = empty->trained.learner->file;
+    const fb_model_codec *file = &empty->trained.learner->predictor->file;
     fb_status status = empty->values && empty->labels ? FB_OK : FB_OUT_OF_MEMORY(error);
     if (status == FB_OK && file->allocate)
         status = file->allocate(&empty->trained, error);
@@ -109,7 +138,7 @@ fb_status fb_model_complete(fb_model *model, fb_error *error)
         if ((uint32_t)model->labels[row] >= model->trained.classes)
             return FB_FAIL(error, FB_INVALID, "row %zu has a class that has no name", row + 1);
     }
-    const fb_model_codec *file = model->trained.learner->file;
+    const fb_model_codec *file = &model->trained.learner->predictor->file;
     if (file->check)
         FB_TRY(file->check(&model->trained, error));
     return find_label_values(model, error);
@@ -172,11 +201,22 @@ fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *er
 {
     const fb_method *trainer = model->trained.method, *method;
     FB_TRY(fb_method_find(method_name, &method, error));
-    if (method->learner->file != trainer->learner->file)
+    const fb_predictor *predictor = model->trained.learner->predictor;
+    if (fb_method_learner(method, &model->trained.params)->predictor != predictor)
         return FB_FAIL(error, FB_INVALID, "%s cannot use a model of %s; choose %s",
-                       method->info.name, trainer->info.name, trainer->learner->file->users);
+                       method->info.name, trainer->info.name, predictor->file.users);
     model->trained.method = method;
     return FB_OK;
+}
+
+fb_status fb_model_check_learner(const fb_model *model, fb_error *error)
+{
+    const fb_trained *trained = &model->trained;
+    const fb_learner *named = fb_method_learner(trained->method, &trained->params);
+    if (named->predictor != trained->learner->predictor)
+        return FB_FAIL(error, FB_INVALID, "the model was made by %s, and cannot become one of %s",
+                       trained->learner->name, named->name);
+    return fb_learner_check_predicts(named, error);
 }
 
 fb_status fb_model_restore(fb_model *model, fb_context *context, fb_error *error)
@@ -199,22 +239,29 @@ static fb_status classify(const fb_trained *trained, fb_matrix queries, fb_predi
         predictions.costs[q] = found[q].distance;
     if (status == FB_OK && predictions.margins)
         status = fb_find_margins(trained, queries, found, predictions.margins, context, error);
+    if (status == FB_OK && predictions.scores)
+        status = fb_trained_score(trained, queries, found, predictions.classes, predictions.scores,
+                                  context, error);
     free(found);
     return status;
 }
 
 fb_status fb_model_check_costs(const fb_model *model, fb_error *error)
 {
-    const fb_method *method = model->trained.method;
-    if (!fb_trained_can(&model->trained, FB_HAS_FOREST))
+    const fb_trained *trained = &model->trained;
+    if (fb_trained_can(trained, FB_FINDS_NEIGHBORS))
         return FB_FAIL(error, FB_INVALID, "%s votes, and only OPF models have costs and margins",
-                       method->info.name);
+                       trained->method->info.name);
+    if (!fb_trained_can(trained, FB_HAS_FOREST))
+        return FB_FAIL(error, FB_INVALID,
+                       "this model goes by densities, and has scores but no costs or margins");
     return FB_OK;
 }
 
 fb_status fb_model_predict(const fb_model *model, fb_matrix queries, fb_predictions predictions,
                            fb_context *context, fb_error *error)
 {
+    FB_TRY(fb_model_check_learner(model, error));
     if (predictions.costs || predictions.margins)
         FB_TRY(fb_model_check_costs(model, error));
     if (model->unusable.status != FB_OK)

@@ -7,7 +7,7 @@
 #include "methods/trained.h"
 
 struct fb_model {
-    fb_trained trained; /* borrows `values` and `labels` */
+    fb_trained trained; /* borrows `values` and `labels`, unless it chose its own */
     fb_error unusable;  /* why a model from a file has no index, such as a missing GPU */
     float *values;
     int32_t *labels;       /* class numbers */
@@ -15,10 +15,11 @@ struct fb_model {
     int32_t *label_values; /* per class, ascending: its name if all are integers, or its number */
 };
 
-/* One answer per query. `costs` and `margins` may be NULL, and must be unless the model is OPF. */
+/* One answer per query. `costs` and `margins` may be NULL, and must be unless the model has a
+ * forest. `scores` may be NULL, or has room for each class of each query. */
 typedef struct {
     int32_t *classes;
-    float *costs, *margins;
+    float *costs, *margins, *scores;
 } fb_predictions;
 
 static inline size_t fb_model_classes(const fb_model *model)
@@ -42,6 +43,12 @@ static inline bool fb_model_rescales(const fb_model *model)
 fb_status fb_model_fit(fb_dataset *dataset, const fb_method *method, const fb_params *params,
                        fb_context *context, fb_model **model, fb_error *error);
 
+/* The same with the extra rows of fb_trained_fit_with, whose classes the encoding must name. A
+ * clustering ignores the labels, and its classes are the clusters. */
+fb_status fb_model_fit_with(fb_dataset *dataset, const fb_extra_rows *extra,
+                            const fb_method *method, const fb_params *params, fb_context *context,
+                            fb_model **model, fb_error *error);
+
 /* For the readers of model files: a model with its arrays allocated, but no encoding. */
 fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t rows,
                        size_t features, fb_model **model, fb_error *error);
@@ -58,6 +65,9 @@ fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *er
 
 /* Builds the index of a model that was just read, once its method and parameters are settled. */
 fb_status fb_model_restore(fb_model *model, fb_context *context, fb_error *error);
+
+/* Refuses a clustering that has no model, and parameters that now name another kind of learner. */
+fb_status fb_model_check_learner(const fb_model *model, fb_error *error);
 
 /* Refuses a model that has no costs and margins to give. */
 fb_status fb_model_check_costs(const fb_model *model, fb_error *error);

@@ -34,15 +34,11 @@ enum { MOST_ARRAYS = 2 + FB_CODEC_ARRAYS };
 static size_t list_arrays(const fb_model *model, fb_word_array arrays[MOST_ARRAYS])
 {
     const fb_trained *trained = &model->trained;
-    const fb_model_codec *file = trained->learner->file;
-    arrays[0] = (fb_word_array){model->values, trained->rows.rows * trained->rows.features};
-    arrays[1] = (fb_word_array){model->labels, trained->rows.rows};
+    const fb_model_codec *file = &trained->learner->predictor->file;
+    arrays[0] =
+        (fb_word_array){(void *)trained->rows.values, trained->rows.rows * trained->rows.features};
+    arrays[1] = (fb_word_array){(void *)trained->labels, trained->rows.rows};
     return 2 + (file->list_arrays ? file->list_arrays(trained, arrays + 2) : 0);
-}
-
-static size_t words_per_row(const fb_method *method, size_t features)
-{
-    return features + 1 + method->learner->file->words_per_row;
 }
 
 typedef struct {
@@ -100,6 +96,7 @@ fb_status fb_model_save(const fb_model *model, const char *path, fb_error *error
 {
     if (!model || !path)
         return FB_FAIL(error, FB_INVALID, "the model and the path must not be NULL");
+    FB_TRY(fb_model_check_learner(model, error));
     fb_text params = {0}, encoding = {0};
     fb_params_write_text(model->trained.method, &model->trained.params, &params);
     fb_encoding_serialize(model->encoding, &encoding);
@@ -169,10 +166,13 @@ static fb_status parse_own_format(const uint8_t *bytes, size_t length, fb_model 
     const fb_method *method;
     fb_params params;
     FB_TRY(read_method((const char *)body, &header, &method, &params, error));
-    size_t arrays_size;
-    if (__builtin_mul_overflow(header.rows, words_per_row(method, header.features) * FB_WORD,
-                               &arrays_size) ||
-        arrays_size != body_size - arrays_start)
+    const fb_learner *learner = fb_method_learner(method, &params);
+    FB_TRY(fb_learner_check_predicts(learner, error));
+    const fb_model_codec *file = &learner->predictor->file;
+    const size_t row_size = ((size_t)header.features + 1 + file->words_per_row) * FB_WORD;
+    size_t rows_size;
+    if (__builtin_mul_overflow(header.rows, row_size, &rows_size) || rows_size > body_size ||
+        rows_size + file->further_words * FB_WORD != body_size - arrays_start)
         return refuse_sizes(error);
 
     FB_TRY(fb_model_new(method, &params, header.rows, header.features, model, error));

@@ -11,6 +11,8 @@ fb_status fb_params_set_leniently(const char *method, unsigned groups, fb_params
 {
     if (strcmp(name, "threads") == 0 || (strcmp(name, "ranks") == 0 && strcmp(value, "1") == 0))
         groups |= FB_PARAMS_THREADS | FB_PARAMS_RANKS;
+    if (strcmp(name, "learner") == 0 && strcmp(value, fb_learner_name(0)) == 0)
+        groups |= FB_PARAMS_LEARNER;
     return fb_params_set(method, groups, params, name, value, error);
 }
 
@@ -59,8 +61,8 @@ fb_status fb_params_read_saved(const fb_method *method, fb_params *params, const
 void fb_params_write_text(const fb_method *method, const fb_params *params, fb_text *text)
 {
     for (const fb_option *param = fb_param_table; param->name; param++) {
-        if (!(param->flags & FB_OPTION_SHAPES_RESULT) || !(param->groups & method->info.params) ||
-            !fb_param_is_named(param, params))
+        if (!(param->flags & FB_OPTION_SHAPES_RESULT) ||
+            !fb_param_is_named(param, method->info.params, params))
             continue;
         fb_text_printf(text, "%s%s=", text->length ? " " : "", param->name);
         fb_option_format(param, params, text);

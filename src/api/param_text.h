@@ -5,8 +5,8 @@
 #include "core/text.h"
 #include "methods/method.h"
 
-/* As fb_params_set, except that any method takes `threads`, and `ranks` of 1, so that one script
- * can try every method. */
+/* As fb_params_set, except that any method takes `threads`, `ranks` of 1 and the default `learner`,
+ * so that one script can try every method. */
 fb_status fb_params_set_leniently(const char *method, unsigned groups, fb_params *params,
                                   const char *name, const char *value, fb_error *error);
 

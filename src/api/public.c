@@ -102,7 +102,7 @@ fb_status fb_predict_costs(fb_model *model, fb_matrix queries, int32_t *labels, 
     if (scaled)
         queries.values = scaled;
 
-    const fb_predictions predictions = {labels, costs, margins};
+    const fb_predictions predictions = {labels, costs, margins, NULL};
     const fb_status status =
         fb_model_predict(model, queries, predictions, fb_thread_context(), error);
     for (size_t q = 0; status == FB_OK && q < queries.rows; q++)

@@ -9,6 +9,7 @@
 
 enum {
     OPF_PARAMS = FB_PARAMS_METRIC,
+    FAMILY_PARAMS = OPF_PARAMS | FB_PARAMS_LEARNER | FB_PARAMS_CLUSTERING | FB_PARAMS_SEED,
     RSFK_PARAMS = FB_PARAMS_K | FB_PARAMS_METRIC | FB_PARAMS_KERNEL | FB_PARAMS_RSFK,
     KNN_PARAMS = FB_PARAMS_K | FB_PARAMS_METRIC | FB_PARAMS_RANKS | FB_PARAMS_SHARD,
     TUNED_PARAMS = FB_PARAMS_THREADS | FB_PARAMS_KERNEL | FB_PARAMS_ROUTE
@@ -22,12 +23,12 @@ const fb_method fb_methods[] = {
      .learner = &fb_learner_supervised,
      .backend = &fb_backend_plain,
      .fit = fb_opf_fit_traditionally},
-    {{"opf-mst", "OPF with costs propagated along Prim's tree", OPF_PARAMS,
+    {{"opf-mst", "OPF with costs propagated along Prim's tree", FAMILY_PARAMS,
       .check = fb_method_check},
      .learner = &fb_learner_supervised,
      .backend = &fb_backend_plain},
     {{"opf-fast", "exact OPF with SIMD and threads; the same forest as opf-mst",
-      OPF_PARAMS | TUNED_PARAMS | FB_PARAMS_RANKS, .check = fb_method_check},
+      FAMILY_PARAMS | TUNED_PARAMS | FB_PARAMS_RANKS, .check = fb_method_check},
      .learner = &fb_learner_supervised,
      .backend = &fb_backend_cpu},
     {{"opf-cuda", "OPF as published for CUDA: Thrust's min_element and one kernel per step",
@@ -38,7 +39,7 @@ const fb_method fb_methods[] = {
      .fit = fb_opf_fit_as_published_on_gpu,
      .kernel = "exact"},
     {{"opf-cuda-fast", "exact OPF on the GPU's tensor cores; the same forest as opf-mst",
-      OPF_PARAMS | FB_PARAMS_KERNEL | FB_PARAMS_ROUTE | FB_PARAMS_RANKS, .gpu = true,
+      FAMILY_PARAMS | FB_PARAMS_KERNEL | FB_PARAMS_ROUTE | FB_PARAMS_RANKS, .gpu = true,
       .check = fb_method_check},
      .learner = &fb_learner_supervised,
      .backend = &fb_backend_cuda},

@@ -24,6 +24,14 @@ fb_status fb_method_set(const fb_method *method, fb_params *params, const char *
     return fb_params_set(method->info.name, method->info.params, params, name, value, error);
 }
 
+const fb_learner *fb_method_learner(const fb_method *method, const fb_params *params)
+{
+    if (!(method->info.params & FB_PARAMS_LEARNER))
+        return method->learner;
+    return params->algorithm ? fb_clustering_learners[params->algorithm - 1]
+                             : fb_learners[params->learner];
+}
+
 fb_index_options fb_method_index_options(const fb_method *method, const fb_params *params)
 {
     fb_index_options options = {.metric = params->metric,
@@ -43,6 +51,8 @@ fb_index_options fb_method_index_options(const fb_method *method, const fb_param
 fb_status fb_method_check(const fb_method_info *info, const fb_params *params, fb_error *error)
 {
     const fb_method *method = (const fb_method *)info;
+    if (info->params & FB_PARAMS_LEARNER)
+        FB_TRY(fb_learner_check(fb_method_learner(method, params), params, error));
     const fb_index_options options = fb_method_index_options(method, params);
     return fb_backend_check(method->backend, &options, error);
 }

@@ -18,7 +18,7 @@ typedef enum {
 struct fb_method {
     fb_method_info info;
     fb_agreement agreement;
-    const fb_learner *learner;
+    const fb_learner *learner; /* unless its parameters choose another */
     const fb_backend *backend;
 
     /* Optional, for an algorithm as published: its own training in place of the learner's, and the
@@ -38,6 +38,8 @@ fb_status fb_method_find(const char *name, const fb_method **method, fb_error *e
  */
 fb_status fb_method_set(const fb_method *method, fb_params *params, const char *name,
                         const char *value, fb_error *error);
+
+const fb_learner *fb_method_learner(const fb_method *method, const fb_params *params);
 
 /* The `check` of every fb_method. */
 fb_status fb_method_check(const fb_method_info *info, const fb_params *params, fb_error *error);

@@ -36,8 +36,35 @@ const fb_option fb_param_table[] = {
      .preset = "256", .flags = ALWAYS_SHAPES},
     {"explore", "passes that offer each row its neighbours' neighbours", FB_INTEGER(0, 64),
      FIELD(explore, FB_PARAMS_RSFK), .preset = "1", .flags = ALWAYS_SHAPES},
-    {"seed", "seed of the random splits", FB_INTEGER(0, UINT64_MAX), FIELD(seed, FB_PARAMS_RSFK),
-     .preset = "1", .flags = ALWAYS_SHAPES},
+    {"seed", "seed of RSFK's splits, or of a learner's draws", FB_INTEGER(0, UINT64_MAX),
+     FIELD(seed, FB_PARAMS_RSFK | FB_PARAMS_SEED), .preset = "1", .flags = ALWAYS_SHAPES},
+
+    {"learner", "which classifier of the OPF family to train", FB_CHOICE_FROM(fb_learner_name),
+     FIELD(learner, FB_PARAMS_LEARNER), .preset = "supervised", .flags = FB_OPTION_SHAPES_RESULT},
+    {"algorithm", "how to cluster", FB_CHOICE_FROM(fb_clustering_name), .least = 1,
+     FIELD(algorithm, FB_PARAMS_CLUSTERING), .flags = FB_OPTION_SHAPES_RESULT},
+    {"k_max", "knn and opf: the most neighbours to try (default: 20, or all other rows)",
+     FB_INTEGER(1, INT32_MAX), FIELD(k_max, FB_PARAMS_LEARNER | FB_PARAMS_CLUSTERING),
+     .flags = FB_OPTION_SHAPES_RESULT},
+    {"max_loss", "prune: the most accuracy to give up, as a fraction", FB_REAL(0, 1),
+     FIELD(max_loss, FB_PARAMS_LEARNER), .preset = "0.01", .flags = FB_OPTION_SHAPES_RESULT},
+    {"evaluation_percent", "set this share of the training rows aside as evaluation rows",
+     FB_PERCENT(0.01, 99.99), FIELD(evaluation_percent, FB_PARAMS_LEARNER),
+     .flags = FB_OPTION_SHAPES_RESULT},
+    {"labelled_percent", "use the labels of only this share of the training rows",
+     FB_PERCENT(0.0001, 100), FIELD(labelled_percent, FB_PARAMS_LEARNER),
+     .flags = FB_OPTION_SHAPES_RESULT},
+    {"height", "opf: merge peaks lower than this share of the range of densities", FB_REAL(0, 1),
+     FIELD(height, FB_PARAMS_CLUSTERING), .preset = "0", .flags = FB_OPTION_SHAPES_RESULT},
+    {"min_cluster_size", "hdbscan: the fewest rows in a cluster", FB_INTEGER(2, INT32_MAX),
+     FIELD(min_cluster_size, FB_PARAMS_CLUSTERING), .preset = "5",
+     .flags = FB_OPTION_SHAPES_RESULT},
+    {"min_samples",
+     "hdbscan: the rows that make a dense place, itself included (default: min_cluster_size)",
+     FB_INTEGER(1, INT32_MAX), FIELD(min_samples, FB_PARAMS_CLUSTERING),
+     .flags = FB_OPTION_SHAPES_RESULT},
+    {"clusters", "single: the number of clusters", FB_INTEGER(1, INT32_MAX),
+     FIELD(clusters, FB_PARAMS_CLUSTERING), .flags = FB_OPTION_SHAPES_RESULT},
 
     {"layout", "the layout of haar-fast's integral images", FB_CHOICE("phases|rows"),
      FIELD(layout, FB_PARAMS_LAYOUT), .preset = "phases"},
@@ -70,8 +97,12 @@ fb_status fb_params_set(const char *method, unsigned groups, fb_params *params, 
                    name, speller.nearest);
 }
 
-bool fb_param_is_named(const fb_option *param, const fb_params *params)
+bool fb_param_is_named(const fb_option *param, unsigned groups, const fb_params *params)
 {
+    const unsigned shared = param->groups & groups;
     const fb_params defaults = fb_params_default();
-    return (param->flags & FB_OPTION_ALWAYS_NAMED) || !fb_option_same(param, params, &defaults);
+    /* Released results state RSFK's seed, and no learner's. */
+    if (param->flags & FB_OPTION_ALWAYS_NAMED && shared != FB_PARAMS_SEED)
+        return shared != 0;
+    return shared && !fb_option_same(param, params, &defaults);
 }

@@ -27,6 +27,15 @@ typedef struct fb_params {
     uint64_t explore;
     uint64_t seed;
 
+    int learner;   /* its place in fb_learners */
+    int algorithm; /* its place in fb_clustering_learners, from 1; 0 if the rows are classified */
+    uint64_t k_max;
+    double max_loss;
+    double evaluation_percent, labelled_percent;
+    double height;
+    uint64_t min_cluster_size, min_samples;
+    uint64_t clusters;
+
     fb_integral_layout layout;
     fb_table_memory tables;
     char device[64];
@@ -44,9 +53,16 @@ enum {
     FB_PARAMS_OPENCL = 1 << 7,
     FB_PARAMS_ROUTE = 1 << 8,
     FB_PARAMS_METRIC = 1 << 9,
+    FB_PARAMS_LEARNER = 1 << 10,
+    FB_PARAMS_CLUSTERING = 1 << 11,
+    FB_PARAMS_SEED = 1 << 12,
 };
 
 extern const fb_option fb_param_table[];
+
+/* The choices of `learner` and `algorithm`; NULL past the last. */
+const char *fb_learner_name(size_t index);
+const char *fb_clustering_name(size_t index);
 
 fb_params fb_params_default(void);
 
@@ -55,8 +71,9 @@ fb_params fb_params_default(void);
 fb_status fb_params_set(const char *method, unsigned groups, fb_params *params, const char *name,
                         const char *value, fb_error *error);
 
-/* Whether results and models state the parameter. Most are stated only when they are not the
- * default, so that a new parameter renames no earlier result. */
-bool fb_param_is_named(const fb_option *param, const fb_params *params);
+/* Whether the results and models of a method that takes those `groups` state the parameter. Most
+ * are stated only when they are not the default, so that a new parameter renames no earlier result.
+ */
+bool fb_param_is_named(const fb_option *param, unsigned groups, const fb_params *params);
 
 #endif

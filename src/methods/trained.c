@@ -2,6 +2,11 @@
 
 #include "backends/backends.h"
 #include "core/memory.h"
+#include "metric/check.h"
+
+#include <math.h>
+
+static const fb_extra_rows no_rows;
 
 static size_t count_classes(const int32_t *labels, size_t rows)
 {
@@ -19,30 +24,92 @@ static void free_index(fb_trained *trained)
     trained->index = NULL;
 }
 
+static fb_status check_extra_rows(const fb_trained *trained, fb_error *error)
+{
+    const fb_extra_rows *extra = &trained->extra;
+    const bool evaluates = fb_trained_can(trained, FB_NEEDS_EVALUATION);
+    const char *kind = extra->labels ? "evaluation" : "unlabelled";
+    if (!fb_trained_can(trained, extra->labels ? FB_NEEDS_EVALUATION : FB_TAKES_UNLABELLED))
+        return FB_FAIL(error, FB_INVALID, "learner %s takes no %s rows", trained->learner->name,
+                       kind);
+    if (trained->params.evaluation_percent > 0 || trained->params.labelled_percent > 0)
+        return FB_FAIL(error, FB_INVALID,
+                       "give the %s rows, or draw a share of the training rows, but not both",
+                       kind);
+    if (extra->rows.rows == 0)
+        return evaluates ? FB_FAIL(error, FB_INVALID, "there are no evaluation rows") : FB_OK;
+    if (extra->rows.features != trained->rows.features)
+        return FB_FAIL(error, FB_INVALID,
+                       "the %s rows have %zu features, but the training rows have %zu", kind,
+                       extra->rows.features, trained->rows.features);
+    const fb_status status =
+        fb_check_rows(&fb_metrics[trained->params.metric], extra->rows, NULL, error);
+    if (status != FB_OK)
+        fb_error_prefix(error, "the %s rows", kind);
+    return status;
+}
+
+static fb_status check_shares(const fb_trained *trained, fb_error *error)
+{
+    if (fb_trained_can(trained, FB_NEEDS_EVALUATION) && trained->params.evaluation_percent == 0)
+        return FB_FAIL(error, FB_INVALID,
+                       "learner %s needs evaluation rows: give some, or set evaluation_percent",
+                       trained->learner->name);
+    if (fb_trained_can(trained, FB_TAKES_UNLABELLED) && trained->params.labelled_percent == 0)
+        return FB_FAIL(error, FB_INVALID,
+                       "learner %s needs unlabelled rows: give some, or set labelled_percent",
+                       trained->learner->name);
+    return FB_OK;
+}
+
+static fb_status draw_and_fit(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    const fb_method *method = trained->method;
+    fb_own_rows drawn = {0};
+    fb_status status = fb_trained_draw(trained, &drawn, context, error);
+    if (status == FB_OK)
+        status = (method->fit ? method->fit : trained->learner->fit)(trained, context, error);
+    if (status == FB_OK)
+        fb_trained_adopt(trained, &drawn);
+    fb_own_rows_free(&drawn);
+    trained->extra = no_rows;
+    return status;
+}
+
+fb_status fb_trained_fit_with(fb_trained *trained, const fb_method *method, const fb_params *params,
+                              fb_matrix rows, const int32_t *labels, const fb_extra_rows *extra,
+                              fb_context *context, fb_error *error)
+{
+    *trained = (fb_trained){method, fb_method_learner(method, params), *params, rows,
+                            labels, .extra = extra ? *extra : no_rows};
+    trained->classes = fb_max_size(count_classes(labels, rows.rows),
+                                   count_classes(trained->extra.labels, trained->extra.rows.rows));
+    if (fb_trained_can(trained, FB_NEEDS_LABELS) && !labels)
+        return FB_FAIL(error, FB_INVALID, "%s needs labelled rows", method->info.name);
+    if (rows.rows == 0)
+        return FB_FAIL(error, FB_INVALID, "there are no %srows to train on",
+                       extra ? "labelled " : "");
+    FB_TRY(fb_method_check(&method->info, params, error));
+    FB_TRY(extra ? check_extra_rows(trained, error) : check_shares(trained, error));
+    context->threads = params->threads;
+    const fb_status status = draw_and_fit(trained, context, error);
+    if (status != FB_OK)
+        fb_trained_free(trained);
+    return status;
+}
+
 fb_status fb_trained_fit(fb_trained *trained, const fb_method *method, const fb_params *params,
                          fb_matrix rows, const int32_t *labels, fb_context *context,
                          fb_error *error)
 {
-    const fb_learner *learner = method->learner;
-    *trained = (fb_trained){method, learner, *params,
-                            rows,   labels,  .classes = count_classes(labels, rows.rows)};
-    if (fb_trained_can(trained, FB_NEEDS_LABELS) && !labels)
-        return FB_FAIL(error, FB_INVALID, "%s needs labelled rows", method->info.name);
-    if (rows.rows == 0)
-        return FB_FAIL(error, FB_INVALID, "there are no rows to train on");
-    FB_TRY(fb_method_check(&method->info, params, error));
-    context->threads = params->threads;
-    const fb_status status = (method->fit ? method->fit : learner->fit)(trained, context, error);
-    if (status != FB_OK)
-        fb_trained_free(trained);
-    return status;
+    return fb_trained_fit_with(trained, method, params, rows, labels, NULL, context, error);
 }
 
 fb_status fb_trained_restore(fb_trained *trained, fb_context *context, fb_error *error)
 {
     free_index(trained);
     context->threads = trained->params.threads;
-    const fb_status status = trained->learner->restore(trained, context, error);
+    const fb_status status = trained->learner->predictor->restore(trained, context, error);
     if (status != FB_OK)
         free_index(trained);
     return status;
@@ -58,9 +125,18 @@ fb_status fb_trained_build_index(fb_trained *trained, bool distinct, fb_context 
                           context, error);
 }
 
+fb_status fb_learner_check_predicts(const fb_learner *learner, fb_error *error)
+{
+    if (!learner->predictor)
+        return FB_FAIL(error, FB_INVALID,
+                       "algorithm %s has no model to assign new rows with; algorithm opf has one",
+                       learner->name);
+    return FB_OK;
+}
+
 size_t fb_trained_width(const fb_trained *trained)
 {
-    return trained->learner->width(trained);
+    return trained->learner->predictor->width(trained);
 }
 
 fb_status fb_trained_search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
@@ -74,20 +150,59 @@ fb_status fb_trained_search(const fb_trained *trained, const fb_matrix *queries,
         FB_TRY(fb_index_check(trained->index, *queries, context, error));
     if (queries && queries->rows == 0)
         return FB_OK;
-    return trained->learner->search(trained, queries, found, context, error);
+    return trained->learner->predictor->search(trained, queries, found, context, error);
 }
 
 fb_status fb_trained_predict(const fb_trained *trained, fb_matrix queries, fb_neighbor *found,
                              int32_t *labels, fb_context *context, fb_error *error)
 {
     FB_TRY(fb_trained_search(trained, &queries, found, context, error));
-    return trained->learner->decide(trained, found, queries.rows, labels, error);
+    return trained->learner->predictor->decide(trained, found, queries.rows, labels, context,
+                                               error);
+}
+
+typedef struct {
+    size_t classes;
+    const int32_t *labels;
+    float *scores;
+} score_table;
+
+static void normalise_scores(void *state, size_t first, size_t end, int thread)
+{
+    (void)thread;
+    const score_table *table = state;
+    for (size_t q = first; q < end; q++) {
+        float *scores = table->scores + q * table->classes, *won = &scores[table->labels[q]];
+        double sum = 0;
+        for (size_t c = 0; c < table->classes; c++)
+            sum += scores[c];
+        for (size_t c = 0; c < table->classes; c++)
+            scores[c] = (float)(scores[c] / sum);
+        for (size_t c = 0; c < table->classes; c++) {
+            if (&scores[c] != won && scores[c] == *won)
+                *won = nextafterf(*won, 1);
+        }
+    }
+}
+
+fb_status fb_trained_score(const fb_trained *trained, fb_matrix queries, const fb_neighbor *found,
+                           const int32_t *labels, float *scores, fb_context *context,
+                           fb_error *error)
+{
+    if (queries.rows == 0)
+        return FB_OK;
+    memset(scores, 0, queries.rows * trained->classes * sizeof *scores);
+    FB_TRY(trained->learner->predictor->score(trained, queries, found, scores, context, error));
+    fb_parallel_for(fb_context_threads(context), queries.rows, fb_grain(4 * trained->classes),
+                    normalise_scores, &(score_table){trained->classes, labels, scores});
+    return FB_OK;
 }
 
 void fb_trained_free(fb_trained *trained)
 {
     free_index(trained);
-    if (trained->learner && trained->learner->release)
-        trained->learner->release(trained->state);
+    if (trained->state)
+        trained->learner->predictor->release(trained->state);
+    fb_own_rows_free(&trained->own);
     *trained = (fb_trained){0};
 }

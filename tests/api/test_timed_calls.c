@@ -60,7 +60,7 @@ static void compare_with_library(const fb_method *method, awkward_input input)
         assert_true(has_phase(&test_context.trace, library->phases[i].name));
 
     /* All that a model file holds is there when the timed call returns. */
-    const fb_model_codec *file = timed.learner->file;
+    const fb_model_codec *file = &timed.learner->predictor->file;
     fb_word_array ours[FB_CODEC_ARRAYS], saved[FB_CODEC_ARRAYS];
     const size_t count = file->list_arrays ? file->list_arrays(&timed, ours) : 0;
     for (size_t i = 0; i < count; i++) {

@@ -12,7 +12,7 @@ static void predict(fb_model *model)
     const fb_matrix query = {model->values, 1, model->trained.rows.features};
     int32_t class_number;
     float cost, margin;
-    fb_predictions predictions = {&class_number, &cost, &margin};
+    fb_predictions predictions = {&class_number, &cost, &margin, NULL};
     fb_context context = {0};
     fb_error error;
     if (!fb_trained_can(&model->trained, FB_HAS_FOREST)) {

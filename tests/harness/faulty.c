@@ -92,7 +92,7 @@ static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_
     static size_t lazy_calls;
     if (is_fault(trained, "answers-once") && lazy_calls++ > 0)
         return FB_OK;
-    FB_TRY(fb_learner_supervised.search(trained, queries, found, context, error));
+    FB_TRY(fb_opf_predictor.search(trained, queries, found, context, error));
     /* One query in all: a spot check is unlikely to meet it, and a digest must. */
     if (is_fault(trained, "wrong-once"))
         found[0].row = (found[0].row + 1) % (uint32_t)trained->rows.rows;
@@ -101,6 +101,7 @@ static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_
     return FB_OK;
 }
 
+static fb_predictor predictor;
 static fb_learner learner;
 
 #define FAULTY(label)                                                                              \
@@ -145,6 +146,8 @@ int main(int argc, char **argv)
 {
     learner = fb_learner_supervised;
     learner.fit = train;
-    learner.search = search;
+    learner.predictor = &predictor;
+    predictor = fb_opf_predictor;
+    predictor.search = search;
     return fb_cli_main(argc, argv, NULL);
 }

@@ -5,8 +5,9 @@
 const fb_option_group fb_read_options = {"Reading data", fb_data_settings, FB_DATA_READ};
 const fb_option_group fb_sample_options = {"Rows", fb_data_settings, FB_DATA_SAMPLE};
 const fb_option_group fb_scale_options = {"Scaling", fb_data_settings, FB_DATA_SCALE};
-const fb_option_group fb_method_options = {"Method parameters", fb_param_table,
-                                           ~(unsigned)(FB_PARAMS_LAYOUT | FB_PARAMS_OPENCL)};
+const fb_option_group fb_method_options = {
+    "Method parameters", fb_param_table,
+    ~(unsigned)(FB_PARAMS_LAYOUT | FB_PARAMS_OPENCL | FB_PARAMS_LEARNER | FB_PARAMS_CLUSTERING)};
 
 const char *fb_method_name(size_t index)
 {

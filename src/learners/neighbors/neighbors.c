@@ -52,8 +52,9 @@ static int32_t vote(const fb_neighbor *list, size_t k, const int32_t *labels, ui
 }
 
 static fb_status decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
-                        int32_t *labels, fb_error *error)
+                        int32_t *labels, fb_context *context, fb_error *error)
 {
+    (void)context;
     if (!trained->labels)
         return FB_FAIL(error, FB_INVALID, "the training rows have no labels to vote with");
     uint32_t *votes = fb_alloc_zero(trained->classes, sizeof *votes);
@@ -66,16 +67,29 @@ static fb_status decide(const fb_trained *trained, const fb_neighbor *found, siz
     return FB_OK;
 }
 
-static const fb_model_codec file = {.users = "a kNN or RSFK method"};
+static fb_status score(const fb_trained *trained, fb_matrix queries, const fb_neighbor *found,
+                       float *scores, fb_context *context, fb_error *error)
+{
+    (void)context, (void)error;
+    const size_t k = trained->params.k;
+    for (size_t i = 0; i < queries.rows * k; i++)
+        scores[i / k * trained->classes + (size_t)trained->labels[found[i].row]]++;
+    return FB_OK;
+}
+
+static const fb_predictor predictor = {
+    .restore = fit,
+    .width = width,
+    .search = search,
+    .decide = decide,
+    .score = score,
+    .file = {.users = "a kNN or RSFK method"},
+};
 
 const fb_learner fb_learner_neighbors = {
     .name = "neighbors",
     .summary = "the vote of the k nearest rows",
     .abilities = FB_FINDS_NEIGHBORS,
     .fit = fit,
-    .restore = fit,
-    .width = width,
-    .search = search,
-    .decide = decide,
-    .file = &file,
+    .predictor = &predictor,
 };

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "graph/spanning_tree.h"
+#include "learners/opf/class_costs.h"
 #include "learners/opf/predecessors.h"
 
 #include <math.h>
@@ -17,8 +18,7 @@ static fb_status allocate(fb_trained *trained, fb_error *error)
 
 static void release(void *state)
 {
-    if (state)
-        fb_forest_free(state);
+    fb_forest_free(state);
     free(state);
 }
 
@@ -41,15 +41,25 @@ fb_status fb_opf_finish(fb_trained *trained, fb_context *context, fb_error *erro
     return build_costs(trained, context, error);
 }
 
-static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
+fb_status fb_opf_span(fb_trained *trained, fb_context *context, fb_error *error)
 {
     FB_TRY(fb_opf_begin(trained, true, context, error));
-    fb_forest *forest = trained->state;
-    FB_TRY(fb_spanning_tree(trained->index, NULL, forest->edges, context, error));
+    return fb_spanning_tree(trained->index, NULL, fb_trained_forest(trained)->edges, context,
+                            error);
+}
+
+fb_status fb_opf_propagate(fb_trained *trained, fb_context *context, fb_error *error)
+{
     const double start = fb_now();
-    FB_TRY(fb_forest_propagate(forest, trained->labels, context, error));
+    FB_TRY(fb_forest_propagate(trained->state, trained->labels, context, error));
     fb_trace_phase(&context->trace, "costs", start);
     return build_costs(trained, context, error);
+}
+
+fb_status fb_opf_fit(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_opf_span(trained, context, error));
+    return fb_opf_propagate(trained, context, error);
 }
 
 /* Costs from a file may differ between identical rows, so all rows are kept. */
@@ -73,12 +83,25 @@ static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_
 }
 
 static fb_status decide(const fb_trained *trained, const fb_neighbor *found, size_t count,
-                        int32_t *labels, fb_error *error)
+                        int32_t *labels, fb_context *context, fb_error *error)
 {
-    (void)error;
+    (void)context, (void)error;
     const fb_forest *forest = trained->state;
     for (size_t q = 0; q < count; q++)
         labels[q] = forest->labels[found[q].row];
+    return FB_OK;
+}
+
+/* In inverse proportion to the least cost in each class. */
+static fb_status score(const fb_trained *trained, fb_matrix queries, const fb_neighbor *found,
+                       float *scores, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_find_class_costs(trained, trained->state, queries, scores, context, error));
+    for (size_t q = 0; q < queries.rows; q++) {
+        const float least = found[q].distance;
+        for (size_t c = 0; c < trained->classes; c++, scores++)
+            *scores = *scores == least ? 1 : least / *scores;
+    }
     return FB_OK;
 }
 
@@ -113,17 +136,20 @@ static fb_status check(const fb_trained *trained, fb_error *error)
     return FB_OK;
 }
 
-static const fb_model_codec file = {"an OPF method", 3, allocate, list_arrays, check};
+const fb_predictor fb_opf_predictor = {
+    .restore = restore,
+    .width = width,
+    .search = search,
+    .decide = decide,
+    .score = score,
+    .release = release,
+    .file = {"an OPF method", 3, 0, allocate, list_arrays, check},
+};
 
 const fb_learner fb_learner_supervised = {
     .name = "supervised",
     .summary = "OPF on the complete graph",
     .abilities = FB_NEEDS_LABELS | FB_HAS_FOREST,
-    .fit = fit,
-    .restore = restore,
-    .width = width,
-    .search = search,
-    .decide = decide,
-    .release = release,
-    .file = &file,
+    .fit = fb_opf_fit,
+    .predictor = &fb_opf_predictor,
 };

@@ -23,9 +23,8 @@ void fb_classify_poison(void *opaque)
     poison_answers(state);
     const fb_trained *trained = &state->trained;
     fb_word_array arrays[FB_CODEC_ARRAYS];
-    const bool listed =
-        trained->state && trained->learner->file && trained->learner->file->list_arrays;
-    for (size_t i = listed ? trained->learner->file->list_arrays(trained, arrays) : 0; i-- > 0;)
+    const fb_model_codec *file = trained->state ? &trained->learner->predictor->file : NULL;
+    for (size_t i = file ? file->list_arrays(trained, arrays) : 0; i-- > 0;)
         fb_poison(arrays[i].words, arrays[i].count * sizeof(uint32_t));
 }
 

@@ -11,7 +11,7 @@ void fb_method_variant_describe(fb_variant *variant, unsigned groups)
     *variant->params = *variant->shaping = '\0';
     fb_text value = {0};
     for (const fb_option *param = fb_param_table; param->name; param++) {
-        if (!(param->groups & groups) || !fb_param_is_named(param, &variant->values))
+        if (!fb_param_is_named(param, groups, &variant->values))
             continue;
         fb_text_clear(&value);
         fb_option_format(param, &variant->values, &value);

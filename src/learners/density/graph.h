@@ -1,0 +1,28 @@
+/* The weighted kNN graph under OPF clustering and kNN-OPF. One search serves every k up to k_max.
+ */
+#ifndef FB_LEARNERS_DENSITY_GRAPH_H
+#define FB_LEARNERS_DENSITY_GRAPH_H
+
+#include "methods/trained.h"
+
+/* Each query's k_max nearest rows, nearest first. */
+typedef struct {
+    size_t count, k_max;
+    uint32_t *rows;
+    double *weights;
+} fb_weighted_lists;
+
+/* LibOPF takes the logarithm of the squared Euclidean distance, and any other as it is. */
+double fb_arc_weight(const fb_metric *metric, float distance);
+
+/* Builds the index, and the lists of its own rows for the parameter `k_max`. */
+fb_status fb_density_graph(fb_trained *trained, fb_weighted_lists *graph, fb_context *context,
+                           fb_error *error);
+
+/* The lists of other rows. Both functions leave lists to free when they fail. */
+fb_status fb_weighted_search(const fb_index *index, const fb_matrix *queries, size_t k_max,
+                             fb_weighted_lists *lists, fb_context *context, fb_error *error);
+
+void fb_weighted_lists_free(fb_weighted_lists *lists);
+
+#endif
