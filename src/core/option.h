@@ -37,6 +37,7 @@ struct fb_option {
     const char *name; /* as in a config; a flag spells '_' as '-' */
     const char *help;
     fb_option_type type;
+    char letter;        /* a flag's short form, or 0 */
     const char *preset; /* the default, as text; NULL if there is none */
     const char *value;  /* what help calls the value, such as "DIR"; or the choices, as "a|b|c" */
     /* Choices that come from a table: the name of each, and NULL past the last. For a text they
@@ -46,7 +47,6 @@ struct fb_option {
     size_t offset, size; /* of its field, where the table fills a struct */
     unsigned groups;     /* bits of the table's own, by which a user of it selects rows */
     unsigned flags;
-    char letter; /* a flag's short form, or 0 */
     /* Optional: turns other spellings of a value into one that the type takes, or refuses it. */
     fb_status (*respell)(const char **text, fb_error *error);
 };

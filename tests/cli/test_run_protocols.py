@@ -88,6 +88,12 @@ def test_another_programs_parameter_is_chosen(experiment, source, tmp_path):
     assert row["params"].endswith("spare=x,y choose=spare choose_by=kappa")
 
 
+def test_a_programs_own_parameter_may_be_called_choose(experiment):
+    experiment.add("[method.mine]\ncommand = true\nchoose = first, last\n")
+    experiment.run("--dry-run", methods="mine")
+    assert "choose=last " in experiment.stdout
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [

@@ -208,9 +208,24 @@ static fb_status add_chooser(const fb_section *fixed, void *context, fb_error *e
     return fb_variants_add(plan->variants, &variant, error);
 }
 
+/* Another program may have a parameter of its own that is called `choose`. */
+static bool chooses(const fb_section *section)
+{
+    const fb_setting *choose = fb_section_find(section, "choose");
+    if (!choose || !fb_section_find(section, "command"))
+        return choose != NULL;
+    for (size_t i = 0; i < section->count; i++) {
+        const char *key = section->settings[i].key;
+        if (strlen(key) == strcspn(choose->value, ", ") &&
+            strncasecmp(key, choose->value, strlen(key)) == 0)
+            return true;
+    }
+    return false;
+}
+
 fb_status fb_classify_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
-    if (!fb_section_find(section, "choose"))
+    if (!chooses(section))
         return fb_method_variants(section, variants, error);
     divided parts;
     FB_TRY(divide(section, &parts, error));
