@@ -4,6 +4,7 @@ driver_sources += files(
   'plan/keys.c',
   'plan/plan.c',
   'run/agreement.c',
+  'run/cell_loop.c',
   'run/estimate.c',
   'run/export.c',
   'run/manifest.c',

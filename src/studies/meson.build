@@ -2,6 +2,7 @@ driver_sources += files(
   'checks/forest.c',
   'checks/neighbors.c',
   'checks/probes.c',
+  'classify/candidates.c',
   'classify/check.c',
   'classify/choose.c',
   'classify/columns.c',

@@ -50,4 +50,9 @@ fb_status fb_runner_run(fb_runner *runner, fb_error *error);
 
 void fb_runner_close(fb_runner *runner);
 
+/* For the runner's own files: tells the observer, and loads one data set. */
+void fb_runner_note(const fb_runner *runner, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+fb_status fb_runner_load(fb_runner *runner, size_t input, fb_error *error);
+
 #endif

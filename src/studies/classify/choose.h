@@ -6,10 +6,8 @@
 #ifndef FB_STUDIES_CLASSIFY_CHOOSE_H
 #define FB_STUDIES_CLASSIFY_CHOOSE_H
 
+#include "studies/classify/candidates.h"
 #include "studies/classify/classify.h"
-
-/* An fb_study's `variants`: fb_method_variants, with the keys for choosing. */
-fb_status fb_classify_variants(const fb_section *section, fb_variants *variants, fb_error *error);
 
 /* For the end of `prepare`. If the cell's variant has candidates, fills in state->choice. */
 fb_status fb_classify_choose(fb_classifying *state, const fb_cell *cell, fb_error *error);
