@@ -77,7 +77,7 @@ static fb_status check_sums(const fb_metric *metric, const float *low, const flo
 static fb_status check_span(const fb_metric *metric, const float *low, const float *high,
                             size_t features, fb_error *error)
 {
-    if (metric->traits & FB_DIVIDES)
+    if (metric->traits & (FB_ADDS_VALUES | FB_DIVIDES))
         FB_TRY(check_sums(metric, low, high, features, error));
     if (isfinite(fb_distance(metric->id, low, high, features)))
         return FB_OK;

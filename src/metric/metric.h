@@ -29,7 +29,8 @@ enum {
 
     FB_NO_NEGATIVES = 1 << 5,
     FB_NO_ZERO_ROWS = 1 << 6,
-    FB_DIVIDES = 1 << 7 /* by a sum of both rows' values */
+    FB_ADDS_VALUES = 1 << 7, /* of two rows, so that large ones overflow even when they are near */
+    FB_DIVIDES = 1 << 8      /* each term, by such a sum */
 };
 
 /* ROW(identifier, name, form, add, finish, traits, summary). The last has no formula: its rows are
@@ -54,7 +55,7 @@ enum {
     ROW(squared_chi_square, "squared-chi-square", FB_AS_GIVEN, fb_add_squared_chi_square,          \
         fb_sum_alone, FB_DIVIDES | FB_NO_NEGATIVES, "the sum of (a - b)^2 / (a + b)")              \
     ROW(bray_curtis, "bray-curtis", FB_WITH_SUM, fb_add_manhattan, fb_finish_bray_curtis,          \
-        FB_DIVIDES | FB_NO_NEGATIVES, "the sum of |a - b|, over the sum of both rows")
+        FB_ADDS_VALUES | FB_NO_NEGATIVES, "the sum of |a - b|, over the sum of both rows")
 #define FB_METRICS(ROW)                                                                            \
     FB_FORMULAS(ROW)                                                                               \
     ROW(precomputed, "precomputed", FB_AS_GIVEN, , , FB_NO_NEGATIVES,                              \

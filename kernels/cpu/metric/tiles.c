@@ -10,7 +10,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { BLOCK = 32 };
+enum { BLOCK = 32, LINE = 16 };
 
 typedef float word __attribute__((may_alias));
 
@@ -19,7 +19,8 @@ extern const fb_cpu_kernels FB_BUILD_KERNELS;
 
 /* Up to BLOCK features of a panel, from `first` on. */
 typedef struct {
-    _Alignas(64) float against_zero[BLOCK][FB_PANEL];
+    /* Where a formula divides: the terms against a zero, and against the present query. */
+    _Alignas(64) float quotients[2][BLOCK][FB_PANEL];
     const word *values, *shares; /* [feature][lane] */
     size_t first, count;
     uint32_t live; /* the features that are not zero in every lane */
@@ -44,7 +45,7 @@ INLINE void survey_block(fb_metric_id metric, bool divides, feature_block *block
             continue;
 #pragma omp simd
         for (size_t lane = 0; lane < FB_PANEL; lane++)
-            block->against_zero[f][lane] =
+            block->quotients[0][f][lane] =
                 fb_add(metric, 0, (fb_term){0, 0}, column_term(metric, block, f, lane));
     }
 }
@@ -64,27 +65,45 @@ INLINE uint32_t find_live(const word *values, size_t count)
     return live;
 }
 
-INLINE void add_block(fb_metric_id metric, bool divides, const word *query, size_t terms,
-                      const feature_block *block, word *totals)
+/* Queries lie far apart in memory, where the processor would not look ahead by itself. */
+INLINE void prefetch_next_block(fb_form form, const word *values, size_t terms, size_t first)
 {
+    for (size_t ahead = BLOCK; ahead <= 2 * (size_t)BLOCK && first + ahead < terms; ahead += LINE) {
+        __builtin_prefetch(values + ahead);
+        if (form == FB_WITH_SHARES)
+            __builtin_prefetch(values + terms + ahead);
+    }
+}
+
+INLINE void add_block(fb_metric_id metric, bool divides, const word *query, size_t terms,
+                      feature_block *block, word *totals)
+{
+    const fb_form form = fb_form_of(metric);
     const word *values = query + block->first;
+    prefetch_next_block(form, values, terms, block->first);
     const uint32_t live = find_live(values, block->count);
+    /* Adding to -0 changes nothing, so the compiler leaves that addition out. */
+    for (uint32_t left = divides ? live : 0; left; left &= left - 1) {
+        const size_t f = (size_t)__builtin_ctz(left);
+        const fb_term own = fb_term_at(form, values, terms, f);
+#pragma omp simd
+        for (size_t lane = 0; lane < FB_PANEL; lane++)
+            block->quotients[1][f][lane] =
+                fb_add(metric, -0.0F, own, column_term(metric, block, f, lane));
+    }
     float sums[FB_PANEL];
 #pragma omp simd
     for (size_t lane = 0; lane < FB_PANEL; lane++)
         sums[lane] = totals[lane];
     for (uint32_t left = live | block->live; left; left &= left - 1) {
         const size_t f = (size_t)__builtin_ctz(left);
-        if (divides && !(live >> f & 1)) {
-#pragma omp simd
-            for (size_t lane = 0; lane < FB_PANEL; lane++)
-                sums[lane] += block->against_zero[f][lane];
-            continue;
-        }
-        const fb_term own = fb_term_at(fb_form_of(metric), values, terms, f);
+        const fb_term own = fb_term_at(form, values, terms, f);
+        const float *quotients = block->quotients[live >> f & 1][f];
 #pragma omp simd
         for (size_t lane = 0; lane < FB_PANEL; lane++)
-            sums[lane] = fb_add(metric, sums[lane], own, column_term(metric, block, f, lane));
+            sums[lane] = divides
+                             ? sums[lane] + quotients[lane]
+                             : fb_add(metric, sums[lane], own, column_term(metric, block, f, lane));
     }
 #pragma omp simd
     for (size_t lane = 0; lane < FB_PANEL; lane++)
