@@ -5,6 +5,7 @@ test_deps = [readers_dep, cmocka,
 
 subdir('core')
 subdir('data')
+subdir('metric')
 subdir('index')
 subdir('graph')
 subdir('opf')

@@ -1,0 +1,1 @@
+test('metric', executable('test-metric', 'test_metric.c', dependencies: test_deps), suite: 'unit')
