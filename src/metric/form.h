@@ -5,8 +5,6 @@
 
 #include "metric/rows.h"
 
-#include <math.h>
-
 typedef enum {
     FB_AS_GIVEN,
     FB_ROOTS,       /* the square roots */
@@ -14,17 +12,6 @@ typedef enum {
     FB_WITH_SHARES, /* a share is the value over the row's sum */
     FB_WITH_SUM     /* the tail is the row's sum */
 } fb_form;
-
-/* One feature of a prepared row. A pair of zero terms adds nothing, so tiles may be padded. */
-typedef struct {
-    float value, share;
-} fb_term;
-
-/* A quotient over 0 counts as 0. */
-FB_FORMULA float fb_quotient(float dividend, float divisor)
-{
-    return divisor == 0 ? 0 : dividend / divisor;
-}
 
 FB_FORMULA bool fb_has_tail(fb_form form)
 {
@@ -93,13 +80,6 @@ FB_FORMULA fb_term fb_term_at(fb_form form, const float *prepared, size_t terms,
 FB_FORMULA float fb_tail_at(fb_form form, const float *prepared, size_t terms)
 {
     return fb_has_tail(form) ? prepared[terms] : 0;
-}
-
-/* The last step of a metric that has none. */
-FB_FORMULA float fb_sum_alone(float sum, float tail_a, float tail_b)
-{
-    (void)tail_a, (void)tail_b;
-    return sum;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #ifndef FB_METRIC_METRIC_H
 #define FB_METRIC_METRIC_H
 
+#include "metric/form.h"
 #include "metric/formulas/bray_curtis.h"
 #include "metric/formulas/canberra.h"
 #include "metric/formulas/chebyshev.h"

@@ -3,19 +3,13 @@
 #define FB_METRIC_ROWS_H
 
 #include "core/error.h"
+#include "metric/formulas/term.h"
 
 #include <stdbool.h>
 #include <string.h>
 
 #define FB_NO_ROW UINT32_MAX
 #define FB_MAX_ROWS ((size_t)INT32_MAX)
-
-/* Marks a formula that both the host and the GPU compile. */
-#ifdef __CUDACC__
-#define FB_FORMULA static inline __host__ __device__
-#else
-#define FB_FORMULA static inline
-#endif
 
 FB_FORMULA const float *fb_row(fb_matrix matrix, size_t row)
 {

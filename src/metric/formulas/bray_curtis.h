@@ -2,7 +2,7 @@
 #ifndef FB_METRIC_FORMULAS_BRAY_CURTIS_H
 #define FB_METRIC_FORMULAS_BRAY_CURTIS_H
 
-#include "metric/form.h"
+#include "metric/formulas/term.h"
 
 FB_FORMULA float fb_finish_bray_curtis(float sum, float sum_a, float sum_b)
 {

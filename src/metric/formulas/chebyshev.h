@@ -2,7 +2,7 @@
 #ifndef FB_METRIC_FORMULAS_CHEBYSHEV_H
 #define FB_METRIC_FORMULAS_CHEBYSHEV_H
 
-#include "metric/form.h"
+#include "metric/formulas/term.h"
 
 FB_FORMULA float fb_add_chebyshev(float largest, fb_term a, fb_term b)
 {

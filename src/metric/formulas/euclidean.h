@@ -2,7 +2,7 @@
 #ifndef FB_METRIC_FORMULAS_EUCLIDEAN_H
 #define FB_METRIC_FORMULAS_EUCLIDEAN_H
 
-#include "metric/form.h"
+#include "metric/formulas/term.h"
 
 FB_FORMULA float fb_euclidean_add(float sum, float a, float b)
 {

@@ -2,7 +2,7 @@
 #ifndef FB_METRIC_FORMULAS_HAMMING_H
 #define FB_METRIC_FORMULAS_HAMMING_H
 
-#include "metric/form.h"
+#include "metric/formulas/term.h"
 
 FB_FORMULA float fb_add_hamming(float sum, fb_term a, fb_term b)
 {
