@@ -58,9 +58,9 @@ static fb_status name_clusters(fb_model *model, fb_error *error)
     return FB_OK;
 }
 
-static fb_status train(fb_model *model, const fb_method *method, const fb_params *params,
-                       fb_matrix rows, const fb_extra_rows *extra, fb_context *context,
-                       fb_error *error)
+fb_status fb_model_train(fb_model *model, const fb_method *method, const fb_params *params,
+                         fb_matrix rows, const fb_extra_rows *extra, fb_context *context,
+                         fb_error *error)
 {
     fb_trained *trained = &model->trained;
     FB_TRY(
@@ -97,7 +97,7 @@ fb_status fb_model_fit_with(fb_dataset *dataset, const fb_extra_rows *extra,
     dataset->labels = NULL;
     dataset->encoding = NULL;
 
-    const fb_status status = train(fitted, method, params, rows, extra, context, error);
+    const fb_status status = fb_model_train(fitted, method, params, rows, extra, context, error);
     if (status == FB_OK)
         *model = fitted;
     else

@@ -49,6 +49,12 @@ fb_status fb_model_fit_with(fb_dataset *dataset, const fb_extra_rows *extra,
                             const fb_method *method, const fb_params *params, fb_context *context,
                             fb_model **model, fb_error *error);
 
+/* The step under both, for a model that has only its labels and encoding. It owns the rows if they
+ * are its `values`, and otherwise borrows them. */
+fb_status fb_model_train(fb_model *model, const fb_method *method, const fb_params *params,
+                         fb_matrix rows, const fb_extra_rows *extra, fb_context *context,
+                         fb_error *error);
+
 /* For the readers of model files: a model with its arrays allocated, but no encoding. */
 fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t rows,
                        size_t features, fb_model **model, fb_error *error);

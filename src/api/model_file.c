@@ -41,19 +41,30 @@ static size_t list_arrays(const fb_model *model, fb_word_array arrays[MOST_ARRAY
     return 2 + (file->list_arrays ? file->list_arrays(trained, arrays + 2) : 0);
 }
 
+/* Writes to a stream or to memory. With neither, it only counts. */
 typedef struct {
     FILE *stream;
+    uint8_t *memory;
+    size_t length;
     fb_sha256 hash;
 } hashing_writer;
 
 static void write_bytes(hashing_writer *writer, const void *bytes, size_t length)
 {
     fb_sha256_add(&writer->hash, bytes, length);
-    fwrite(bytes, 1, length, writer->stream);
+    if (writer->stream)
+        fwrite(bytes, 1, length, writer->stream);
+    if (writer->memory)
+        memcpy(writer->memory + writer->length, bytes, length);
+    writer->length += length;
 }
 
 static void write_words(hashing_writer *writer, const void *words, size_t count)
 {
+    if (!writer->stream && !writer->memory) {
+        writer->length += count * FB_WORD;
+        return;
+    }
     uint32_t block[1 << 13];
     for (size_t done = 0; done < count; done += FB_COUNT(block)) {
         const size_t part = fb_min_size(count - done, FB_COUNT(block));
@@ -62,8 +73,8 @@ static void write_words(hashing_writer *writer, const void *words, size_t count)
     }
 }
 
-static fb_status write_file(const fb_model *model, const fb_text *params, const fb_text *encoding,
-                            const char *path, fb_error *error)
+static fb_status write_parts(const fb_model *model, const fb_text *params, const fb_text *encoding,
+                             hashing_writer *writer, fb_error *error)
 {
     const fb_matrix rows = model->trained.rows;
     const char *method = model->trained.method->info.name;
@@ -73,37 +84,51 @@ static fb_status write_file(const fb_model *model, const fb_text *params, const 
         return FB_FAIL(error, FB_INVALID, "the model has too many columns to be saved");
     const file_header header = {FORMAT_VERSION, rows.rows,      rows.features,
                                 strlen(method), params->length, encoding->length};
-    fb_output output;
-    FB_TRY(fb_output_open(&output, path, error));
-    hashing_writer writer = {output.stream, fb_sha256_start()};
-
-    write_bytes(&writer, magic, MAGIC_SIZE);
-    write_words(&writer, &header, HEADER_WORDS);
-    write_bytes(&writer, method, header.method_length);
-    write_bytes(&writer, fb_text_string(params), header.params_length);
-    write_bytes(&writer, fb_text_string(encoding), header.encoding_length);
+    writer->hash = fb_sha256_start();
+    write_bytes(writer, magic, MAGIC_SIZE);
+    write_words(writer, &header, HEADER_WORDS);
+    write_bytes(writer, method, header.method_length);
+    write_bytes(writer, fb_text_string(params), header.params_length);
+    write_bytes(writer, fb_text_string(encoding), header.encoding_length);
     fb_word_array arrays[MOST_ARRAYS];
     for (size_t i = 0, count = list_arrays(model, arrays); i < count; i++)
-        write_words(&writer, arrays[i].words, arrays[i].count);
+        write_words(writer, arrays[i].words, arrays[i].count);
 
     uint8_t digest[FB_SHA256_SIZE];
-    fb_sha256_finish(&writer.hash, digest);
-    fwrite(digest, 1, sizeof digest, output.stream);
-    return fb_output_commit(&output, error);
+    fb_sha256_finish(&writer->hash, digest);
+    write_bytes(writer, digest, sizeof digest);
+    return FB_OK;
 }
 
-fb_status fb_model_save(const fb_model *model, const char *path, fb_error *error)
+static fb_status write_model(const fb_model *model, hashing_writer *writer, fb_error *error)
 {
-    if (!model || !path)
-        return FB_FAIL(error, FB_INVALID, "the model and the path must not be NULL");
     FB_TRY(fb_model_check_learner(model, error));
     fb_text params = {0}, encoding = {0};
     fb_params_write_text(model->trained.method, &model->trained.params, &params);
     fb_encoding_serialize(model->encoding, &encoding);
-    const fb_status status = write_file(model, &params, &encoding, path, error);
+    const fb_status status = write_parts(model, &params, &encoding, writer, error);
     fb_text_free(&params);
     fb_text_free(&encoding);
     return status;
+}
+
+fb_status fb_model_write(const fb_model *model, const char *path, fb_error *error)
+{
+    fb_output output;
+    FB_TRY(fb_output_open(&output, path, error));
+    const fb_status status = write_model(model, &(hashing_writer){.stream = output.stream}, error);
+    if (status == FB_OK)
+        return fb_output_commit(&output, error);
+    fb_output_discard(&output);
+    return status;
+}
+
+fb_status fb_model_serialize(const fb_model *model, void *bytes, size_t *length, fb_error *error)
+{
+    hashing_writer writer = {.memory = bytes};
+    FB_TRY(write_model(model, &writer, error));
+    *length = writer.length;
+    return FB_OK;
 }
 
 /* The version is checked first, because a later format may have another checksum. */

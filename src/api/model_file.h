@@ -1,4 +1,4 @@
-/* Model files. docs/models.md gives the layout; fb_model_save, which writes it, is public. */
+/* Model files. docs/models.md gives the layout. */
 #ifndef FB_API_MODEL_FILE_H
 #define FB_API_MODEL_FILE_H
 
@@ -9,5 +9,11 @@ fb_status fb_model_read(const char *path, fb_model **model, fb_error *error);
 
 /* The same from memory. Safe on any bytes. */
 fb_status fb_model_parse(const void *bytes, size_t length, fb_model **model, fb_error *error);
+
+/* These two need the model's rows on the host. */
+fb_status fb_model_write(const fb_model *model, const char *path, fb_error *error);
+
+/* Finds the file's length, and writes it to `bytes` unless that is NULL. */
+fb_status fb_model_serialize(const fb_model *model, void *bytes, size_t *length, fb_error *error);
 
 #endif

@@ -4,12 +4,6 @@
 
 #include "metric/metric.h"
 
-/* An edge of a spanning tree, with low < high. */
-typedef struct {
-    float distance;
-    uint32_t low, high;
-} fb_edge;
-
 /* Orders neighbours by (distance, row). */
 static inline uint64_t fb_neighbor_key(fb_neighbor neighbor)
 {

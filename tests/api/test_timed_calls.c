@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 #include "api/model.h"
-#include "api/thread_context.h"
+#include "api/public/contexts.h"
 #include "core/memory.h"
 #include "learners/opf/supervised.h"
 #include "support/awkward.h"
