@@ -7,6 +7,7 @@ extern const fb_command fb_command_compare, fb_command_export_split, fb_command_
 
 /* Single runs */
 extern const fb_command fb_command_train, fb_command_predict, fb_command_neighbors;
+extern const fb_command fb_command_cluster, fb_command_tree;
 extern const fb_command fb_command_export, fb_command_detect, fb_command_rank;
 
 /* Data */
@@ -34,6 +35,8 @@ const fb_command *const fb_commands[] = {
     &fb_command_train,
     &fb_command_predict,
     &fb_command_neighbors,
+    &fb_command_cluster,
+    &fb_command_tree,
     &fb_command_export,
     &fb_command_detect,
     &fb_command_rank,

@@ -30,6 +30,7 @@ enum {
     FB_OPTION_WHOLE = 1 << 3,         /* commas belong to the value, as they do in a path */
     FB_OPTION_SHAPES_RESULT = 1 << 4, /* it changes more than where or how fast work is done */
     FB_OPTION_ALWAYS_NAMED = 1 << 5,  /* results and models state it even at its default */
+    FB_OPTION_INPUT = 1 << 6,         /* a file that is read, and so must be no output */
 };
 
 typedef struct fb_option fb_option;

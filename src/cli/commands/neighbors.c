@@ -96,17 +96,6 @@ static fb_status check_outputs(const fb_call *call, fb_error *error)
     return check_output(call, "distances", "fvecs", error);
 }
 
-/* A table of whole numbers does not say whether its last column is a label, so say what was done.
- */
-static void note_guessed_label(const fb_data_options *options, const fb_encoding *encoding)
-{
-    const size_t last = encoding->column_count;
-    if (!fb_data_given(options, "label") && last > 0 &&
-        encoding->columns[last - 1].role == FB_COLUMN_LABEL)
-        fb_cli_note("%s: column %zu is taken as the label and left out; `--label none` keeps it",
-                    options->path, last);
-}
-
 typedef struct {
     fb_mapped mapped;
     fb_dataset loaded, queries;
@@ -123,11 +112,7 @@ static fb_status read_base(const fb_call *call, bool shard, inputs *rows, fb_err
         rows->base = &rows->mapped.dataset;
         return FB_OK;
     }
-    FB_TRY(fb_data_load(&options, &rows->loaded, error));
-    if (!fb_call_switch(call, "quiet"))
-        note_guessed_label(&options, rows->loaded.encoding);
-    fb_cli_note_dropped_rows(&options, &rows->loaded);
-    return fb_dataset_scale(options.scale, &rows->loaded, NULL, error);
+    return fb_call_read_rows(call, &rows->loaded, error);
 }
 
 static fb_status read_queries(const fb_call *call, inputs *rows, fb_error *error)

@@ -4,9 +4,30 @@
 #include "cli/common/single_run.h"
 #include "core/clock.h"
 #include "core/memory.h"
+#include "core/number.h"
 
 #include <stdio.h>
 #include <string.h>
+
+static void print_scores(const float *scores, size_t classes)
+{
+    for (size_t c = 0; c < classes; c++) {
+        char field[1 + FB_FLOAT_TEXT_SIZE] = "\t";
+        fwrite_unlocked(field, 1, 1 + fb_format_float(scores[c], field + 1), stdout);
+    }
+}
+
+static void note_score_order(const fb_model *model)
+{
+    enum { MOST_NAMED = 30 };
+    const size_t classes = fb_model_classes(model);
+    fb_text names = {0};
+    for (size_t c = 0; c < fb_min_size(classes, MOST_NAMED); c++)
+        fb_text_printf(&names, "%s%s", c ? ", " : "", fb_model_class_name(model, c));
+    fb_cli_note("the scores, which rank and are not calibrated, are for: %s%s",
+                fb_text_string(&names), classes > MOST_NAMED ? ", and so on in sorted order" : "");
+    fb_text_free(&names);
+}
 
 static void print_predictions(const fb_model *model, fb_predictions predictions, size_t count)
 {
@@ -16,6 +37,8 @@ static void print_predictions(const fb_model *model, fb_predictions predictions,
             printf("\t%.9g", predictions.costs[q]);
         if (predictions.margins)
             printf("\t%.9g", predictions.margins[q]);
+        if (predictions.scores)
+            print_scores(predictions.scores + q * fb_model_classes(model), fb_model_classes(model));
         putchar('\n');
     }
 }
@@ -26,7 +49,7 @@ static void note_outcome(const fb_model *model, const fb_dataset *queries, const
     fflush(stdout);
     fb_cli_note("%s predicted in %.3g s (rows: %zu)", model->trained.method->info.name, seconds,
                 queries->rows);
-    if (!queries->labels)
+    if (!queries->labels || fb_trained_can(&model->trained, FB_CLUSTERS))
         return;
     size_t correct = 0, labelled = 0;
     for (size_t q = 0; q < queries->rows; q++) {
@@ -55,6 +78,8 @@ static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dat
         predictions.costs = fb_arena_alloc(&arena, count, sizeof(float));
     if (fb_call_switch(call, "margin"))
         predictions.margins = fb_arena_alloc(&arena, count, sizeof(float));
+    if (fb_call_switch(call, "scores"))
+        predictions.scores = fb_arena_alloc(&arena, count, fb_model_classes(model) * sizeof(float));
 
     const double started = fb_now();
     const fb_status status = arena.failed ? FB_OUT_OF_MEMORY(error)
@@ -65,6 +90,8 @@ static fb_status predict_rows(const fb_call *call, fb_model *model, const fb_dat
         print_predictions(model, predictions, count);
     if (status == FB_OK && !fb_call_switch(call, "quiet"))
         note_outcome(model, queries, predictions.classes, seconds);
+    if (status == FB_OK && predictions.scores && !fb_call_switch(call, "quiet"))
+        note_score_order(model);
     if (status == FB_INVALID)
         fb_error_prefix(error, "%s", call->operands[1]);
     fb_arena_free(&arena);
@@ -114,6 +141,10 @@ static const fb_option options[] = {
     {"cost", "OPF: add the winning cost, a squared distance, after a tab", FB_SWITCH},
     {"margin", "OPF: add how much more the cheapest other class would have cost, after a tab",
      FB_SWITCH},
+    {"scores",
+     "add a score for each class, in sorted order, after tabs; they sum to 1 and rank the classes, "
+     "but are no calibrated probabilities",
+     FB_SWITCH},
     FB_QUIET_OPTION("print nothing but results and errors"),
     {0},
 };
@@ -124,11 +155,12 @@ const fb_command fb_command_predict = {
     .least_operands = 2,
     .most_operands = 2,
     .summary = "print a model's label for each row of a data file",
-    .description = "Prints one label per row of DATA, spelled as in the training file. MODEL is "
-                   "from `forestbench train`, or is LibOPF's classifier.opf.\n"
-                   "The rows are encoded and scaled as the training rows were. They need no "
-                   "labels; if they have them, the accuracy goes to standard error. Parameters "
-                   "that are not given keep the values that the model was trained with.",
+    .description =
+        "Prints one label per row of DATA, spelled as in the training file. MODEL is "
+        "from `forestbench train` or `forestbench cluster`, or is LibOPF's classifier.opf.\n"
+        "The rows are encoded and scaled as the training rows were. They need no "
+        "labels; if they have them, the accuracy goes to standard error. Parameters "
+        "that are not given keep the values that the model was trained with.",
     .examples = "forestbench predict iris.model new.csv > labels.txt\n"
                 "forestbench predict classifier.opf testing.dat --cost --margin",
     .options = options,

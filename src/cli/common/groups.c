@@ -8,6 +8,9 @@ const fb_option_group fb_scale_options = {"Scaling", fb_data_settings, FB_DATA_S
 const fb_option_group fb_method_options = {
     "Method parameters", fb_param_table,
     ~(unsigned)(FB_PARAMS_LAYOUT | FB_PARAMS_OPENCL | FB_PARAMS_LEARNER | FB_PARAMS_CLUSTERING)};
+const fb_option_group fb_engine_options = {"Method parameters", fb_param_table,
+                                           FB_PARAMS_METRIC | FB_PARAMS_THREADS | FB_PARAMS_KERNEL |
+                                               FB_PARAMS_ROUTE | FB_PARAMS_RANKS};
 
 const char *fb_method_name(size_t index)
 {

@@ -10,6 +10,7 @@
 
 extern const fb_option_group fb_read_options, fb_sample_options, fb_scale_options;
 extern const fb_option_group fb_method_options;
+extern const fb_option_group fb_engine_options; /* those that an exact OPF method takes */
 
 #define FB_QUIET_OPTION(help)                                                                      \
     {                                                                                              \

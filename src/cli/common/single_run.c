@@ -52,6 +52,29 @@ void fb_cli_note_dropped_rows(const fb_data_options *options, const fb_dataset *
                     options->path, dataset->rows);
 }
 
+/* A table of whole numbers does not say whether its last column is a label, so say what was done.
+ */
+static void note_guessed_label(const fb_data_options *options, const fb_encoding *encoding)
+{
+    const size_t last = encoding->column_count;
+    if (!fb_data_given(options, "label") && last > 0 &&
+        encoding->columns[last - 1].role == FB_COLUMN_LABEL)
+        fb_cli_note("%s: column %zu is taken as the label and left out; `--label none` keeps it",
+                    options->path, last);
+}
+
+fb_status fb_call_read_rows(const fb_call *call, fb_dataset *dataset, fb_error *error)
+{
+    fb_data_options options;
+    FB_TRY(fb_call_source(call, call->operands[0], &options, error));
+    options.labels_optional = true;
+    FB_TRY(fb_data_load(&options, dataset, error));
+    if (!fb_call_switch(call, "quiet"))
+        note_guessed_label(&options, dataset->encoding);
+    fb_cli_note_dropped_rows(&options, dataset);
+    return fb_dataset_scale(options.scale, dataset, NULL, error);
+}
+
 static bool is_same_file(const struct stat *info, const char *path)
 {
     struct stat other;
@@ -69,6 +92,9 @@ static bool is_input(const fb_call *call, const struct stat *info)
         const char *path = call->operands[i];
         found = found || is_same_file(info, strcmp(path, "-") == 0 ? "/dev/stdin" : path);
     }
+    for (const fb_given *given = call->given; given < call->given + call->given_count; given++)
+        found =
+            found || (given->option->flags & FB_OPTION_INPUT && is_same_file(info, given->value));
     return found;
 }
 

@@ -1,4 +1,4 @@
-/* What train, predict and neighbors share. */
+/* What the commands that run one method share. */
 #ifndef FB_CLI_COMMON_SINGLE_RUN_H
 #define FB_CLI_COMMON_SINGLE_RUN_H
 
@@ -22,6 +22,9 @@ fb_status fb_call_source(const fb_call *call, const char *source, fb_data_option
 
 /* Warns that results no longer line up with the file, if the settings left rows out. */
 void fb_cli_note_dropped_rows(const fb_data_options *options, const fb_dataset *dataset);
+
+/* Reads and scales the first operand, whose rows need no labels. */
+fb_status fb_call_read_rows(const fb_call *call, fb_dataset *dataset, fb_error *error);
 
 /* Refuses, before any work, an output that cannot be written or that is one of the operands. */
 fb_status fb_call_check_output(const fb_call *call, const char *path, fb_error *error);

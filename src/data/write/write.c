@@ -331,3 +331,13 @@ fb_status fb_write_float32(const float *values, size_t rows, size_t columns, con
 {
     return write_array(values, false, rows, columns, path, format, error);
 }
+
+fb_status fb_write_float64_npy(const double *values, size_t rows, size_t columns, const char *path,
+                               fb_error *error)
+{
+    fb_output output;
+    FB_TRY(fb_output_open(&output, path, error));
+    put_npy_header(output.stream, "<f8", rows, columns);
+    fwrite(values, columns * sizeof *values, rows, output.stream);
+    return fb_output_commit(&output, error);
+}

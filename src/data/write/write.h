@@ -30,5 +30,7 @@ fb_status fb_write_int32(const int32_t *values, size_t rows, size_t columns, con
                          const char *format, fb_error *error);
 fb_status fb_write_float32(const float *values, size_t rows, size_t columns, const char *path,
                            const char *format, fb_error *error);
+fb_status fb_write_float64_npy(const double *values, size_t rows, size_t columns, const char *path,
+                               fb_error *error);
 
 #endif
