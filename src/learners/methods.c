@@ -61,7 +61,7 @@ const fb_method fb_methods[] = {
      .learner = &fb_learner_neighbors,
      .backend = &fb_backend_rsfk_cuda},
     {{"rsfk-cpu", "Random Sample Forest kNN with SIMD and threads (approximate)",
-      RSFK_PARAMS | FB_PARAMS_THREADS, .check = fb_method_check},
+      RSFK_PARAMS | FB_PARAMS_THREADS | FB_PARAMS_ROUTE, .check = fb_method_check},
      .agreement = FB_APPROXIMATE,
      .learner = &fb_learner_neighbors,
      .backend = &fb_backend_rsfk_cpu},

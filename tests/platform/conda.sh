@@ -12,7 +12,7 @@ build_and_run() {
     compgen -G 'smoke/plots/*.svg' >/dev/null
     meson test -C build --print-errorlogs "${tests[@]}"
 
-    build/forestbench info | grep -x -e 'mpi: yes' -e 'hdf5: yes' | wc -l | grep -qx 2
+    build/forestbench info | grep -cx -e 'mpi: yes' -e 'hdf5: yes' | grep -qx 2
     build/forestbench data info tests/fuzz/seeds/data/cube.mat >/dev/null
     printf '0,a\n1,a\n5,b\n' >line.csv
     local nearest=(build/forestbench neighbors line.csv -k 1 --method knn-fast --force-mpi)

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Lists whose recall is measured; all of them are checked for validity. */
 enum { SAMPLE = 100 };
@@ -317,6 +318,58 @@ static void cpu_kernels_agree_bit_for_bit(void **state)
     free(rows.values);
 }
 
+static void cpu_routes_agree_bit_for_bit(void **state)
+{
+    (void)state;
+    static value_rule *const rules[] = {tapered, lattice, half_identical, one_far_row};
+    static const size_t shapes[][4] = {
+        {1, 3, 16, 0}, {10, 2, 300, 2}, {250, 2, 8, 1}, {599, 5, 64, 1}};
+    for (size_t i = 0; i < FB_COUNT(rules) * FB_COUNT(shapes); i++) {
+        const size_t *shape = shapes[i % FB_COUNT(shapes)];
+        const table rows = make_table(600, 21, i, rules[i / FB_COUNT(shapes)]);
+        const table asked = make_table(19, 21, 99, tapered);
+        const fb_matrix queries = view(asked), *owners[] = {NULL, &queries};
+        fb_params params = settings(shape[0], shape[1], shape[2], shape[3]);
+        for (size_t o = 0; o < FB_COUNT(owners); o++) {
+            fb_neighbor *lists[2];
+            for (size_t route = 0; route < 2; route++) {
+                snprintf(params.route, sizeof params.route, "%s", route ? "gather" : "tiles");
+                lists[route] = find(&params, view(rows), owners[o]);
+                assert_non_null(strstr(test_context.trace.path, params.route));
+            }
+            assert_memory_equal(lists[0], lists[1],
+                                (o ? asked.rows : rows.rows) * params.k * sizeof **lists);
+            free(lists[0]);
+            free(lists[1]);
+        }
+        free(rows.values);
+        free(asked.values);
+    }
+}
+
+static bool refuse_to_go_on(void *steps_left, const char *step, double done)
+{
+    (void)step, (void)done;
+    return --*(int *)steps_left > 0;
+}
+
+static void cpu_work_can_be_stopped(void **state)
+{
+    (void)state;
+    const table rows = make_table(400, 4, 1, tapered);
+    for (int i = 0; i < 8; i++) {
+        int steps_left = 1 + i / 2;
+        fb_context context = {.progress = refuse_to_go_on, .progress_user = &steps_left};
+        const fb_params params = settings(i % 2 ? 300 : 3, 2, 16, 2);
+        fb_trained trained;
+        assert_int_equal(
+            fb_trained_fit(&trained, method, &params, view(rows), NULL, &context, &test_error),
+            FB_CANCELLED);
+        fb_context_close(&context);
+    }
+    free(rows.values);
+}
+
 static void an_unknown_kernel_is_refused(void **state)
 {
     (void)state;
@@ -347,7 +400,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(large_counts_work),
         cmocka_unit_test(an_unknown_kernel_is_refused),
     };
-    const struct CMUnitTest cpu_tests[] = {cmocka_unit_test(cpu_kernels_agree_bit_for_bit)};
+    const struct CMUnitTest cpu_tests[] = {
+        cmocka_unit_test(cpu_kernels_agree_bit_for_bit),
+        cmocka_unit_test(cpu_routes_agree_bit_for_bit),
+        cmocka_unit_test(cpu_work_can_be_stopped),
+    };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     return failed + (method->info.gpu ? 0 : cmocka_run_group_tests(cpu_tests, NULL, NULL));
 }

@@ -26,6 +26,19 @@ typedef struct {
     fb_rsfk_search graph; /* has lists only if it was explored */
 } cpu_index;
 
+/* Tiles measure pairs faster, but insert them one at a time, which a long list makes slow. */
+static bool prefers_gathering(const fb_index_options *options)
+{
+    enum { LONGEST_TILED_LIST = 192 };
+    return *options->route ? fb_route_has(options->route, "gather")
+                           : options->k > LONGEST_TILED_LIST;
+}
+
+static void record_path(const fb_rsfk_forest *forest, fb_trace *trace)
+{
+    fb_trace_path(trace, "%s %s", forest->kernels->name, forest->gathers ? "gather" : "tiles");
+}
+
 static void clear_search(fb_rsfk_search *search)
 {
     free(search->lists);
@@ -35,8 +48,13 @@ static void clear_search(fb_rsfk_search *search)
     search->order = search->links = NULL;
 }
 
-static bool make_lists(fb_rsfk_search *search, const fb_rsfk_search *graph, fb_trace *trace)
+static fb_status make_lists(fb_rsfk_search *search, const fb_rsfk_search *graph,
+                            fb_context *context, fb_error *error)
 {
+    fb_trace *trace = &context->trace;
+    fb_error stop = {FB_NO_MEMORY, "out of memory"};
+    search->context = context;
+    search->stop = &stop;
     const double began = fb_now();
     bool done = fb_rsfk_compare_leaves(search);
     const double compared = fb_trace_phase(trace, "leaves", began);
@@ -44,9 +62,12 @@ static bool make_lists(fb_rsfk_search *search, const fb_rsfk_search *graph, fb_t
         done = fb_rsfk_explore(search, graph);
         fb_trace_phase(trace, "explore", compared);
     }
-    if (!done)
-        clear_search(search);
-    return done;
+    search->context = NULL;
+    search->stop = NULL;
+    if (done)
+        return FB_OK;
+    clear_search(search);
+    return FB_FAIL(error, stop.status, "%s", stop.message);
 }
 
 typedef struct {
@@ -79,14 +100,14 @@ static fb_status search(const cpu_index *index, const fb_matrix *queries, fb_nei
 {
     fb_rsfk_forest forest = index->forest;
     forest.threads = fb_context_threads(context);
-    fb_trace_path(&context->trace, "%s", forest.kernels->name);
+    record_path(&forest, &context->trace);
     const bool made = !queries && index->graph.lists;
     fb_rsfk_search asked = {&forest, queries ? *queries : forest.rows, .is_graph = !queries};
     if (made) {
         asked.lists = index->graph.lists;
         asked.length = index->graph.length;
-    } else if (!make_lists(&asked, &index->graph, &context->trace)) {
-        return FB_OUT_OF_MEMORY(error);
+    } else {
+        FB_TRY(make_lists(&asked, &index->graph, context, error));
     }
     fb_parallel_for(forest.threads, asked.owners.rows, fb_grain(forest.options.k), copy_lists,
                     &(list_copy){&asked, found});
@@ -119,7 +140,6 @@ static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index
     fb_trace *trace = &context->trace;
     const fb_rsfk_kernels *kernels;
     FB_TRY(fb_rsfk_choose_kernels(options->kernel, &kernels, error));
-    fb_trace_path(trace, "%s", kernels->name);
     cpu_index *index = malloc(sizeof *index);
     if (!index)
         return FB_OUT_OF_MEMORY(error);
@@ -127,7 +147,9 @@ static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index
     index->forest = (fb_rsfk_forest){.rows = rows,
                                      .options = *options,
                                      .threads = fb_context_threads(context),
-                                     .kernels = kernels};
+                                     .kernels = kernels,
+                                     .gathers = prefers_gathering(options)};
+    record_path(&index->forest, trace);
     index->graph = (fb_rsfk_search){.forest = &index->forest, .owners = rows, .is_graph = true};
 
     const double began = fb_now();
@@ -135,10 +157,13 @@ static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index
     const double converted = fb_trace_phase(trace, "convert", began);
     const bool grown = coded && fb_rsfk_grow_trees(&index->forest);
     fb_trace_phase(trace, "trees", converted);
+    fb_status status = grown ? FB_OK : FB_OUT_OF_MEMORY(error);
     /* Queries explore along the graph, which makes it part of the index. */
-    if (!grown || (options->explore && !make_lists(&index->graph, &index->graph, trace))) {
+    if (status == FB_OK && options->explore)
+        status = make_lists(&index->graph, &index->graph, context, error);
+    if (status != FB_OK) {
         release(&index->head);
-        return FB_OUT_OF_MEMORY(error);
+        return status;
     }
     *built = &index->head;
     return FB_OK;
@@ -146,6 +171,7 @@ static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index
 
 static fb_status check(const fb_index_options *options, fb_error *error)
 {
+    FB_TRY(fb_check_route((const char *const[]){"tiles", "gather", NULL}, options->route, error));
     const fb_rsfk_kernels *kernels;
     const fb_status status = fb_rsfk_choose_kernels(options->kernel, &kernels, error);
     /* A kernel that this processor lacks is for `build` to report, as a reason to skip. */

@@ -5,7 +5,8 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "cpu/rsfk/codes.h"
-#include "cpu/rsfk/leaves.h"
+#include "cpu/rsfk/lists.h"
+#include "cpu/rsfk/visit.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -163,6 +164,22 @@ static void offer_candidates(const fb_rsfk_search *search, uint32_t owner,
     }
 }
 
+/* The same for a long list, which takes them all in one pass. */
+static void merge_candidates(const fb_rsfk_search *search, uint32_t owner, uint32_t *candidates,
+                             const float *bounds, size_t count)
+{
+    const float worst = worst_distance(search, owner);
+    const uint32_t self = search->is_graph ? owner : FB_NO_ROW;
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        candidates[taken] = candidates[i];
+        taken += bounds[i] <= worst && candidates[i] != self;
+    }
+    fb_neighbor entries[MOST_CANDIDATES], spare[MOST_CANDIDATES];
+    fb_rsfk_measure(search, owner, candidates, taken, entries);
+    fb_rsfk_merge(fb_rsfk_list(search, owner), search->length, entries, taken, spare);
+}
+
 static void follow_links(const fb_rsfk_search *search, const fb_rsfk_codes *owner_codes,
                          const uint32_t *graph_links, uint32_t owner)
 {
@@ -187,7 +204,10 @@ static void follow_links(const fb_rsfk_search *search, const fb_rsfk_codes *owne
     }
     float bounds[MOST_CANDIDATES];
     bound_distances(search, owner_codes, owner, candidates, count, bounds);
-    offer_candidates(search, owner, candidates, bounds, count);
+    if (search->forest->gathers)
+        merge_candidates(search, owner, candidates, bounds, count);
+    else
+        offer_candidates(search, owner, candidates, bounds, count);
 }
 
 static void explore_owners(void *state, size_t first, size_t end, int thread)
@@ -198,18 +218,20 @@ static void explore_owners(void *state, size_t first, size_t end, int thread)
         follow_links(work->search, work->owner_codes, work->graph->links, work->search->order[i]);
 }
 
-static void run_passes(exploration work)
+static bool run_passes(exploration work)
 {
     const fb_rsfk_search *search = work.search;
     const size_t count = search->owners.rows;
     memset(search->links, 0xff, count * FB_RSFK_LINKS * sizeof *search->links);
     for (size_t pass = 0; pass < search->forest->options.explore; pass++) {
         take_snapshot(&work);
-        fb_parallel_for(search->forest->threads, count, 32, explore_owners, &work);
+        if (!fb_rsfk_visit_owners(search, "exploring", explore_owners, &work))
+            return false;
     }
     /* Queries follow the links of the finished graph. */
     if (search->is_graph)
         take_snapshot(&work);
+    return true;
 }
 
 bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph)
@@ -223,10 +245,11 @@ bool fb_rsfk_explore(fb_rsfk_search *search, const fb_rsfk_search *graph)
         search->links &&
         (search->is_graph ? claims != NULL
                           : fb_rsfk_encode(search->forest, search->owners, &query_codes));
-    if (ready)
+    const bool done =
+        ready &&
         run_passes((exploration){search, graph,
                                  search->is_graph ? &search->forest->codes : &query_codes, claims});
     fb_rsfk_free_codes(&query_codes);
     free(claims);
-    return ready;
+    return done;
 }

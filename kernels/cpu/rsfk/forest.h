@@ -29,16 +29,19 @@ typedef struct {
     fb_index_options options;
     fb_threads threads;
     const fb_rsfk_kernels *kernels;
+    bool gathers; /* a list takes many offers at once (gather.h) */
     fb_rsfk_grid grid;
     fb_rsfk_codes codes;
     fb_rsfk_tree *trees;
 } fb_rsfk_forest;
 
-/* One search. Starts with only the first three members set. */
+/* One search. Starts with only the members before the gap set. */
 typedef struct {
     const fb_rsfk_forest *forest;
     fb_matrix owners;
     bool is_graph; /* the owners are the forest's own rows */
+    const fb_context *context;
+    fb_error *stop; /* is set if the caller stops the search, and a stage then returns false */
 
     size_t length;
     fb_neighbor *lists; /* `length` per owner, by (exact distance, row) */
