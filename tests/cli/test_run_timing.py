@@ -1,5 +1,7 @@
 """`repeats = auto`, and what NVML says of a cell, with a stand-in for that library."""
 
+import time
+
 import pytest
 from experiments import Experiment
 
@@ -50,7 +52,9 @@ def test_a_library_that_does_not_start_leaves_the_columns_empty(lab):
     assert (row["status"], row["gpu_clock_mhz"], row["energy_j"]) == ("ok", "", "")
 
 
-def test_energy_is_per_run_and_needs_a_second_of_runs(lab):
+def test_energy_is_that_of_one_run(lab):
+    """At 100 W, all runs together draw for at least the budget, and at most the whole command."""
+    start = time.monotonic()
     lab.run(
         "--set=dataset.blobs.rows=3000",
         methods="as-if-on-a-gpu",
@@ -59,9 +63,7 @@ def test_energy_is_per_run_and_needs_a_second_of_runs(lab):
         **ONE_TRIAL,
     )
     [row] = lab.rows()
-    seconds = float(row["energy_j"]) * int(row["repeats"]) / 100
-    assert seconds > 0.99, "at 100 W, the energy of all runs covers the budget"
-    assert int(row["repeats"]) == 1 or float(row["energy_j"]) < seconds * 100
+    assert 0.99 < float(row["energy_j"]) * int(row["repeats"]) / 100 < time.monotonic() - start
 
 
 def test_automatic_repeats_are_recorded(program, tmp_path):
