@@ -42,6 +42,14 @@ class Task:
     seed: int
     parameters: dict[str, str]
 
+    def metric(self, spellings: dict[str, str]) -> str:
+        """The tool's own name for the task's metric. Skips the cell if it has none."""
+        name = self.parameters["metric"]
+        if name not in spellings:
+            print(f"this adapter takes only the metrics {', '.join(spellings)}", file=sys.stderr)
+            sys.exit(UNAVAILABLE)
+        return spellings[name]
+
     def answer(self, values: Array, train_s: float, predict_s: float, version: str) -> None:
         np.asarray(values, dtype=np.int32).tofile(self.folder / "answer.i32")
         (self.folder / "result.ini").write_text(

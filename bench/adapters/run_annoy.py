@@ -9,7 +9,8 @@ annoy = need("annoy", "annoy")
 
 
 def build(task: Task) -> Search:
-    index = annoy.AnnoyIndex(task.rows.shape[1], "euclidean")
+    metric = task.metric({"euclidean": "euclidean", "cosine": "angular", "manhattan": "manhattan"})
+    index = annoy.AnnoyIndex(task.rows.shape[1], metric)
     index.set_seed(task.seed)
     for number, row in enumerate(task.rows):
         index.add_item(number, row.tolist())
@@ -36,4 +37,5 @@ def build(task: Task) -> Search:
 
 
 if __name__ == "__main__":
-    serve_neighbors(read_task(trees=10, search_k=-1, k=1), build, f"annoy {version('annoy')}")
+    asked = read_task(trees=10, search_k=-1, k=1, metric="euclidean")
+    serve_neighbors(asked, build, f"annoy {version('annoy')}")

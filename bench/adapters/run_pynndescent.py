@@ -9,12 +9,14 @@ pynndescent = need("pynndescent", "pynndescent")
 
 QUERY_GRAPH_NEIGHBORS = 30  # pynndescent's default
 WARM_UP_ROWS = 2000
+METRICS = ("euclidean", "cosine", "manhattan", "chebyshev", "hamming", "canberra")
 
 
 def build(task: Task) -> Search:
     is_graph = task.kind == "graph"
     index = pynndescent.NNDescent(
         task.rows,
+        metric=task.metric({name: name for name in METRICS}),
         n_neighbors=wanted_neighbors(task) if is_graph else QUERY_GRAPH_NEIGHBORS,
         n_trees=int(task.parameters["trees"]) or None,
         n_iters=int(task.parameters["iterations"]) or None,
@@ -42,6 +44,6 @@ def compile_kernels(task: Task) -> None:
 
 
 if __name__ == "__main__":
-    asked = read_task(trees=0, iterations=0, candidates=0, epsilon=0.1, k=1)
+    asked = read_task(trees=0, iterations=0, candidates=0, epsilon=0.1, k=1, metric="euclidean")
     compile_kernels(asked)
     serve_neighbors(asked, build, f"pynndescent {pynndescent.__version__}")

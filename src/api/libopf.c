@@ -229,6 +229,12 @@ fb_status fb_libopf_model_write(const fb_model *model, const char *path, fb_erro
     if (!fb_trained_forest(trained))
         return FB_FAIL(error, FB_INVALID, "LibOPF reads only OPF models, and this one is of %s",
                        trained->method->info.name);
+    if (trained->params.metric != FB_METRIC_euclidean)
+        return FB_FAIL(error, FB_INVALID,
+                       "a classifier.opf cannot name its metric, so LibOPF would take this %s "
+                       "model for a Euclidean one; use `forestbench predict`, or train without "
+                       "--metric",
+                       fb_metrics[trained->params.metric].name);
     fb_neighbor *by_cost = fb_alloc(trained->rows.rows, sizeof *by_cost);
     if (!by_cost)
         return FB_OUT_OF_MEMORY(error);

@@ -2,6 +2,7 @@ driver_sources += files(
   'plan/cells.c',
   'plan/config.c',
   'plan/keys.c',
+  'plan/methods.c',
   'plan/plan.c',
   'run/agreement.c',
   'run/cell_loop.c',

@@ -22,8 +22,7 @@ void fb_plain_nearest(fb_metric_id metric, fb_matrix rows, const float *query, u
 {
     fb_heap_clear(list, k);
     for (uint32_t row = 0; row < rows.rows; row++) {
-        const float distance = self == FB_NO_ROW ? fb_distance_to(metric, rows, query, row)
-                                                 : fb_distance_between(metric, rows, self, row);
+        const float distance = fb_query_distance(metric, rows, (fb_query){query, self}, row);
         if (row != self)
             fb_heap_offer(list, k, (fb_neighbor){row, distance});
     }

@@ -12,6 +12,24 @@ float fb_distance(fb_metric_id metric, const float *a, const float *b, size_t fe
 float fb_distance_to(fb_metric_id metric, fb_matrix rows, const float *query, size_t row);
 float fb_distance_between(fb_metric_id metric, fb_matrix rows, size_t a, size_t b);
 
+/* A query, which may be one of the rows itself. */
+typedef struct {
+    const float *values;
+    uint32_t row; /* or FB_NO_ROW */
+} fb_query;
+
+static inline fb_query fb_query_at(fb_matrix queries, size_t number, bool are_rows)
+{
+    return (fb_query){fb_row(queries, number), are_rows ? (uint32_t)number : FB_NO_ROW};
+}
+
+static inline float fb_query_distance(fb_metric_id metric, fb_matrix rows, fb_query query,
+                                      size_t row)
+{
+    return query.row == FB_NO_ROW ? fb_distance_to(metric, rows, query.values, row)
+                                  : fb_distance_between(metric, rows, query.row, row);
+}
+
 /* For the two functions below. */
 float fb_measure_formula(fb_metric_id metric, const float *a, const float *b, size_t width);
 

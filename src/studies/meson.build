@@ -15,6 +15,7 @@ driver_sources += files(
   'classify/scores.c',
   'classify/splits.c',
   'common/inputs.c',
+  'common/metrics.c',
   'common/variants.c',
   'digest.c',
   'external/external.c',

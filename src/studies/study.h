@@ -67,6 +67,7 @@ typedef struct {
     const char *folder;    /* of the config, for relative paths */
     uint64_t seed;
     const char *const *shared_keys; /* all that it may override, for suggestions; ends in NULL */
+    unsigned metrics; /* bit i: a method runs on it under the fb_metric_id i; 0 until planned */
 } fb_source;
 
 /* ---- Loading ---- */
@@ -152,6 +153,10 @@ typedef struct fb_study {
 
     /* The variants of one entry of `methods`. Without a [method.LABEL], `section` is empty. */
     fb_status (*variants)(const fb_section *section, fb_variants *variants, fb_error *error);
+
+    /* Optional. A setting that a data set gives to each method that does not have it; false if
+     * there is none. */
+    bool (*method_default)(const fb_source *source, fb_setting *setting);
 
     /* Checks the data set's keys and lists its points, without reading any data. */
     fb_status (*points)(const fb_source *source, fb_points *points, fb_error *error);

@@ -31,12 +31,16 @@ static void probes_equal_the_plain_distance(void **state)
 {
     (void)state;
     const fb_matrix rows = make_rows(1, ROWS);
-    const float *const probes[] = {fb_row(queries, 0), fb_row(queries, 1), fb_row(rows, 2), values};
-    fb_probe_distances *distances = fb_probe(rows, probes);
+    const fb_query probes[] = {fb_query_at(queries, 0, false),
+                               fb_query_at(queries, 1, false),
+                               fb_query_at(rows, 2, true),
+                               {values, FB_NO_ROW}};
+    fb_probe_distances *distances = fb_probe(FB_METRIC_euclidean, rows, probes);
     assert_non_null(distances);
     for (size_t row = 0; row < ROWS; row++) {
         for (size_t p = 0; p < FB_PROBES; p++)
-            assert_near(distances[row][p], fb_euclidean(probes[p], fb_row(rows, row), FEATURES), 0);
+            assert_near(distances[row][p],
+                        fb_euclidean(probes[p].values, fb_row(rows, row), FEATURES), 0);
     }
     free(distances);
 }
@@ -98,8 +102,8 @@ static void any_changed_edge_is_caught(void **state)
 static void assert_lists(const fb_neighbor *lists, bool exact, const char *complaint)
 {
     fb_outcome outcome = {0};
-    assert_ok(fb_check_neighbors((fb_matrix){values, ROWS, FEATURES}, NULL, K, lists, exact, 1,
-                                 &outcome, &test_error));
+    assert_ok(fb_check_neighbors(FB_METRIC_euclidean, (fb_matrix){values, ROWS, FEATURES}, NULL, K,
+                                 lists, exact, 1, &outcome, &test_error));
     assert_true(*complaint ? strstr(outcome.wrong, complaint) != NULL : !*outcome.wrong);
 }
 

@@ -2,11 +2,11 @@
 #include "harness/plan/plan.h"
 
 #include "harness/plan/cells.h"
+#include "harness/plan/methods.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* Calls `take` on each item of a list of names. */
 typedef fb_status name_taker(fb_plan *plan, const char *name, const char *origin, fb_error *error);
@@ -74,21 +74,6 @@ static fb_status check_method(fb_plan *plan, const char *label, const char *orig
     return status;
 }
 
-/* A file that a parameter names is looked for beside the config first. */
-static void find_files(const fb_config *config, fb_params *params)
-{
-    for (const fb_option *param = fb_param_table; param->name; param++) {
-        const char *name = (const char *)params + param->offset;
-        if (param->type != FB_OPTION_PATH || !*name || *name == '/')
-            continue;
-        fb_text beside = {0};
-        fb_text_printf(&beside, "%s/%s", config->folder, name);
-        if (access(fb_text_string(&beside), R_OK) == 0)
-            fb_option_set(param, params, beside.data, NULL);
-        fb_text_free(&beside);
-    }
-}
-
 static fb_status refuse_twin(const fb_plan *plan, size_t variant, const char *origin,
                              fb_error *error)
 {
@@ -115,7 +100,7 @@ static fb_status add_method(fb_plan *plan, const char *name, const char *origin,
         plan->labels[i] = fb_arena_string(&plan->arena, label);
         if (!plan->labels[i])
             return FB_OUT_OF_MEMORY(error);
-        find_files(plan->config, &variant->values);
+        fb_find_param_files(plan->config, &variant->values);
         FB_TRY(refuse_twin(plan, i, origin, error));
     }
     return FB_OK;
@@ -132,6 +117,7 @@ static fb_status add_methods(fb_plan *plan, fb_error *error)
                        "lists the names",
                        config->experiment.origin);
     FB_TRY(take_names(plan, methods, add_method, error));
+    plan->listed_variants = plan->variants.count;
     for (size_t i = 0; i < config->methods.count; i++)
         FB_TRY(check_method(plan, config->methods.items[i].name, NULL, error));
     return baseline ? check_method(plan, baseline->value, baseline->origin, error) : FB_OK;
@@ -167,7 +153,7 @@ static fb_status pick_method(fb_plan *plan, const char *label, const char *origi
         if (strcasecmp(plan->labels[input->variants[i]], label) == 0)
             return FB_FAIL(error, FB_INVALID, "%s: '%s' is listed twice", origin, label);
     }
-    for (size_t i = 0; i < plan->variants.count; i++) {
+    for (size_t i = 0; i < plan->listed_variants; i++) {
         if (strcasecmp(plan->labels[i], label) == 0)
             input->variants[input->variant_count++] = i;
     }
@@ -211,7 +197,7 @@ static fb_status add_dataset(fb_plan *plan, const char *name, const char *origin
     }
     fb_planned_input *input = &plan->inputs[plan->input_count++];
     input->name = section->name;
-    input->variants = fb_arena_alloc(&plan->arena, plan->variants.count, sizeof *input->variants);
+    input->variants = fb_arena_alloc(&plan->arena, FB_LIST_LIMIT, sizeof *input->variants);
     if (!input->variants)
         return FB_OUT_OF_MEMORY(error);
     FB_TRY(make_source(plan, section, &input->source, error));
@@ -220,8 +206,12 @@ static fb_status add_dataset(fb_plan *plan, const char *name, const char *origin
     FB_TRY(fb_schedule_read(&input->source.experiment, &schedule, error));
     input->rounds = schedule.rounds * fb_max_size(input->points.folds, 1);
     input->timing = schedule.timing;
-    return take_names(plan, fb_section_find(&input->source.experiment, "methods"), pick_method,
-                      error);
+    FB_TRY(take_names(plan, fb_section_find(&input->source.experiment, "methods"), pick_method,
+                      error));
+    FB_TRY(fb_plan_apply_default(plan, input, error));
+    for (size_t i = 0; i < input->variant_count; i++)
+        input->source.metrics |= 1U << plan->variants.items[input->variants[i]].values.metric;
+    return FB_OK;
 }
 
 static fb_status add_datasets(fb_plan *plan, fb_error *error)

@@ -35,6 +35,7 @@ typedef struct {
     fb_shard shard;
     fb_variants variants;
     const char *labels[FB_LIST_LIMIT]; /* of each variant */
+    size_t listed_variants; /* those after are a data set's own (fb_study.method_default) */
     fb_planned_input *inputs;
     size_t input_count;
     fb_planned_cell *cells;

@@ -19,8 +19,8 @@ fb_status fb_check_forest(const fb_trained *trained, fb_matrix queries, const fb
 /* Checks lists of k neighbours among `rows`; with NULL queries, the kNN graph. All lists must be
  * in order, of distinct rows, and sampled ones must hold true distances. If `exact`, sampled lists
  * must be the nearest, and the digest is stated. */
-fb_status fb_check_neighbors(fb_matrix rows, const fb_matrix *queries, size_t k,
-                             const fb_neighbor *lists, bool exact, uint64_t seed,
+fb_status fb_check_neighbors(fb_metric_id metric, fb_matrix rows, const fb_matrix *queries,
+                             size_t k, const fb_neighbor *lists, bool exact, uint64_t seed,
                              fb_outcome *outcome, fb_error *error);
 
 /* Whether the method is a plain loop, for fb_outcome_reference. */

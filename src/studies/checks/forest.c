@@ -5,7 +5,6 @@
 
 #include "core/random.h"
 #include "learners/opf/supervised.h"
-#include "metric/distance.h"
 #include "studies/checks/probes.h"
 #include "studies/digest.h"
 
@@ -167,13 +166,13 @@ static fb_status check_probes(const hung_tree *tree, fb_matrix queries, const fb
     const size_t first_query = queries.rows ? FB_PROBES / 2 : FB_PROBES;
     fb_random random = {seed};
     size_t picked[FB_PROBES];
-    const float *probes[FB_PROBES];
+    fb_query probes[FB_PROBES];
     for (size_t p = 0; p < FB_PROBES; p++) {
         const fb_matrix pool = p < first_query ? rows : queries;
         picked[p] = fb_random_below(&random, pool.rows);
-        probes[p] = fb_row(pool, picked[p]);
+        probes[p] = fb_query_at(pool, picked[p], p < first_query);
     }
-    fb_probe_distances *distances = fb_probe(rows, probes);
+    fb_probe_distances *distances = fb_probe(tree->trained->params.metric, rows, probes);
     if (!distances)
         return FB_OUT_OF_MEMORY(error);
     for (size_t p = 0; p < first_query; p++)
@@ -189,23 +188,25 @@ static void state_digests(const hung_tree *tree, const fb_forest_facts *facts,
 {
     const fb_forest *forest = tree->forest;
     fb_outcome *outcome = tree->outcome;
+    const fb_metric_id metric = tree->trained->params.metric;
     if (tree->exact) {
         fb_digest digest = fb_digest_begin();
         fb_digest_add(&digest, tree->parents, forest->rows * sizeof *tree->parents);
         fb_digest_add(&digest, tree->prototypes, forest->rows);
         fb_digest_add(&digest, forest->costs, forest->rows * sizeof *forest->costs);
         fb_digest_end(&digest, outcome->digest);
-        fb_outcome_agree(outcome, "forest", outcome->digest);
+        fb_outcome_agree(outcome, fb_name_statement("forest", metric).text, outcome->digest);
     }
     if (tree->trained->method->agreement == FB_AGREES_EXACTLY) {
         fb_digest digest = fb_digest_begin();
         fb_digest_add_text(&digest, outcome->digest);
         fb_digest_add(&digest, winners, count * sizeof *winners);
         fb_digest_end(&digest, outcome->digest);
-        fb_outcome_agree(outcome, "predictions", outcome->digest);
+        fb_outcome_agree(outcome, fb_name_statement("predictions", metric).text, outcome->digest);
     }
-    fb_outcome_agree_roughly(outcome, "mst_weight", facts->mst_weight);
-    fb_outcome_agree_roughly(outcome, "cost_sum", facts->cost_sum);
+    fb_outcome_agree_roughly(outcome, fb_name_statement("mst_weight", metric).text,
+                             facts->mst_weight);
+    fb_outcome_agree_roughly(outcome, fb_name_statement("cost_sum", metric).text, facts->cost_sum);
 }
 
 static fb_status check_tree(hung_tree *tree, fb_matrix queries, const fb_neighbor *winners,

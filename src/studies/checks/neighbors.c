@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 typedef struct {
+    fb_metric_id metric;
     fb_matrix rows, queries;
     bool graph;
     size_t k;
@@ -44,8 +45,9 @@ static void check_distances(const answer *found, bool exact, uint64_t seed, fb_o
         const fb_neighbor neighbor = found->lists[i];
         if (neighbor.row == FB_NO_ROW)
             continue;
-        const float distance = fb_euclidean(fb_row(found->queries, i / found->k),
-                                            fb_row(found->rows, neighbor.row), features);
+        const float distance = fb_query_distance(
+            found->metric, found->rows, fb_query_at(found->queries, i / found->k, found->graph),
+            neighbor.row);
         if (!fb_distance_matches(neighbor.distance, distance, exact))
             fb_outcome_wrong(outcome, "query %zu is %.9g from row %u, not %.9g", i / found->k,
                              distance, neighbor.row, neighbor.distance);
@@ -76,12 +78,12 @@ static fb_status check_nearest(const answer *found, uint64_t seed, fb_outcome *o
 {
     fb_random random = {seed};
     size_t queries[FB_PROBES];
-    const float *probes[FB_PROBES];
+    fb_query probes[FB_PROBES];
     for (size_t p = 0; p < FB_PROBES; p++) {
         queries[p] = fb_random_below(&random, found->queries.rows);
-        probes[p] = fb_row(found->queries, queries[p]);
+        probes[p] = fb_query_at(found->queries, queries[p], found->graph);
     }
-    fb_probe_distances *distances = fb_probe(found->rows, probes);
+    fb_probe_distances *distances = fb_probe(found->metric, found->rows, probes);
     if (!distances)
         return FB_OUT_OF_MEMORY(error);
     for (size_t p = 0; p < FB_PROBES; p++)
@@ -97,14 +99,14 @@ static void state_digest(const answer *found, fb_outcome *outcome)
     fb_digest_end(&digest, outcome->digest);
     char name[48];
     snprintf(name, sizeof name, "%s-%zu", found->graph ? "graph" : "neighbors", found->k);
-    fb_outcome_agree(outcome, name, outcome->digest);
+    fb_outcome_agree(outcome, fb_name_statement(name, found->metric).text, outcome->digest);
 }
 
-fb_status fb_check_neighbors(fb_matrix rows, const fb_matrix *queries, size_t k,
-                             const fb_neighbor *lists, bool exact, uint64_t seed,
+fb_status fb_check_neighbors(fb_metric_id metric, fb_matrix rows, const fb_matrix *queries,
+                             size_t k, const fb_neighbor *lists, bool exact, uint64_t seed,
                              fb_outcome *outcome, fb_error *error)
 {
-    const answer found = {rows, queries ? *queries : rows, !queries, k, lists};
+    const answer found = {metric, rows, queries ? *queries : rows, !queries, k, lists};
     if (found.queries.rows == 0 || k == 0)
         return FB_OK;
     uint32_t *listed_by = fb_alloc_zero(rows.rows, sizeof *listed_by);

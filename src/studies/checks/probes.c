@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/threads.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Each sum is a chain of dependent additions, so several rows go through the loop together. */
@@ -25,7 +26,9 @@ static void probe_block(fb_matrix rows, size_t first, const fb_probe_distances *
 }
 
 typedef struct {
+    fb_metric_id metric;
     fb_matrix rows;
+    const fb_query *probes;
     const fb_probe_distances *columns;
     fb_probe_distances *distances;
 } probing;
@@ -34,24 +37,38 @@ static void probe_blocks(void *state, size_t first, size_t end, int thread)
 {
     (void)thread;
     const probing *work = state;
-    for (; first < end; first += BLOCK)
+    for (; work->metric == FB_METRIC_euclidean && first < end; first += BLOCK)
         probe_block(work->rows, first, work->columns, work->distances);
+    for (; first < end; first++) {
+        for (size_t p = 0; p < FB_PROBES; p++)
+            work->distances[first][p] =
+                fb_query_distance(work->metric, work->rows, work->probes[p], first);
+    }
 }
 
-fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES])
+fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query probes[FB_PROBES])
 {
     fb_probe_distances *columns = fb_alloc(rows.features, sizeof *columns);
     fb_probe_distances *distances = columns ? fb_alloc(rows.rows + BLOCK, sizeof *distances) : NULL;
     if (distances) {
         for (size_t f = 0; f < rows.features; f++)
-            columns[f] =
-                (fb_probe_distances){probes[0][f], probes[1][f], probes[2][f], probes[3][f]};
+            columns[f] = (fb_probe_distances){probes[0].values[f], probes[1].values[f],
+                                              probes[2].values[f], probes[3].values[f]};
         fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, rows.rows,
                         BLOCK * fb_divide_up(VALUES_A_PIECE, BLOCK * rows.features), probe_blocks,
-                        &(probing){rows, columns, distances});
+                        &(probing){metric, rows, probes, columns, distances});
     }
     free(columns);
     return distances;
+}
+
+fb_statement_name fb_name_statement(const char *name, fb_metric_id metric)
+{
+    fb_statement_name whole;
+    const bool usual = metric == FB_METRIC_euclidean;
+    snprintf(whole.text, sizeof whole.text, "%s%s%s", name, usual ? "" : "/",
+             usual ? "" : fb_metrics[metric].name);
+    return whole;
 }
 
 size_t fb_sample_step(size_t count, size_t cost)

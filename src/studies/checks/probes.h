@@ -3,6 +3,7 @@
 #define FB_STUDIES_CHECKS_PROBES_H
 
 #include "index/neighbor.h"
+#include "metric/distance.h"
 
 #include <math.h>
 
@@ -11,9 +12,16 @@ enum { FB_PROBES = 4 };
 
 typedef float fb_probe_distances __attribute__((vector_size(FB_PROBES * sizeof(float))));
 
-/* Element [row][p] is fb_euclidean(probes[p], row), bit for bit. NULL if memory is short; release
- * with free(). */
-fb_probe_distances *fb_probe(fb_matrix rows, const float *const probes[FB_PROBES]);
+/* Element [row][p] is the distance from probes[p] to the row, by the definition. NULL if memory is
+ * short; release with free(). */
+fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query probes[FB_PROBES]);
+
+/* What a cell's statement is called (fb_outcome_agree), so that only cells under one metric have
+ * to agree. */
+typedef struct {
+    char text[80];
+} fb_statement_name;
+fb_statement_name fb_name_statement(const char *name, fb_metric_id metric);
 
 /* The step at which to sample `count` items of `cost` operations each, so that the check stays
  * near a millisecond: 1 for a small result. */

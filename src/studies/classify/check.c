@@ -24,9 +24,9 @@ static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *
     if (fb_method_is_reference(trained->method))
         fb_outcome_reference(outcome);
     if (fb_trained_can(trained, FB_FINDS_NEIGHBORS))
-        return fb_check_neighbors(trained->rows, &queries, trained->params.k, state->found,
-                                  trained->method->agreement != FB_APPROXIMATE, seed, outcome,
-                                  error);
+        return fb_check_neighbors(
+            trained->params.metric, trained->rows, &queries, trained->params.k, state->found,
+            trained->method->agreement != FB_APPROXIMATE, seed, outcome, error);
     fb_forest_facts facts;
     FB_TRY(fb_check_forest(trained, queries, state->found, seed, &facts, outcome, error));
     outcome->values[FB_CLASSIFY_MST_WEIGHT] = facts.mst_weight;

@@ -35,13 +35,14 @@ typedef struct {
     size_t count;
 } fb_selection;
 
-/* Copies both selections, and scales them by the training rows. */
+/* Copies both selections, and scales them by the training rows. Of a precomputed matrix, only the
+ * training rows' columns are kept. */
 fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selection test,
-                             fb_scale scale, fb_error *error);
+                             fb_scale scale, fb_metric_id metric, fb_error *error);
 
 /* Refuses rows that cannot be classified. `test` may have none. */
-fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test, fb_scale scale,
-                              fb_error *error);
+fb_status fb_classify_accepts(const fb_source *source, const fb_dataset *dataset,
+                              const fb_dataset *test, fb_scale scale, fb_error *error);
 
 /* Trains the cell's variant, which has no candidates, and classifies the test rows. */
 fb_status fb_classify_run(fb_classifying *state, const fb_cell *cell, fb_outcome *outcome,

@@ -4,7 +4,9 @@
 #include "core/threads.h"
 #include "data/write/write.h"
 #include "metric/check.h"
+#include "metric/distance.h"
 #include "studies/common/inputs.h"
+#include "studies/common/metrics.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -18,8 +20,8 @@ static fb_status check_values(const fb_dataset *train, const fb_dataset *test, f
                          error);
 }
 
-fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test, fb_scale scale,
-                              fb_error *error)
+fb_status fb_classify_accepts(const fb_source *source, const fb_dataset *dataset,
+                              const fb_dataset *test, fb_scale scale, fb_error *error)
 {
     if (!dataset->labels || (test->rows && !test->labels))
         return FB_FAIL(error, FB_INVALID,
@@ -28,7 +30,7 @@ fb_status fb_classify_accepts(const fb_dataset *dataset, const fb_dataset *test,
                        dataset->labels ? "test rows" : "rows",
                        dataset->labels ? "test_labels" : "labels");
     /* Scaled rows are checked split by split. */
-    return scale == FB_SCALE_NONE ? check_values(dataset, test, error) : FB_OK;
+    return scale == FB_SCALE_NONE ? fb_source_check_rows(source, dataset, test, error) : FB_OK;
 }
 
 /* All splits of a data set have the same size in all, so the buffers are made once. */
@@ -45,9 +47,24 @@ static fb_status make_room(fb_classifying *state, size_t rows, size_t features, 
 
 typedef struct {
     fb_selection from;
+    const fb_selection *columns; /* of a precomputed matrix, or NULL */
     float *values;
     int32_t *labels;
 } row_copy;
+
+static size_t selected(fb_selection selection, size_t i)
+{
+    return selection.numbers ? selection.numbers[i] : i;
+}
+
+/* A pair keeps one distance, whichever of its rows comes first in the selection. */
+static void copy_distances(const fb_dataset *dataset, size_t row, fb_selection columns, float *copy)
+{
+    const fb_matrix matrix = fb_dataset_matrix(dataset);
+    const fb_query query = fb_query_at(matrix, row, dataset->values == columns.dataset->values);
+    for (size_t j = 0; j < columns.count; j++)
+        copy[j] = fb_query_distance(FB_METRIC_precomputed, matrix, query, selected(columns, j));
+}
 
 static void copy_some_rows(void *state, size_t first, size_t end, int thread)
 {
@@ -55,17 +72,21 @@ static void copy_some_rows(void *state, size_t first, size_t end, int thread)
     const row_copy *copy = state;
     const fb_dataset *dataset = copy->from.dataset;
     for (size_t i = first; i < end; i++) {
-        const size_t row = copy->from.numbers ? copy->from.numbers[i] : i;
-        memcpy(copy->values + i * dataset->features, dataset->values + row * dataset->features,
-               dataset->features * sizeof *copy->values);
+        const size_t row = selected(copy->from, i);
+        if (copy->columns)
+            copy_distances(dataset, row, *copy->columns, copy->values + i * copy->columns->count);
+        else
+            memcpy(copy->values + i * dataset->features, dataset->values + row * dataset->features,
+                   dataset->features * sizeof *copy->values);
         copy->labels[i] = dataset->labels ? dataset->labels[row] : 0;
     }
 }
 
-static fb_dataset copy_rows(fb_selection from, size_t features, float *values, int32_t *labels)
+static fb_dataset copy_rows(fb_selection from, const fb_selection *columns, size_t features,
+                            float *values, int32_t *labels)
 {
     fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, from.count, 4 * fb_grain(features),
-                    copy_some_rows, &(row_copy){from, values, labels});
+                    copy_some_rows, &(row_copy){from, columns, values, labels});
     return (fb_dataset){.rows = from.count,
                         .features = features,
                         .values = values,
@@ -74,12 +95,13 @@ static fb_dataset copy_rows(fb_selection from, size_t features, float *values, i
 }
 
 fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selection test,
-                             fb_scale scale, fb_error *error)
+                             fb_scale scale, fb_metric_id metric, fb_error *error)
 {
-    const size_t features = train.dataset->features;
+    const fb_selection *columns = metric == FB_METRIC_precomputed ? &train : NULL;
+    const size_t features = columns ? train.count : train.dataset->features;
     FB_TRY(make_room(state, train.count + test.count, features, error));
-    state->train = copy_rows(train, features, state->values, state->labels);
-    state->test = copy_rows(test, features, state->values + train.count * features,
+    state->train = copy_rows(train, columns, features, state->values, state->labels);
+    state->test = copy_rows(test, columns, features, state->values + train.count * features,
                             state->labels + train.count);
     for (size_t i = 0; i < test.count; i++)
         state->test_numbers[i] = test.numbers ? test.numbers[i] : (uint32_t)i;

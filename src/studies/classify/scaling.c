@@ -4,6 +4,7 @@
 #include "data/split.h"
 #include "studies/classify/choose.h"
 #include "studies/common/inputs.h"
+#include "studies/common/metrics.h"
 #include "studies/common/variants.h"
 
 #include <math.h>
@@ -18,6 +19,7 @@ static const fb_option keys[] = {
     [TEST_ROWS] = {"test_rows", "further rows to classify, as far as there are any",
                    FB_INTEGER(0, INT32_MAX), .preset = "1000"},
     FB_KEEP_PREDICTIONS_KEY,
+    FB_METRIC_KEY,
     {0},
 };
 
@@ -94,7 +96,7 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_shared_
     FB_TRY(fb_key_number(&keys[TEST_ROWS], &source->experiment, &test_rows, error));
     FB_TRY(resolve(source, &options, error));
     FB_TRY(fb_data_load(&options, data, error));
-    FB_TRY(fb_classify_accepts(data, &(fb_dataset){0}, options.scale, error));
+    FB_TRY(fb_classify_accepts(source, data, &(fb_dataset){0}, options.scale, error));
     const sample_rule rule = {(uint64_t)test_rows, options.scale};
     FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
     FB_TRY(fb_shared_input_add_dataset(shared, data, error));
@@ -123,9 +125,10 @@ static fb_status gather_sample(void *state, const fb_cell *cell, const fb_datase
     const size_t test_rows = fb_min_size(rule->test_rows, split.test_rows);
     for (size_t i = 0; i < test_rows; i++)
         split.test[i] = split.test[i * split.test_rows / test_rows];
-    const fb_status status = fb_classify_gather(
-        state, (fb_selection){data, split.train, split.train_rows},
-        (fb_selection){data, split.test, test_rows}, (fb_scale)rule->scale, error);
+    const fb_status status =
+        fb_classify_gather(state, (fb_selection){data, split.train, split.train_rows},
+                           (fb_selection){data, split.test, test_rows}, (fb_scale)rule->scale,
+                           cell->variant.values.metric, error);
     fb_split_free(&split);
     return status;
 }
@@ -139,7 +142,8 @@ static fb_status gather_generated(void *state, const fb_cell *cell, fb_error *er
     options.seed = fb_seed_for(fb_seed_for(options.seed, cell->seed), cell->round);
     fb_dataset data = {0};
     FB_TRY(fb_data_load(&options, &data, error));
-    fb_status status = fb_classify_accepts(&data, &(fb_dataset){0}, options.scale, error);
+    const fb_source alone = {.metrics = 1U << FB_METRIC_euclidean};
+    fb_status status = fb_classify_accepts(&alone, &data, &(fb_dataset){0}, options.scale, error);
     if (status == FB_OK)
         status = gather_sample(state, cell, &data, error);
     fb_dataset_free(&data);
@@ -205,6 +209,7 @@ const fb_study fb_study_scaling = {
     .columns = fb_classify_columns,
     .presentation = &presentation,
     .variants = fb_classify_variants,
+    .method_default = fb_source_default_metric,
     .points = list_points,
     .locate = locate,
     .load = load,

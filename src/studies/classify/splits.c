@@ -4,6 +4,7 @@
 #include "studies/classify/choose.h"
 #include "studies/classify/scene.h"
 #include "studies/common/inputs.h"
+#include "studies/common/metrics.h"
 #include "studies/common/variants.h"
 
 #include <math.h>
@@ -26,6 +27,7 @@ static const fb_option keys[] = {
     [MAP] = {"map", "draw a scene's predicted classes in the first round", FB_SWITCH,
              .preset = "no"},
     FB_KEEP_PREDICTIONS_KEY,
+    FB_METRIC_KEY,
     {0},
 };
 
@@ -139,7 +141,7 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
     FB_TRY(fb_data_load(&options, data, error));
     if (rule.test_file)
         FB_TRY(fb_data_load_test(&options, data, test, error));
-    FB_TRY(fb_classify_accepts(data, test, options.scale, error));
+    FB_TRY(fb_classify_accepts(source, data, test, options.scale, error));
     FB_TRY(try_split(source, &rule, data, shared, error));
     fb_shared_input_note_dataset(shared, &options, data);
     FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
@@ -189,7 +191,8 @@ static fb_status gather(fb_classifying *state, const fb_cell *cell, fb_error *er
 {
     cell_rows rows;
     FB_TRY(select_rows(cell, &rows, error));
-    const fb_status status = fb_classify_gather(state, rows.train, rows.test, rows.scale, error);
+    const fb_status status = fb_classify_gather(state, rows.train, rows.test, rows.scale,
+                                                cell->variant.values.metric, error);
     fb_split_free(&rows.split);
     return status;
 }
@@ -257,6 +260,7 @@ const fb_study fb_study_splits = {
     .columns = fb_classify_columns,
     .presentation = &presentation,
     .variants = fb_classify_variants,
+    .method_default = fb_source_default_metric,
     .points = list_points,
     .locate = fb_source_locate,
     .load = load,

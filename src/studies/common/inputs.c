@@ -1,6 +1,7 @@
 #include "studies/common/inputs.h"
 
 #include "data/io/checksum.h"
+#include "studies/common/metrics.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +21,7 @@ fb_status fb_source_options(const fb_source *source, fb_data_options *options, f
         if (fb_data_set(options, setting->key, setting->value, error) != FB_OK)
             return fb_setting_refuse(setting, error);
     }
-    return FB_OK;
+    return fb_source_fit_metrics(source, options, error);
 }
 
 fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, fb_error *error)

@@ -1,6 +1,7 @@
 /* The kNN study: search time against the number of queries, k and the number of ranks. Its
  * figures and speed-ups are those of the paper on exact kNN with Open MPI (docs/knn.md). */
 #include "studies/common/inputs.h"
+#include "studies/common/metrics.h"
 #include "studies/common/variants.h"
 #include "studies/neighbors/knn_inputs.h"
 #include "studies/neighbors/search.h"
@@ -12,6 +13,7 @@ static const fb_option keys[] = {
                  FB_INTEGER(0, INT32_MAX), .preset = "1024", .flags = FB_OPTION_LIST},
     [K] = {"k", "numbers of neighbours", FB_INTEGER(1, INT32_MAX), .preset = "32",
            .flags = FB_OPTION_LIST},
+    FB_METRIC_KEY,
     {0},
 };
 
@@ -131,6 +133,7 @@ const fb_study fb_study_knn = {
     .columns = columns,
     .presentation = &presentation,
     .variants = list_variants,
+    .method_default = fb_source_default_metric,
     .points = list_points,
     .locate = fb_source_locate,
     .load = load,

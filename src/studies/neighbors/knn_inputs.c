@@ -6,6 +6,7 @@
 #include "index/neighbor.h"
 #include "metric/check.h"
 #include "studies/common/inputs.h"
+#include "studies/common/metrics.h"
 
 #include <inttypes.h>
 
@@ -40,8 +41,8 @@ static fb_status add_settings(const fb_source *source, const fb_data_options *op
     return status;
 }
 
-static fb_status add_files(const recipe *wanted, fb_dataset *base, fb_dataset *test,
-                           fb_shared_input *shared, fb_error *error)
+static fb_status add_files(const fb_source *source, const recipe *wanted, fb_dataset *base,
+                           fb_dataset *test, fb_shared_input *shared, fb_error *error)
 {
     const fb_data_options *options = &wanted->options;
     const bool has_test = *options->test;
@@ -53,8 +54,7 @@ static fb_status add_files(const recipe *wanted, fb_dataset *base, fb_dataset *t
         return FB_FAIL(error, FB_INVALID, "%s has %zu rows, too few for %zu queries",
                        has_test ? options->test : options->path, available, wanted->most_queries);
     FB_TRY(fb_dataset_scale(options->scale, base, has_test ? test : NULL, error));
-    const fb_matrix queries = fb_dataset_matrix(test);
-    FB_TRY(fb_check_rows(FB_EUCLIDEAN, fb_dataset_matrix(base), has_test ? &queries : NULL, error));
+    FB_TRY(fb_source_check_rows(source, base, test, error));
     fb_shared_input_note_dataset(shared, options, base);
     FB_TRY(fb_shared_input_add_dataset(shared, base, error));
     return fb_shared_input_add_dataset(shared, test, error);
@@ -71,7 +71,7 @@ fb_status fb_knn_inputs_load(const fb_source *source, size_t most_queries, fb_sh
     if (wanted.options.generate != FB_GENERATE_NONE)
         return add_settings(source, &wanted.options, shared, error);
     fb_dataset base = {0}, test = {0};
-    const fb_status status = add_files(&wanted, &base, &test, shared, error);
+    const fb_status status = add_files(source, &wanted, &base, &test, shared, error);
     fb_dataset_free(&base);
     fb_dataset_free(&test);
     return status;

@@ -2,9 +2,9 @@
  * queries. `recall-scaling` runs the same cells on samples of growing size. */
 #include "core/random.h"
 #include "data/split.h"
-#include "metric/check.h"
 #include "studies/classify/classify.h"
 #include "studies/common/inputs.h"
+#include "studies/common/metrics.h"
 #include "studies/common/variants.h"
 #include "studies/neighbors/recall_truth.h"
 #include "studies/neighbors/search.h"
@@ -24,6 +24,7 @@ static const fb_option keys[] = {
     [RECALL_ROWS] = {"recall_rows",
                      "lists that recall is measured on, a seeded sample; 0 takes all",
                      FB_INTEGER(0, INT32_MAX), .preset = "1000"},
+    FB_METRIC_KEY,
     {0},
 };
 
@@ -131,10 +132,8 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
         FB_TRY(fb_data_load_test(&options, data, test, error));
     const recall_rule rule = {(uint64_t)queries, (uint64_t)recall_rows, options.scale};
     FB_TRY(check_sizes(source, data->rows, &rule, test->rows > 0, error));
-    const fb_matrix test_rows = fb_dataset_matrix(test);
     if (options.scale == FB_SCALE_NONE)
-        FB_TRY(fb_check_rows(FB_EUCLIDEAN, fb_dataset_matrix(data), test->rows ? &test_rows : NULL,
-                             error));
+        FB_TRY(fb_source_check_rows(source, data, test, error));
     fb_shared_input_note_dataset(shared, &options, data);
     FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
     FB_TRY(fb_shared_input_add_dataset(shared, data, error));
@@ -168,22 +167,24 @@ static fb_status gather(fb_classifying *work, const fb_cell *cell, uint64_t seed
         if (rule->queries)
             queries = (fb_selection){&data, split.test, rule->queries};
     }
-    const fb_status status = fb_classify_gather(work, rows, queries, (fb_scale)rule->scale, error);
+    const fb_status status = fb_classify_gather(work, rows, queries, (fb_scale)rule->scale,
+                                                cell->variant.values.metric, error);
     fb_split_free(&split);
     return status;
 }
 
 static fb_status prepare(void *opaque, const fb_cell *cell, fb_error *error)
 {
-    if (cell->same_trial)
-        return FB_OK;
     recall_state *state = opaque;
+    const fb_metric_id metric = cell->variant.values.metric;
+    if (cell->same_trial && state->truth.metric == metric)
+        return FB_OK;
     const recall_rule *rule = cell->parts[RULE_PART].bytes;
     const uint64_t seed = fb_seed_for(cell->seed, cell->round);
     FB_TRY(gather(&state->work, cell, seed, error));
     const fb_matrix queries = fb_dataset_matrix(&state->work.test);
     fb_truth_free(&state->truth);
-    FB_TRY(fb_truth_find(&state->truth, fb_dataset_matrix(&state->work.train),
+    FB_TRY(fb_truth_find(&state->truth, metric, fb_dataset_matrix(&state->work.train),
                          queries.rows ? &queries : NULL, (size_t)cell->point.axes[K_AXIS],
                          rule->recall_rows, fb_seed_for(seed, 1), cell->variant.gpu, cell->context,
                          error));
@@ -234,6 +235,7 @@ static void release(void *opaque)
 
 #define CELLS                                                                                      \
     .columns = columns, .variants = list_variants, .locate = fb_source_locate, .load = load,       \
+    .method_default = fb_source_default_metric,                                                    \
     .state_size = sizeof(recall_state), .start = fb_method_variant_start, .prepare = prepare,      \
     .poison = poison, .measure = measure, .check = check, .release = release
 /* clang-format on */

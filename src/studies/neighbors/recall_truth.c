@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "interface/cpu.h"
+#include "metric/distance.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,11 @@ static void draw_sample(fb_truth *truth, uint64_t seed, float *copies)
             continue;
         memcpy(copies + taken * queries.features, fb_row(queries, q),
                queries.features * sizeof *copies);
+        /* In a matrix of distances, only the entries above the diagonal count. */
+        for (size_t row = 0; truth->graph && truth->metric == FB_METRIC_precomputed && row <= q;
+             row++)
+            copies[taken * queries.features + row] =
+                fb_distance_between(truth->metric, queries, q, row);
         truth->sample[taken++] = (uint32_t)q;
     }
 }
@@ -27,7 +33,8 @@ static fb_status find_limits(fb_truth *truth, const fb_backend *backend, fb_matr
                              fb_error *error)
 {
     fb_index *index;
-    FB_TRY(fb_index_build(backend, truth->rows, &(fb_index_options){0}, &index, context, error));
+    FB_TRY(fb_index_build(backend, truth->rows, &(fb_index_options){.metric = truth->metric},
+                          &index, context, error));
     const fb_status status = index->ops->nearest(index, sampled, length, lists, context, error);
     fb_index_free(index);
     for (size_t i = 0; status == FB_OK && i < truth->count; i++)
@@ -35,11 +42,11 @@ static fb_status find_limits(fb_truth *truth, const fb_backend *backend, fb_matr
     return status;
 }
 
-fb_status fb_truth_find(fb_truth *truth, fb_matrix rows, const fb_matrix *queries, size_t k,
-                        size_t wanted, uint64_t seed, bool on_gpu, fb_context *context,
-                        fb_error *error)
+fb_status fb_truth_find(fb_truth *truth, fb_metric_id metric, fb_matrix rows,
+                        const fb_matrix *queries, size_t k, size_t wanted, uint64_t seed,
+                        bool on_gpu, fb_context *context, fb_error *error)
 {
-    *truth = (fb_truth){.rows = rows, .queries = queries ? *queries : rows, .k = k};
+    *truth = (fb_truth){metric, rows, queries ? *queries : rows, !queries, .k = k};
     truth->count = wanted ? fb_min_size(wanted, truth->queries.rows) : truth->queries.rows;
     truth->sample = fb_alloc(truth->count, sizeof *truth->sample);
     truth->limits = fb_alloc(truth->count, sizeof *truth->limits);
@@ -68,10 +75,10 @@ double fb_truth_recall(const fb_truth *truth, const fb_neighbor *lists)
 {
     size_t right = 0;
     for (size_t i = 0; i < truth->count; i++) {
-        const float *query = fb_row(truth->queries, truth->sample[i]);
+        const fb_query query = fb_query_at(truth->queries, truth->sample[i], truth->graph);
         const fb_neighbor *list = lists + truth->sample[i] * truth->k;
         for (size_t j = 0; j < truth->k && list[j].row != FB_NO_ROW; j++)
-            right += fb_euclidean(query, fb_row(truth->rows, list[j].row), truth->rows.features) <=
+            right += fb_query_distance(truth->metric, truth->rows, query, list[j].row) <=
                      truth->limits[i];
     }
     return (double)right / (double)(truth->count * truth->k);

@@ -133,9 +133,9 @@ fb_status fb_search_verify(const fb_search_task *task, const fb_cell *cell, fb_o
         return FB_OK;
     if (task->method && fb_method_is_reference(task->method) && !cell->context->group)
         fb_outcome_reference(outcome);
-    return fb_check_neighbors(task->rows, queries_of(task), task->k, task->lists,
-                              fb_search_is_exact(task), fb_seed_for(cell->seed, cell->round),
-                              outcome, error);
+    return fb_check_neighbors(cell->variant.values.metric, task->rows, queries_of(task), task->k,
+                              task->lists, fb_search_is_exact(task),
+                              fb_seed_for(cell->seed, cell->round), outcome, error);
 }
 
 void fb_search_free(fb_search_task *task)
