@@ -21,7 +21,7 @@ const fb_option fb_param_table[] = {
 
     {"ranks", "MPI processes; above 1, they are started with mpirun", FB_INTEGER(1, 65536),
      FIELD(ranks, FB_PARAMS_RANKS), .preset = "1"},
-    {"hostfile", "Open MPI host file for the ranks", FB_PATH("FILE"),
+    {"hostfile", "MPI host file for the ranks", FB_PATH("FILE"),
      FIELD(hostfile, FB_PARAMS_RANKS)},
     {"mpirun_args", "further arguments for mpirun", FB_TEXT("TEXT"),
      FIELD(mpirun_args, FB_PARAMS_RANKS), .flags = FB_OPTION_WHOLE},
