@@ -1,7 +1,12 @@
 engine_sources += files(
+  'index/axes.c',
+  'index/basis.c',
   'index/coding.c',
+  'index/copies.c',
   'index/index.c',
   'index/kdtree.c',
+  'index/marks.c',
+  'index/part.c',
   'index/strategy.c',
   'index/survey.c',
   'isa/isa_choice.c',
@@ -17,7 +22,9 @@ engine_sources += files(
   'rsfk/tree.c',
   'rsfk/visit.c',
   'search/backend.c',
+  'search/contest.c',
   'search/descend.c',
+  'search/passes.c',
   'search/search.c',
   'search/shortlist.c',
   'search/sweep.c',
@@ -29,7 +36,7 @@ if host_machine.cpu_family() == 'x86_64'
   avx512_args = avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512dq']
   foreach name, args : {'avx2': avx2_args, 'avx512': avx512_args,
                         'avx512_vnni': avx512_args + '-mavx512vnni'}
-    engine_parts += static_library('kernels-' + name, 'isa' / name + '.c', c_args: args,
+    engine_parts += static_library('kernels-' + name, 'isa' / name + '.c', c_args: [args, '-fno-trapping-math'],
       include_directories: includes, dependencies: engine_deps, gnu_symbol_visibility: 'hidden')
   endforeach
 endif

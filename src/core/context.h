@@ -4,6 +4,7 @@
 #define FB_CORE_CONTEXT_H
 
 #include "core/error.h"
+#include "core/memory.h"
 #include "core/threads.h"
 #include "core/trace.h"
 
@@ -26,6 +27,7 @@ typedef struct fb_context {
     /* Made when first needed. */
     int cores; /* that this process may use */
     fb_thread_pool *pool;
+    char *scratch;
     struct fb_gpu_context *gpu;
     void (*close_gpu)(struct fb_gpu_context *gpu);
 } fb_context;
@@ -34,6 +36,10 @@ typedef struct fb_context {
 void fb_context_close(fb_context *context);
 
 fb_threads fb_context_threads(fb_context *context);
+
+/* An arena that starts on the context's scratch memory, so that a small call allocates nothing.
+ * Only one may be in use at a time. */
+fb_arena fb_context_arena(fb_context *context);
 
 /* For the calling thread only. FB_CANCELLED if the caller wants the work to stop. */
 fb_status fb_context_poll(const fb_context *context, const char *step, double done,

@@ -61,7 +61,13 @@ static void *adopt(fb_arena *arena, void *block)
 
 void *fb_arena_alloc(fb_arena *arena, size_t count, size_t size)
 {
-    return adopt(arena, fb_alloc(count, size));
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes >= arena->spare_bytes)
+        return adopt(arena, fb_alloc(count, size));
+    bytes = fb_divide_up(bytes, CACHE_LINE) * CACHE_LINE;
+    arena->spare += bytes;
+    arena->spare_bytes -= bytes;
+    return arena->spare - bytes;
 }
 
 void *fb_arena_zero(fb_arena *arena, size_t count, size_t size)

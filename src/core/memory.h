@@ -21,7 +21,16 @@ typedef struct {
     void **blocks;
     size_t count, capacity;
     bool failed; /* some allocation returned NULL */
+    char *spare; /* borrowed and aligned; what fits is taken from here, with no allocation */
+    size_t spare_bytes;
 } fb_arena;
+
+/* An arena that borrows what is left of the other's spare memory, until the other is next used. */
+static inline fb_arena fb_arena_beside(const fb_arena *other)
+{
+    const fb_arena arena = {NULL, 0, 0, false, other->spare, other->spare_bytes};
+    return arena;
+}
 
 void *fb_arena_alloc(fb_arena *arena, size_t count, size_t size);
 void *fb_arena_zero(fb_arena *arena, size_t count, size_t size);

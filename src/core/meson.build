@@ -1,4 +1,5 @@
 engine_sources += files(
+  'buckets.c',
   'clock.c',
   'context.c',
   'csv.c',

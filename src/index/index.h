@@ -19,7 +19,8 @@ typedef struct {
     /* Per row, the lowest row identical to it; NULL if no row was left out. A row that was left
      * out is in no answer, and its own list is empty. */
     const uint32_t *original;
-    size_t list_length; /* the k that suits a spanning tree on this index */
+    size_t list_length;    /* the k that suits a spanning tree on this index */
+    const uint32_t *order; /* optional: the rows that were not left out, near ones together */
 } fb_index;
 
 /* A cost for each row, such as an OPF cost or a core distance: the head of the form in which one

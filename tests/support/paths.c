@@ -13,8 +13,9 @@ code_path code_paths[32];
 size_t code_path_count;
 bool on_gpu;
 
-static const char *const cpu_routes[] = {"sweep+fp32", "sweep+int16", "sweep+int8", "tree+fp32",
-                                         "tree+int16"};
+static const char *const cpu_routes[] = {"sweep+fp32",      "sweep+int16+parts", "sweep+int8",
+                                         "tree+fp32+parts", "tree+int16",        "sweep+int8+axes",
+                                         "tree+int16+axes"};
 
 static fb_status try_path(code_path path, fb_matrix rows, fb_index **index)
 {

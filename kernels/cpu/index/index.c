@@ -1,199 +1,131 @@
 #include "cpu/index/index.h"
 
-#include "cpu/index/strategy.h"
-
+#include <stdio.h>
 #include <stdlib.h>
 
-/* A descent skips whole leaves, so they keep their holes; a sweep wants full panels. */
-static void fill_slots(fb_cpu_index *index, const fb_survey *survey, uint32_t *slots)
-{
-    memset(slots, 0xff, index->panel_count * FB_PANEL * sizeof *slots);
-    for (size_t panel = 0; panel < index->panel_count; panel++) {
-        size_t first = panel * FB_PANEL, count;
-        if (index->descends) {
-            const fb_kd_node *leaf = &index->tree.nodes[index->tree.leaves[panel]];
-            first = leaf->first;
-            count = leaf->count;
-        } else {
-            count = fb_min_size(survey->count - first, FB_PANEL);
-        }
-        memcpy(slots + panel * FB_PANEL, survey->kept + first, count * sizeof *slots);
-        index->present[panel] = UINT64_MAX >> (FB_PANEL - count);
-    }
-}
+typedef struct {
+    const fb_cpu_build *build;
+    const fb_strategy *strategy;
+    fb_neighbor *members;
+} core_split;
 
-/* The least and the most of `count` words, feature by feature. */
-static void enclose_words(fb_precision format, const int32_t *words, size_t count, int32_t *low,
-                          int32_t *high)
-{
-    if (format == FB_FLOAT32) {
-        float values[FB_PANEL];
-        memcpy(values, words, count * sizeof *words);
-        float least = values[0], most = values[0];
-#pragma omp simd reduction(min : least) reduction(max : most)
-        for (size_t i = 0; i < count; i++) {
-            least = values[i] < least ? values[i] : least;
-            most = values[i] > most ? values[i] : most;
-        }
-        memcpy(low, &least, sizeof least);
-        memcpy(high, &most, sizeof most);
-        return;
-    }
-    int16_t values[FB_PANEL][2], least[2] = {INT16_MAX, INT16_MAX},
-                                 most[2] = {INT16_MIN, INT16_MIN};
-    memcpy(values, words, count * sizeof *words);
-    for (size_t half = 0; half < 2; half++) {
-        for (size_t i = 0; i < count; i++) {
-            least[half] = (int16_t)(values[i][half] < least[half] ? values[i][half] : least[half]);
-            most[half] = (int16_t)(values[i][half] > most[half] ? values[i][half] : most[half]);
-        }
-    }
-    memcpy(low, least, sizeof least);
-    memcpy(high, most, sizeof most);
-}
-
-static void lay_out_panel(fb_cpu_index *index, size_t panel)
-{
-    const size_t words = index->coding.grid.words, first = panel * FB_PANEL;
-    int32_t *values = index->panels + first * words;
-    fb_coded_to_panel(&index->coded, &index->coding, first, values);
-    for (size_t lane = 0; lane < FB_PANEL; lane++) {
-        const size_t slot = index->present[panel] >> lane & 1 ? first + lane : first;
-        index->offsets[first + lane] = index->coded.terms[slot].offset;
-    }
-    if (!index->descends)
-        return;
-    int32_t *low = index->corners + 2 * words * index->tree.leaves[panel];
-    for (size_t w = 0; w < words; w++)
-        enclose_words(index->coding.grid.format, values + w * FB_PANEL, FB_PANEL, low + w,
-                      low + words + w);
-}
-
-static void lay_out_panels(void *index, size_t first, size_t end, int thread)
+static void measure_from_core(void *state, size_t first, size_t end, int thread)
 {
     (void)thread;
-    for (size_t panel = first; panel < end; panel++)
-        lay_out_panel(index, panel);
+    const core_split *split = state;
+    for (size_t i = first; i < end; i++)
+        split->members[i].row = split->strategy->survey.members[i];
+    split->build->kernels->measure(split->strategy->core, split->build->rows,
+                                   split->members + first, end - first);
 }
 
-static void enclose_branches(fb_cpu_index *index)
+/* Moves the core's members to the front, and counts them. */
+static bool split_off_core(const fb_cpu_build *build, const fb_strategy *strategy, size_t *inside)
 {
-    const size_t words = index->coding.grid.words;
-    for (size_t node = index->tree.node_count; node-- > 0;) {
-        const size_t right = index->tree.nodes[node].right;
-        int32_t *own = index->corners + 2 * words * node;
-        const int32_t *a = own + 2 * words, *b = index->corners + 2 * words * right;
-        for (size_t w = 0; right && w < words; w++)
-            enclose_words(index->coding.grid.format,
-                          (int32_t[]){a[w], a[words + w], b[w], b[words + w]}, 4, own + w,
-                          own + words + w);
-    }
-}
-
-static bool lay_out(fb_cpu_index *index, const fb_survey *survey, fb_precision format,
-                    fb_threads threads)
-{
-    fb_arena *arena = &index->arena;
-    const fb_matrix rows = index->head.rows;
-    const size_t panels =
-        index->descends ? index->tree.leaf_count : fb_divide_up(survey->count, FB_PANEL);
-    uint32_t *slots = fb_arena_alloc(arena, panels, FB_PANEL * sizeof *slots);
-    float *origin = fb_arena_alloc(arena, rows.features, sizeof *origin);
-    if (arena->failed)
+    const fb_survey *survey = &strategy->survey;
+    core_split split = {build, strategy, fb_alloc(survey->count, sizeof(fb_neighbor))};
+    if (!split.members)
         return false;
-    index->coding = fb_coding_make(format, survey, rows.features, origin);
-    const size_t word_bytes = index->coding.grid.words * sizeof(int32_t);
-    index->panel_count = panels;
-    index->panels = fb_arena_alloc(arena, panels * FB_PANEL, word_bytes);
-    index->offsets = fb_arena_alloc(arena, panels * FB_PANEL, sizeof *index->offsets);
-    index->present = fb_arena_alloc(arena, panels, sizeof *index->present);
-    if (index->descends)
-        index->corners = fb_arena_alloc(arena, 2 * index->tree.node_count, word_bytes);
-    if (arena->failed)
-        return false;
-    fill_slots(index, survey, slots);
-    index->coded = (fb_coded){.matrix = rows, .rows = slots, .count = panels * FB_PANEL};
-    if (!fb_code_rows(&index->coded, &index->coding, index->kernels, threads, arena))
-        return false;
-    for (size_t slot = 0; slot < index->coded.count; slot++) {
-        if (index->coded.terms[slot].residual > index->coding.most_residual)
-            index->coding.most_residual = index->coded.terms[slot].residual;
-    }
-    fb_parallel_for(threads, panels, fb_grain(FB_PANEL * word_bytes), lay_out_panels, index);
-    if (index->descends)
-        enclose_branches(index);
+    fb_parallel_for(build->threads, survey->count, 1024, measure_from_core, &split);
+    *inside = 0;
+    for (size_t i = 0; i < survey->count; i++)
+        *inside += split.members[i].distance <= strategy->core_distance;
+    for (size_t i = 0, places[2] = {0, *inside}; i < survey->count; i++)
+        survey->members[places[split.members[i].distance > strategy->core_distance]++] =
+            split.members[i].row;
+    free(split.members);
     return true;
 }
 
-bool fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options, fb_threads threads)
+/* Makes a part of the members of `rest`, or of their core, and takes those away. */
+static bool add_part(fb_cpu_index *index, const fb_cpu_build *build, fb_survey *rest,
+                     fb_arena *scratch)
 {
-    const fb_matrix rows = index->head.rows;
-    fb_survey survey;
     fb_strategy strategy;
-    if (!fb_survey_rows(&survey, rows, options->distinct, index->kernels, threads, &index->arena) ||
-        !fb_kdtree_build(&index->tree, rows, survey.kept, survey.count, threads, &index->arena) ||
-        !fb_strategy_choose(&strategy, options->route, rows, &survey, &index->tree, index->kernels,
-                            threads))
+    size_t count = rest->count;
+    if (!fb_strategy_choose(build, *rest, &strategy, scratch) ||
+        (strategy.core && index->part_count + 1 < FB_MOST_PARTS &&
+         !split_off_core(build, &strategy, &count)))
         return false;
-    index->head.original = survey.original;
-    index->descends = strategy.descends;
-    /* Scanning a row again is cheap in a descent, and dear in a sweep. */
-    index->head.list_length = strategy.descends ? 6 : 12;
-    return lay_out(index, &survey, strategy.format, threads);
-}
-
-void fb_cpu_index_score_costs(const fb_cpu_index *index, fb_cpu_costs *costs)
-{
-    for (size_t slot = 0; slot < index->coded.count; slot++) {
-        const uint32_t row = index->coded.rows[slot];
-        costs->scores[slot] =
-            fb_cost_score(&index->coding, row == FB_NO_ROW ? INFINITY : costs->head.costs[row]);
-    }
-    for (size_t at = index->tree.node_count; index->descends && at-- > 0;) {
-        const fb_kd_node *node = &index->tree.nodes[at];
-        int32_t least = node->right ? costs->least[at + 1] : INT32_MAX;
-        const int32_t *others = node->right ? &costs->least[node->right]
-                                            : &costs->scores[(size_t)node->leaf * FB_PANEL];
-        for (size_t i = 0; i < (node->right ? 1 : node->count); i++)
-            least = others[i] < least ? others[i] : least;
-        costs->least[at] = least;
-    }
+    fb_survey core = {rest->members, .count = count};
+    if (count < rest->count && !(fb_survey_rows(build, &core, NULL) &&
+                                 fb_strategy_choose(build, core, &strategy, scratch)))
+        return false;
+    fb_cpu_part *part = &index->parts[index->part_count++];
+    if (!fb_part_lay_out(build, &strategy, part))
+        return false;
+    part->first_slot = index->slot_count;
+    part->first_node = index->node_count;
+    index->slot_count += part->coded.count;
+    index->node_count += part->tree.node_count;
+    rest->members += count;
+    rest->count -= count;
+    return rest->count == 0 || fb_survey_rows(build, rest, NULL);
 }
 
 typedef struct {
-    const fb_cpu_index *index;
-    const uint32_t *components;
-    uint32_t *by_slot, *by_node;
-} mapping;
+    const fb_cpu_part *part;
+    uint32_t *slots;
+} slot_naming;
 
-static void map_panels(void *state, size_t first, size_t end, int thread)
+static void name_slots(void *state, size_t first, size_t end, int thread)
 {
     (void)thread;
-    const mapping *work = state;
-    const fb_cpu_index *index = work->index;
-    const uint32_t *components = work->components;
-    for (size_t panel = first; panel < end; panel++) {
-        const uint32_t *rows = index->coded.rows + panel * FB_PANEL;
-        uint32_t differences = 0;
-        for (size_t lane = 0; lane < FB_PANEL; lane++) {
-            const uint32_t component = components[rows[rows[lane] == FB_NO_ROW ? 0 : lane]];
-            work->by_slot[panel * FB_PANEL + lane] = component;
-            differences |= component ^ components[rows[0]];
-        }
-        if (index->descends)
-            work->by_node[index->tree.leaves[panel]] =
-                differences ? FB_NO_ROW : components[rows[0]];
+    const slot_naming *work = state;
+    const uint32_t *rows = work->part->coded.rows;
+    for (size_t slot = first; slot < end; slot++) {
+        if (rows[slot] != FB_NO_ROW)
+            work->slots[rows[slot]] = (uint32_t)(work->part->first_slot + slot);
     }
 }
 
-void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
-                                 uint32_t *by_slot, uint32_t *by_node, fb_threads threads)
+static void describe(fb_cpu_index *index, const char *route)
 {
-    fb_parallel_for(threads, index->panel_count, 64, map_panels,
-                    &(mapping){index, components, by_slot, by_node});
-    for (size_t at = index->tree.node_count; index->descends && at-- > 0;) {
-        const size_t right = index->tree.nodes[at].right;
-        if (right)
-            by_node[at] = by_node[at + 1] == by_node[right] ? by_node[right] : FB_NO_ROW;
+    static const char *const formats[] = {"fp32", "int16", "int8"};
+    const fb_cpu_part *largest = index->parts;
+    for (size_t i = 1; i < index->part_count; i++)
+        largest = index->parts[i].coded.count > largest->coded.count ? &index->parts[i] : largest;
+    char axes[16] = "", parts[16] = "";
+    if (largest->axes.stages)
+        snprintf(axes, sizeof axes, " axes=%d", (uint8_t)largest->axes.basis.features);
+    if (index->part_count > 1 || fb_route_has(route, "parts"))
+        snprintf(parts, sizeof parts, " parts=%d", (uint8_t)index->part_count);
+    snprintf(index->path, sizeof index->path, "%s %s %s%s%s", index->kernels.name,
+             formats[largest->coding.grid.format], largest->graph_descends ? "tree" : "sweep", axes,
+             parts);
+    /* Scanning a row again is cheap in a descent, and dear in a sweep. */
+    index->head.list_length = largest->graph_descends ? 6 : 12;
+}
+
+fb_status fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options,
+                             fb_context *context, fb_error *error)
+{
+    const fb_cpu_build build = {index->head.rows, &index->kernels, options->route,
+                                fb_context_threads(context), &index->arena};
+    const size_t rows = build.rows.rows;
+    fb_survey rest;
+    const uint32_t *original;
+    index->slots = fb_arena_alloc(&index->arena, rows, sizeof *index->slots);
+    if (!fb_find_originals(&build, &rest, &original) ||
+        (original && !options->distinct && !fb_list_copies(&build, original, &index->copies)))
+        return FB_OUT_OF_MEMORY(error);
+    index->head.original = options->distinct ? original : NULL;
+    index->head.order = rest.members;
+    while (rest.count > 0) {
+        FB_TRY(fb_context_poll(context, "index", 1 - (double)rest.count / (double)rows, error));
+        fb_arena scratch = {0};
+        const bool added = add_part(index, &build, &rest, &scratch);
+        fb_arena_free(&scratch);
+        if (!added)
+            return FB_OUT_OF_MEMORY(error);
+        const fb_cpu_part *part = &index->parts[index->part_count - 1];
+        fb_parallel_for(build.threads, part->coded.count, fb_grain(8), name_slots,
+                        &(slot_naming){part, index->slots});
     }
+    for (size_t row = 0; index->copies.starts && row < rows; row++)
+        index->slots[row] = index->slots[original[row]];
+    if (index->copies.starts)
+        index->head.order = NULL;
+    describe(index, options->route);
+    return FB_OK;
 }

@@ -1,45 +1,29 @@
-/* The CPU's index: the rows in kd-tree order, coded, and laid out as panels. */
+/* The CPU's index. It holds one of each set of identical rows, as a rule in a single part. Where
+ * wild values or remote clusters would make one grid too coarse, each dense core is a part, and the
+ * last part has the rest. */
 #ifndef FB_CPU_INDEX_INDEX_H
 #define FB_CPU_INDEX_INDEX_H
 
-#include "cpu/index/coding.h"
-#include "cpu/index/kdtree.h"
+#include "cpu/index/copies.h"
+#include "cpu/index/part.h"
 #include "index/backend.h"
 
-/* A slot is a place in a panel: 64 * panel + lane. */
+enum { FB_MOST_PARTS = 12 };
+
 typedef struct {
     fb_index head;
-    const fb_cpu_kernels *kernels;
-    fb_cpu_kernels metric_kernels; /* what that points at */
+    fb_cpu_kernels kernels;
     fb_arena arena;
+    char path[64];
 
-    fb_coding coding;
-    fb_coded coded; /* by slot */
-    size_t panel_count;
-    int32_t *panels;
-    int32_t *offsets;  /* by slot */
-    uint64_t *present; /* by panel */
-
-    /* With `descends`, panel i is leaf i, and each node has a low and a high corner. */
-    bool descends;
-    fb_kdtree tree;
-    int32_t *corners;
+    fb_cpu_part parts[FB_MOST_PARTS];
+    size_t part_count, slot_count, node_count;
+    uint32_t *slots;  /* by row: its own, or its original's */
+    fb_copies copies; /* all NULL unless answers must name rows that have no slot */
 } fb_cpu_index;
 
-typedef struct {
-    fb_row_costs head;
-    int32_t *scores; /* by slot */
-    int32_t *least;  /* by node */
-} fb_cpu_costs;
-
-/* Needs the head's rows and the kernels. False if memory ran out. */
-bool fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options, fb_threads threads);
-
-/* Fills in the arrays from the head. */
-void fb_cpu_index_score_costs(const fb_cpu_index *index, fb_cpu_costs *costs);
-
-/* From components by row: those by slot, and by node the one that all its rows share. */
-void fb_cpu_index_map_components(const fb_cpu_index *index, const uint32_t *components,
-                                 uint32_t *by_slot, uint32_t *by_node, fb_threads threads);
+/* Needs the head's rows and the kernels. */
+fb_status fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options,
+                             fb_context *context, fb_error *error);
 
 #endif

@@ -10,7 +10,7 @@
 typedef struct {
     uint32_t first, count; /* its stretch of the ordered rows */
     uint32_t right;        /* 0 for a leaf */
-    uint32_t leaf;         /* a leaf's number, from the left */
+    uint32_t leaf;         /* the number of its first leaf, from the left */
     uint32_t feature;
     float cut; /* rows to the left have at most this value, rows to the right at least */
 } fb_kd_node;
@@ -26,6 +26,9 @@ typedef struct {
  * memory ran out. */
 bool fb_kdtree_build(fb_kdtree *tree, fb_matrix rows, uint32_t *order, size_t count,
                      fb_threads threads, fb_arena *arena);
+
+/* Moves the borders so that every leaf but the last is full. The cuts then hold only roughly. */
+void fb_kdtree_pack(fb_kdtree *tree);
 
 /* The number of the leaf whose cell holds the point. */
 uint32_t fb_kdtree_find(const fb_kdtree *tree, const float *point);

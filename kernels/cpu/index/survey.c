@@ -1,97 +1,53 @@
 #include "cpu/index/survey.h"
 
-#include <math.h>
-
-static bool same_row(const float *a, const float *b, size_t features)
-{
-    int same = 1;
-    for (size_t f = 0; f < features; f++)
-        same &= a[f] == b[f];
-    return same;
-}
-
-/* `table` has `slots` entries, a power of two. */
-static void find_originals(fb_matrix rows, const uint32_t *hashes, uint32_t *table, size_t slots,
-                           uint32_t *original)
-{
-    memset(table, 0xff, slots * sizeof *table);
-    for (uint32_t row = 0; row < rows.rows; row++) {
-        size_t slot = hashes[row] & (slots - 1);
-        while (table[slot] != FB_NO_ROW &&
-               (hashes[table[slot]] != hashes[row] ||
-                !same_row(fb_row(rows, table[slot]), fb_row(rows, row), rows.features)))
-            slot = (slot + 1) & (slots - 1);
-        if (table[slot] == FB_NO_ROW)
-            table[slot] = row;
-        original[row] = table[slot];
-    }
-}
+#include <stdlib.h>
 
 typedef struct {
-    fb_matrix rows;
-    const fb_cpu_kernels *kernels;
+    const fb_cpu_build *build;
+    fb_survey *survey;
     float *boxes; /* a low and a high corner per thread, `stride` floats each */
     size_t stride;
     uint32_t *hashes;
-    bool integral;
 } enclosing;
 
-static void enclose_some(void *state, size_t first, size_t end, int thread)
+static void enclose(void *state, size_t first, size_t end, int thread)
 {
-    enclosing *work = state;
+    const enclosing *work = state;
+    const fb_matrix rows = work->build->rows;
+    const uint32_t *members = work->survey->members;
     float *low = work->boxes + 2 * work->stride * (size_t)thread;
     bool integral = true;
-    for (size_t row = first; row < end; row++)
-        work->hashes[row] = work->kernels->survey(fb_row(work->rows, row), work->rows.features, low,
-                                                  low + work->stride, &integral);
-    if (!integral)
-        __atomic_store_n(&work->integral, false, __ATOMIC_RELAXED);
-}
-
-static void enclose(fb_survey *survey, enclosing work, fb_threads threads)
-{
-    const size_t features = work.rows.features, corners = 2 * (size_t)threads.count;
-    memcpy(survey->low, work.rows.values, features * sizeof(float));
-    memcpy(survey->high, work.rows.values, features * sizeof(float));
-    for (size_t i = 0; i < corners; i++)
-        memcpy(work.boxes + i * work.stride, work.rows.values, features * sizeof(float));
-    fb_parallel_for(threads, work.rows.rows, fb_grain(features), enclose_some, &work);
-    survey->integral = work.integral;
-    for (size_t i = 0; i < corners; i++)
-        work.kernels->survey(work.boxes + i * work.stride, features, survey->low, survey->high,
-                             &survey->integral);
-}
-
-bool fb_survey_rows(fb_survey *survey, fb_matrix rows, bool distinct, const fb_cpu_kernels *kernels,
-                    fb_threads threads, fb_arena *arena)
-{
-    *survey = (fb_survey){
-        .low = fb_arena_alloc(arena, rows.features, sizeof(float)),
-        .high = fb_arena_alloc(arena, rows.features, sizeof(float)),
-        .original = distinct ? fb_arena_alloc(arena, rows.rows, sizeof(uint32_t)) : NULL,
-        .kept = fb_arena_alloc(arena, rows.rows, sizeof(uint32_t)),
-    };
-    size_t slots = 1;
-    while (distinct && slots < 3 * rows.rows)
-        slots *= 2;
-    /* A page each, so that the threads' prefetchers do not fight over lines. */
-    const size_t stride = fb_divide_up(rows.features, 1024) * 1024;
-    fb_arena scratch = {0};
-    uint32_t *hashes = fb_arena_alloc(&scratch, rows.rows, sizeof *hashes);
-    uint32_t *table = fb_arena_alloc(&scratch, slots, sizeof *table);
-    float *boxes = fb_arena_alloc(&scratch, 2 * stride, (size_t)threads.count * sizeof *boxes);
-    const bool allocated = !arena->failed && !scratch.failed;
-    if (allocated) {
-        enclose(survey, (enclosing){rows, kernels, boxes, stride, hashes, true}, threads);
-        if (survey->original)
-            find_originals(rows, hashes, table, slots, survey->original);
-        for (uint32_t row = 0; row < rows.rows; row++) {
-            if (!survey->original || survey->original[row] == row)
-                survey->kept[survey->count++] = row;
-        }
-        if (survey->count == rows.rows)
-            survey->original = NULL;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t hash =
+            work->build->kernels->survey(fb_row(rows, members ? members[i] : i), rows.features, low,
+                                         low + work->stride, &integral);
+        if (work->hashes)
+            work->hashes[i] = hash;
     }
-    fb_arena_free(&scratch);
-    return allocated;
+    if (!integral)
+        __atomic_store_n(&work->survey->integral, false, __ATOMIC_RELAXED);
+}
+
+bool fb_survey_rows(const fb_cpu_build *build, fb_survey *survey, uint32_t *hashes)
+{
+    const size_t features = build->rows.features, corners = 2 * (size_t)build->threads.count;
+    /* A page each, so that the threads' prefetchers do not fight over lines. */
+    const size_t stride = fb_divide_up(features, 1024) * 1024;
+    survey->low = fb_arena_alloc(build->arena, features, 2 * sizeof(float));
+    float *boxes = survey->low ? fb_alloc(stride, corners * sizeof *boxes) : NULL;
+    if (!boxes)
+        return false;
+    survey->high = survey->low + features;
+    survey->integral = true;
+    const float *start = fb_row(build->rows, survey->members ? survey->members[0] : 0);
+    memcpy(survey->low, start, features * sizeof *start);
+    memcpy(survey->high, start, features * sizeof *start);
+    for (size_t i = 0; i < corners; i++)
+        memcpy(boxes + i * stride, start, features * sizeof *start);
+    fb_parallel_for(build->threads, survey->count, fb_grain(features + 16), enclose,
+                    &(enclosing){build, survey, boxes, stride, hashes});
+    for (size_t i = 0; i < corners; i++)
+        build->kernels->widen(boxes + i * stride, features, survey->low, survey->high);
+    free(boxes);
+    return true;
 }

@@ -1,4 +1,4 @@
-/* One pass over the rows: their bounding box, and which of them repeat. */
+/* One pass over some rows: their bounding box, and a hash of each. */
 #ifndef FB_CPU_INDEX_SURVEY_H
 #define FB_CPU_INDEX_SURVEY_H
 
@@ -6,16 +6,24 @@
 #include "core/threads.h"
 #include "cpu/isa/kernels.h"
 
+/* What every step of building an index works with. Each returns false if memory ran out. */
 typedef struct {
-    float *low, *high;
-    bool integral;      /* every value is a whole number */
-    uint32_t *original; /* as in fb_index */
-    uint32_t *kept;     /* the rows to index */
+    fb_matrix rows;
+    const fb_cpu_kernels *kernels;
+    const char *route;
+    fb_threads threads;
+    fb_arena *arena; /* the index's own */
+} fb_cpu_build;
+
+typedef struct {
+    uint32_t *members;
     size_t count;
+    float *low, *high;
+    bool integral; /* every value is a whole number */
 } fb_survey;
 
-/* The arrays come from `arena`; false if memory ran out. */
-bool fb_survey_rows(fb_survey *survey, fb_matrix rows, bool distinct, const fb_cpu_kernels *kernels,
-                    fb_threads threads, fb_arena *arena);
+/* Fills in the rest from the members, or from the first `count` rows if they are NULL. `hashes` may
+ * be NULL too. */
+bool fb_survey_rows(const fb_cpu_build *build, fb_survey *survey, uint32_t *hashes);
 
 #endif

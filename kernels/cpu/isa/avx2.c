@@ -1,5 +1,4 @@
-/* AVX2 kernels: 4 queries x 16 columns in registers. There is no 8-bit filter, since vpmaddubsw
- * saturates. */
+/* AVX2 kernels: 4 queries x 16 columns in registers. */
 #include "cpu/isa/avx2.h"
 
 #include <immintrin.h>
@@ -23,10 +22,20 @@ static inline ints most(ints a, ints b)
     return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
 }
 
+/* vpmaddubsw saturates, so bytes are widened first, the query's with their signs. */
 static inline ints add_products(fb_precision format, ints sum, ints query, ints column)
 {
-    (void)format;
-    return sum + (ints)_mm256_madd_epi16((__m256i)query, (__m256i)column);
+    const __m256i x = (__m256i)query, y = (__m256i)column;
+    if (format == FB_INT16)
+        return sum + (ints)_mm256_madd_epi16(x, y);
+    const __m256i even = _mm256_srai_epi16(_mm256_slli_epi16(x, 8), 8);
+    return sum + (ints)_mm256_madd_epi16(even, (__m256i)(column & 0x00ff00ff)) +
+           (ints)_mm256_madd_epi16(_mm256_srai_epi16(x, 8), _mm256_srli_epi16(y, 8));
+}
+
+static inline floats multiply_add(floats sum, floats a, floats b)
+{
+    return sum + a * b;
 }
 
 static inline ints gap(fb_precision format, ints point, ints low, ints high)
@@ -38,12 +47,7 @@ static inline ints gap(fb_precision format, ints point, ints low, ints high)
     return (ints)_mm256_sub_epi16((__m256i)point, _mm256_min_epi16(raised, (__m256i)high));
 }
 
-#include "cpu/isa/loops.h"
-
-DEFINE_TILE(tile_float32, FB_FLOAT32)
-DEFINE_TILE(tile_int16, FB_INT16)
-DEFINE_REACH(reach_float32, FB_FLOAT32)
-DEFINE_REACH(reach_int16, FB_INT16)
+#include "cpu/isa/integer_loops.h"
 
 /* Squares four features of eight rows, turns them so that each lane is one row, and adds them in
  * feature order. */
@@ -89,10 +93,7 @@ void fb_measure_avx2(const float *query, fb_matrix rows, fb_neighbor *entries, s
 
 const fb_cpu_kernels fb_kernels_avx2 = {
     .name = "avx2",
-    .tile = {[FB_FLOAT32] = tile_float32, [FB_INT16] = tile_int16},
-    .reach = {[FB_FLOAT32] = reach_float32, [FB_INT16] = reach_int16},
+    .byte_bias = 127,
     .measure = fb_measure_avx2,
-    .sift = sift,
-    .survey = survey,
-    .encode = encode,
+    INTEGER_KERNELS,
 };

@@ -1,25 +1,22 @@
 /* AVX-512 kernels for processors without VNNI. */
 #include "cpu/isa/avx512.h"
 
+/* Bytes are widened first, the query's with their signs. */
 static inline ints add_products(fb_precision format, ints sum, ints query, ints column)
 {
-    (void)format;
-    return sum + (ints)_mm512_madd_epi16((__m512i)query, (__m512i)column);
+    const __m512i x = (__m512i)query, y = (__m512i)column;
+    if (format == FB_INT16)
+        return sum + (ints)_mm512_madd_epi16(x, y);
+    const __m512i even = _mm512_srai_epi16(_mm512_slli_epi16(x, 8), 8);
+    return sum + (ints)_mm512_madd_epi16(even, (__m512i)(column & 0x00ff00ff)) +
+           (ints)_mm512_madd_epi16(_mm512_srai_epi16(x, 8), _mm512_srli_epi16(y, 8));
 }
 
-#include "cpu/isa/loops.h"
-
-DEFINE_TILE(tile_float32, FB_FLOAT32)
-DEFINE_TILE(tile_int16, FB_INT16)
-DEFINE_REACH(reach_float32, FB_FLOAT32)
-DEFINE_REACH(reach_int16, FB_INT16)
+#include "cpu/isa/integer_loops.h"
 
 const fb_cpu_kernels fb_kernels_avx512 = {
     .name = "avx512",
-    .tile = {[FB_FLOAT32] = tile_float32, [FB_INT16] = tile_int16},
-    .reach = {[FB_FLOAT32] = reach_float32, [FB_INT16] = reach_int16},
+    .byte_bias = 127,
     .measure = fb_measure_avx2,
-    .sift = sift,
-    .survey = survey,
-    .encode = encode,
+    INTEGER_KERNELS,
 };

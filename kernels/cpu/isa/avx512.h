@@ -34,4 +34,9 @@ static inline ints gap(fb_precision format, ints point, ints low, ints high)
     return (ints)_mm512_sub_epi16((__m512i)point, _mm512_min_epi16(raised, (__m512i)high));
 }
 
+static inline floats multiply_add(floats sum, floats a, floats b)
+{
+    return _mm512_fmadd_ps(a, b, sum);
+}
+
 #endif

@@ -11,20 +11,12 @@ static inline ints add_products(fb_precision format, ints sum, ints query, ints 
     return sum;
 }
 
-#include "cpu/isa/loops.h"
-
-DEFINE_TILE(tile_float32, FB_FLOAT32)
-DEFINE_TILE(tile_int16, FB_INT16)
-DEFINE_TILE(tile_int8, FB_INT8)
-DEFINE_REACH(reach_float32, FB_FLOAT32)
-DEFINE_REACH(reach_int16, FB_INT16)
+#include "cpu/isa/integer_loops.h"
 
 const fb_cpu_kernels fb_kernels_avx512_vnni = {
     .name = "avx512-vnni",
-    .tile = {tile_float32, tile_int16, tile_int8},
-    .reach = {reach_float32, reach_int16},
+    .quick_bytes = true,
+    .byte_bias = 127,
     .measure = fb_measure_avx2,
-    .sift = sift,
-    .survey = survey,
-    .encode = encode,
+    INTEGER_KERNELS,
 };

@@ -5,34 +5,47 @@
  *
  *   FB_FLOAT32   a word is a feature, and the score is the bits of the exact distance;
  *   FB_INT16     a word is two rounded features, and the score is |X - Y|^2, exactly;
- *   FB_INT8      the same with four. */
+ *   FB_INT8      the same with four.
+ *
+ * In integers the kernels add the query's norm, the column's offset shifted right by the query's
+ * shift, and -2 X.Y. Only a query far from the rows has a shift (index/limits.h). */
 #ifndef FB_CPU_ISA_KERNELS_H
 #define FB_CPU_ISA_KERNELS_H
 
 #include "index/neighbor.h"
 
-enum { FB_PANEL = 64 };
+enum { FB_PANEL = 64, FB_MOST_RANK = 16, FB_MOST_STAGES = 7 };
 
 typedef enum { FB_FLOAT32, FB_INT16, FB_INT8, FB_PRECISIONS } fb_precision;
 
-/* Up to 64 queries. So that a score is one dot product, they hold -2 X for FB_INT16, and 127 - X
- * for FB_INT8. */
+/* Leading axes are FB_INT16, and are scored in stages. This many words make up the first `stages`.
+ * A row holds its words, and then its squared length at the end of each stage. */
+static inline size_t fb_stage_words(size_t stages)
+{
+    static const uint8_t ends[FB_MOST_STAGES + 1] = {0, 8, 16, 24, 32, 48, 64, 96};
+    return ends[stages];
+}
+
+/* Up to 64 queries. So that a score is one dot product, they hold -2 X for FB_INT16, and -X for
+ * FB_INT8. */
 typedef struct {
     _Alignas(64) int32_t limits[FB_PANEL];
-    int32_t norms[FB_PANEL];
-    int32_t discounts[FB_PANEL]; /* taken off every cost */
+    int32_t axis_limits[FB_PANEL];
+    int32_t ceilings[FB_PANEL];               /* the bits of a distance that no answer exceeds */
+    int32_t norms[FB_PANEL], lifts[FB_PANEL]; /* a norm includes its lift (index/coding.h) */
     uint32_t components[FB_PANEL];
-    const int32_t *words[FB_PANEL];
+    uint8_t shifts[FB_PANEL];
+    const int32_t *words[FB_PANEL], *axis_words[FB_PANEL];
 } fb_probes;
 
-/* Up to 64 indexed rows. The last three arrays may be NULL. */
+/* Up to 64 indexed rows. The last four arrays may be NULL. */
 typedef struct {
-    const int32_t *words;
-    const int32_t *offsets; /* the part of a score that depends on the column alone */
+    const int32_t *words, *axis_words;
+    const int32_t *offsets; /* |Y|^2 */
     uint64_t present;
-    const int32_t *limits;      /* the columns want pairs too */
-    const int32_t *costs;       /* a score is at least its column's discounted cost */
-    const uint32_t *components; /* a pair within one component is no hit */
+    const int32_t *limits, *axis_limits; /* the columns want pairs too */
+    const int32_t *costs;                /* as bits; a column above a query's ceiling is no hit */
+    const uint32_t *components;          /* nor is a pair within one component */
 } fb_row_panel;
 
 /* Filled in only for the queries that have a hit. */
@@ -42,54 +55,75 @@ typedef struct {
     uint64_t for_column[FB_PANEL]; /* those within their own */
 } fb_hits;
 
-/* What is known of all the rows under a node of the tree. */
-typedef struct {
-    const int32_t *low, *high;
-    int32_t least_cost;
-    uint32_t component; /* FB_NO_ROW unless they share one */
-} fb_node_bounds;
-
-/* Maps a value to the integer nearest to (value, clamped to [low, high], - origin) * scale. */
+/* Maps a value to the format's nearest integer to (value - origin) * scale. */
 typedef struct {
     fb_precision format;
     size_t features, words;
-    const float *low, *high, *origin;
+    const float *origin;
     float scale;
 } fb_grid;
 
 typedef struct {
-    int32_t norm, sum; /* of the integers */
-    float lost;        /* by rounding: squared, in steps of the grid */
-    float excess;      /* by clamping: squared, unscaled */
-    bool integral;     /* every value was a whole number */
+    uint32_t norm; /* of the integers; it wraps if `length` is large */
+    int32_t sum;
+    float length;  /* squared, before rounding */
+    float lost;    /* by rounding: squared, in steps of the grid */
+    bool integral; /* every value was a whole number */
 } fb_rounding;
 
 typedef struct {
     const char *name;
-    fb_metric_id metric;
+    bool quick_bytes; /* FB_INT8 tiles beat FB_INT16 ones */
+    int byte_bias;    /* a panel of bytes holds Y plus this: 127 unsigned, or -1 signed */
 
     /* Scores the `active` queries against a panel, and returns those with a hit. NULL for a format
      * that these kernels lack. */
     uint64_t (*tile[FB_PRECISIONS])(const fb_probes *probes, uint64_t active,
                                     const fb_row_panel *panel, size_t words, fb_hits *hits);
 
-    /* The end of a tile, for distances that are in hits->scores already. */
+    /* The end of a tile, for scores that are complete. */
     uint64_t (*sift)(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,
                      fb_hits *hits);
 
-    /* Which of the `active` queries could have a hit in the box; `points` are they as a panel. */
-    uint64_t (*reach[FB_PRECISIONS])(const fb_probes *probes, const int32_t *points,
-                                     uint64_t active, const fb_node_bounds *box, size_t words);
+    /* Which of the `active` queries are within their limits of a box; `points` are they as a panel.
+     */
+    uint64_t (*reach[FB_PRECISIONS])(const int32_t *points, const int32_t *limits, uint64_t active,
+                                     const int32_t *low, const int32_t *high, size_t words);
 
-    /* Sets each entry's distance from `query`, exactly as the plain loop. */
+    /* Sets each entry's distance from `query`, exactly as fb_distance. */
     void (*measure)(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count);
 
-    /* Widens [low, high] to hold the row, clears *integral if it has a fraction, and returns a
-     * hash that is the same for equal rows. */
+    /* Which of 64 values are at most, or at least, or equal to another. */
+    uint64_t (*at_most)(const int32_t *values, int32_t most);
+    uint64_t (*at_least)(const int32_t *values, int32_t least);
+    uint64_t (*equal)(const uint32_t *values, uint32_t value);
+
+    /* A score that at least `rank` of the lanes do not exceed, or INT32_MAX. The rank is at most
+     * FB_MOST_RANK. */
+    int32_t (*bound_rank)(const int32_t *scores, uint64_t lanes, size_t rank);
+
+    /* Widens [low, high] to hold the row. */
+    void (*widen)(const float *row, size_t features, float *low, float *high);
+
+    /* The same, but also clears *integral if the row has a fraction, and returns a hash that is the
+     * same for equal rows. */
     uint32_t (*survey)(const float *row, size_t features, float *low, float *high, bool *integral);
 
-    /* Writes the row's words as a query holds them. Not for FB_FLOAT32. */
+    /* The rest is NULL where there are no integer tiles. */
+
+    /* Writes the row's words as a query holds them. */
     fb_rounding (*encode)(const fb_grid *grid, const float *row, int32_t *words);
+
+    /* 2 X.Y, from two rows as queries hold them. */
+    int32_t (*twice_dot)(const fb_grid *grid, const int32_t *x, const int32_t *y);
+
+    /* Leaves in `for_query` the columns that the leading axes exclude for neither side, and returns
+     * the queries that have any. */
+    uint64_t (*screen)(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,
+                       size_t stages, fb_hits *hits);
+
+    /* out = a b, all by rows. b.features is a multiple of 16. */
+    void (*multiply)(fb_matrix a, fb_matrix b, float *out);
 } fb_cpu_kernels;
 
 /* The kernels of that name, or for NULL or "" the best that this processor runs. */

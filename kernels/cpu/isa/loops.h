@@ -1,4 +1,4 @@
-/* The kernels of kernels.h, written once over vectors. Each instruction set's file defines
+/* The tiles and boxes of kernels.h, written once over vectors. Each instruction set's file defines
  *
  *   ints, floats       vectors of LANES 32-bit values;
  *   QUERIES, VECTORS   the block of pairs that its registers hold;
@@ -6,8 +6,6 @@
  *
  * and then includes this. A tile costs 64 / LANES multiply-adds per query and word, or three
  * times that for FB_FLOAT32, which subtracts, squares and adds in feature order. */
-#include <math.h>
-
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE ints load(const void *from)
@@ -41,9 +39,26 @@ INLINE ints accumulate(fb_precision format, ints sum, ints query, ints column)
     return add_products(format, sum, query, column);
 }
 
+/* Adds the words from `w` up to `end`, of `count` queries against VECTORS vectors of columns. */
+INLINE void add_words(fb_precision format, int count, ints sums[QUERIES][VECTORS],
+                      const int32_t *const *rows, const int32_t *columns, size_t w, size_t end)
+{
+    columns += w * FB_PANEL;
+    do {
+#pragma GCC unroll 8
+        for (int q = 0; q < count; q++) {
+            const ints query = spread(rows[q] + w);
+#pragma GCC unroll 4
+            for (size_t v = 0; v < VECTORS; v++)
+                sums[q][v] = accumulate(format, sums[q][v], query, load(columns + v * LANES));
+        }
+        columns += FB_PANEL;
+    } while (++w < end);
+}
+
 /* Stores the scores, less the query's norm, of `count` queries against VECTORS vectors of columns.
  * Returns the queries that may have a hit. */
-INLINE uint64_t score_block(fb_precision format, int count, const fb_probes *probes,
+INLINE uint64_t score_block(fb_precision format, bool shifted, int count, const fb_probes *probes,
                             const uint8_t *queries, const fb_row_panel *panel, size_t first,
                             size_t words, fb_hits *hits)
 {
@@ -54,23 +69,12 @@ INLINE uint64_t score_block(fb_precision format, int count, const fb_probes *pro
         rows[q] = probes->words[queries[q]];
 #pragma GCC unroll 4
         for (size_t v = 0; v < VECTORS; v++)
-            sums[q][v] = format == FB_INT16 ? load(panel->offsets + first + v * LANES) : (ints){0};
+            sums[q][v] = (ints){0};
     }
-    const int32_t *columns = panel->words + first;
-    size_t w = 0;
-    do {
-#pragma GCC unroll 8
-        for (int q = 0; q < count; q++) {
-            const ints query = spread(rows[q] + w);
-#pragma GCC unroll 4
-            for (size_t v = 0; v < VECTORS; v++)
-                sums[q][v] = accumulate(format, sums[q][v], query, load(columns + v * LANES));
-        }
-        columns += FB_PANEL;
-    } while (++w < words);
+    add_words(format, count, sums, rows, panel->words + first, 0, words);
 
     uint64_t found = 0;
-    const int32_t *offsets = panel->offsets + first, *limits = panel->limits;
+    const int32_t *offsets = panel->offsets, *limits = panel->limits;
 #pragma GCC unroll 8
     for (int q = 0; q < count; q++) {
         const uint8_t query = queries[q];
@@ -80,73 +84,120 @@ INLINE uint64_t score_block(fb_precision format, int count, const fb_probes *pro
         for (size_t v = 0; v < VECTORS; v++) {
             ints score = sums[q][v];
             if (format == FB_INT8)
-                score += score + load(offsets + v * LANES);
+                score += score;
+            if (format != FB_FLOAT32)
+                score += load(offsets + first + v * LANES) >> (shifted ? probes->shifts[query] : 0);
             store(&hits->scores[query][first + v * LANES], score);
             score -= limits ? most(limit, load(limits + first + v * LANES)) : limit;
             margin = v ? least(margin, score) : score;
         }
-        found |= (uint64_t)(lanes_at_most(margin, -spread(&probes->norms[query])) != 0) << query;
+        const ints norm = format == FB_FLOAT32 ? (ints){0} : spread(&probes->norms[query]);
+        found |= (uint64_t)(lanes_at_most(margin, -norm) != 0) << query;
     }
     return found;
 }
 
-/* Completes one query's scores, and sorts out its hits. */
-INLINE bool mark_hits(const fb_probes *probes, int query, const fb_row_panel *panel, fb_hits *hits)
+/* Bit i of the result is `test`, which reads 64 values from `at`, for lane i. */
+#define LANE_BITS(bits, test)                                                                      \
+    _Pragma("GCC unroll 16") for (size_t at = 0; at < FB_PANEL; at += LANES)(bits) |=              \
+        (uint64_t)(test) << at
+
+INLINE uint64_t at_most(const int32_t *values, int32_t most_value)
 {
-    uint64_t for_query = 0, for_column = 0;
-    for (size_t first = 0; first < FB_PANEL; first += LANES) {
-        ints score = load(&hits->scores[query][first]) + probes->norms[query];
-        if (panel->costs)
-            score = most(score, load(panel->costs + first) - probes->discounts[query]);
-        store(&hits->scores[query][first], score);
-        if (panel->components) {
-            const ints inside =
-                load(panel->components + first) == (int32_t)probes->components[query];
-            score |= inside & INT32_MAX;
-        }
-        for_query |= (uint64_t)lanes_at_most(score, spread(&probes->limits[query])) << first;
-        if (panel->limits)
-            for_column |= (uint64_t)lanes_at_most(score, load(panel->limits + first)) << first;
-    }
-    hits->for_query[query] = for_query & panel->present;
-    hits->for_column[query] = for_column & panel->present;
-    return ((for_query | for_column) & panel->present) != 0;
+    uint64_t bits = 0;
+    LANE_BITS(bits, lanes_at_most(load(values + at), spread(&most_value)));
+    return bits;
 }
 
-static uint64_t sift(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,
+INLINE uint64_t at_least(const int32_t *values, int32_t least_value)
+{
+    uint64_t bits = 0;
+    LANE_BITS(bits, lanes_at_most(spread(&least_value), load(values + at)));
+    return bits;
+}
+
+INLINE uint64_t equal(const uint32_t *values, uint32_t value)
+{
+    uint64_t bits = 0;
+    LANE_BITS(bits, lanes_at_most(load(values + at) == (int32_t)value, (ints){0} - 1));
+    return bits;
+}
+
+/* Adds `norm` to one query's scores, and sorts out its hits. */
+INLINE bool mark_hits(const fb_probes *probes, int query, int32_t norm, const fb_row_panel *panel,
+                      fb_hits *hits)
+{
+    int32_t *scores = hits->scores[query];
+#pragma GCC unroll 16
+    for (size_t at = 0; at < FB_PANEL; at += LANES)
+        store(scores + at, load(scores + at) + norm);
+    uint64_t for_query = at_most(scores, probes->limits[query]) & panel->present, for_column = 0;
+    if (panel->costs)
+        for_query &= at_most(panel->costs, probes->ceilings[query]);
+    if (panel->components)
+        for_query &= ~equal(panel->components, probes->components[query]);
+    if (panel->limits)
+        LANE_BITS(for_column, lanes_at_most(load(scores + at), load(panel->limits + at)));
+    for_column &= panel->present;
+    hits->for_query[query] = for_query;
+    hits->for_column[query] = for_column;
+    return (for_query | for_column) != 0;
+}
+
+INLINE uint64_t sift(const fb_probes *probes, uint64_t active, const fb_row_panel *panel,
                      fb_hits *hits)
 {
     for (uint64_t left = active; left; left &= left - 1) {
         const int query = __builtin_ctzll(left);
-        active ^= (uint64_t)!mark_hits(probes, query, panel, hits) << query;
+        active ^= (uint64_t)!mark_hits(probes, query, 0, panel, hits) << query;
     }
     return active;
+}
+
+INLINE uint64_t score_blocks(fb_precision format, bool shifted, const fb_probes *probes,
+                             const uint8_t *queries, size_t count, const fb_row_panel *panel,
+                             size_t words, fb_hits *hits)
+{
+    uint64_t found = 0;
+    for (size_t first = 0; first < FB_PANEL; first += (size_t)VECTORS * LANES) {
+        size_t q = 0;
+        for (; q + QUERIES <= count; q += QUERIES)
+            found |= score_block(format, shifted, QUERIES, probes, queries + q, panel, first, words,
+                                 hits);
+        for (; q + 2 <= count; q += 2)
+            found |=
+                score_block(format, shifted, 2, probes, queries + q, panel, first, words, hits);
+        if (q < count)
+            found |=
+                score_block(format, shifted, 1, probes, queries + q, panel, first, words, hits);
+    }
+    return found;
 }
 
 INLINE uint64_t tile(fb_precision format, const fb_probes *probes, uint64_t active,
                      const fb_row_panel *panel, size_t words, fb_hits *hits)
 {
-    uint8_t queries[FB_PANEL];
+    uint8_t queries[FB_PANEL], shifts = 0;
     size_t count = 0;
-    for (; active; active &= active - 1)
+    for (; active; active &= active - 1) {
+        shifts |= format == FB_FLOAT32 ? 0 : probes->shifts[__builtin_ctzll(active)];
         queries[count++] = (uint8_t)__builtin_ctzll(active);
-    uint64_t found = 0;
-    for (size_t first = 0; first < FB_PANEL; first += (size_t)VECTORS * LANES) {
-        size_t q = 0;
-        for (; q + QUERIES <= count; q += QUERIES)
-            found |= score_block(format, QUERIES, probes, queries + q, panel, first, words, hits);
-        for (; q + 2 <= count; q += 2)
-            found |= score_block(format, 2, probes, queries + q, panel, first, words, hits);
-        if (q < count)
-            found |= score_block(format, 1, probes, queries + q, panel, first, words, hits);
     }
-    return found ? sift(probes, found, panel, hits) : 0;
+    uint64_t found = shifts
+                         ? score_blocks(format, true, probes, queries, count, panel, words, hits)
+                         : score_blocks(format, false, probes, queries, count, panel, words, hits);
+    for (uint64_t left = found; left; left &= left - 1) {
+        const int query = __builtin_ctzll(left);
+        const int32_t norm = format == FB_FLOAT32 ? 0 : probes->norms[query];
+        found ^= (uint64_t)!mark_hits(probes, query, norm, panel, hits) << query;
+    }
+    return found;
 }
 
 /* The score of the box's nearest point. No row in the box scores less: in integers that is exact,
  * and in floats each step rounds monotonically. */
-INLINE uint64_t reach(fb_precision format, const fb_probes *probes, const int32_t *points,
-                      uint64_t active, const fb_node_bounds *box, size_t words)
+INLINE uint64_t reach(fb_precision format, const int32_t *points, const int32_t *limits,
+                      uint64_t active, const int32_t *low, const int32_t *high, size_t words)
 {
     const uint64_t strip_lanes = UINT64_MAX >> (FB_PANEL - VECTORS * LANES);
     uint64_t within = 0;
@@ -155,11 +206,11 @@ INLINE uint64_t reach(fb_precision format, const fb_probes *probes, const int32_
             continue;
         ints sums[VECTORS] = {{0}};
         for (size_t w = 0; w < words; w++) {
-            const ints low = spread(box->low + w), high = spread(box->high + w);
+            const ints lows = spread(low + w), highs = spread(high + w);
 #pragma GCC unroll 4
             for (size_t v = 0; v < VECTORS; v++) {
                 const ints apart =
-                    gap(format, load(points + w * FB_PANEL + first + v * LANES), low, high);
+                    gap(format, load(points + w * FB_PANEL + first + v * LANES), lows, highs);
                 sums[v] = format == FB_FLOAT32 ? add_square(sums[v], (floats)apart)
                                                : add_products(format, sums[v], apart, apart);
             }
@@ -167,10 +218,7 @@ INLINE uint64_t reach(fb_precision format, const fb_probes *probes, const int32_
 #pragma GCC unroll 4
         for (size_t v = 0; v < VECTORS; v++) {
             const size_t at = first + v * LANES;
-            ints score = most(sums[v], box->least_cost - load(probes->discounts + at));
-            if (box->component != FB_NO_ROW)
-                score |= (load(probes->components + at) == (int32_t)box->component) & INT32_MAX;
-            within |= (uint64_t)lanes_at_most(score, load(probes->limits + at)) << at;
+            within |= (uint64_t)lanes_at_most(sums[v], load(limits + at)) << at;
         }
     }
     return within & active;
@@ -184,70 +232,8 @@ INLINE uint64_t reach(fb_precision format, const fb_probes *probes, const int32_
     }
 
 #define DEFINE_REACH(name, format)                                                                 \
-    static uint64_t name(const fb_probes *probes, const int32_t *points, uint64_t active,          \
-                         const fb_node_bounds *box, size_t words)                                  \
+    static uint64_t name(const int32_t *points, const int32_t *limits, uint64_t active,            \
+                         const int32_t *low, const int32_t *high, size_t words)                    \
     {                                                                                              \
-        return reach(format, probes, points, active, box, words);                                  \
+        return reach(format, points, limits, active, low, high, words);                            \
     }
-
-/* Adding 2^23 rounds a fraction away. Larger numbers may pass for fractions, which is harmless. */
-INLINE int has_fraction(float value)
-{
-    return fabsf(value) + 0x1p23F - 0x1p23F != fabsf(value);
-}
-
-static uint32_t survey(const float *restrict row, size_t features, float *restrict low,
-                       float *restrict high, bool *integral)
-{
-    uint32_t hash = 0;
-    int fractions = 0;
-    for (size_t f = 0; f < features; f++) {
-        low[f] = row[f] < low[f] ? row[f] : low[f];
-        high[f] = row[f] > high[f] ? row[f] : high[f];
-        fractions |= has_fraction(row[f]);
-        /* Adding zero makes -0 hash as +0. */
-        uint32_t word = fb_float_bits(row[f] + 0.0F) + (uint32_t)f * 0x9e3779b9U;
-        word = (word ^ word >> 16) * 0x85ebca6bU;
-        word = (word ^ word >> 13) * 0xc2b2ae35U;
-        hash += word ^ word >> 16;
-    }
-    *integral &= !fractions;
-    return hash;
-}
-
-INLINE fb_rounding encode_as(fb_precision format, const fb_grid *grid, const float *restrict row,
-                             int32_t *words)
-{
-    const float *low = grid->low, *high = grid->high, *origin = grid->origin, scale = grid->scale;
-    int16_t *restrict shorts = (int16_t *)words;
-    int8_t *restrict bytes = (int8_t *)words;
-    int32_t norm = 0, sum = 0;
-    int fractions = 0;
-    float lost = 0, excess = 0;
-    memset(&words[grid->words - 1], format == FB_INT8 ? 127 : 0, sizeof *words);
-#pragma omp simd reduction(+ : norm, sum, lost, excess) reduction(| : fractions)
-    for (size_t f = 0; f < grid->features; f++) {
-        const float value = row[f], floor = low[f], ceiling = high[f];
-        const float raised = value < floor ? floor : value;
-        const float clamped = raised > ceiling ? ceiling : raised;
-        const float scaled = (clamped - origin[f]) * scale;
-        const float rounded = scaled + 0x1.8p23F - 0x1.8p23F;
-        const int32_t whole = (int32_t)rounded;
-        if (format == FB_INT8)
-            bytes[f] = (int8_t)(127 - whole);
-        else
-            shorts[f] = (int16_t)(-2 * whole);
-        norm += whole * whole;
-        sum += whole;
-        lost += (scaled - rounded) * (scaled - rounded);
-        excess += (value - clamped) * (value - clamped);
-        fractions |= has_fraction(value);
-    }
-    return (fb_rounding){norm, sum, lost, excess, !fractions};
-}
-
-INLINE fb_rounding encode(const fb_grid *grid, const float *row, int32_t *words)
-{
-    return grid->format == FB_INT8 ? encode_as(FB_INT8, grid, row, words)
-                                   : encode_as(FB_INT16, grid, row, words);
-}

@@ -38,10 +38,7 @@ static inline ints gap(fb_precision format, ints point, ints low, ints high)
 /* Only the integer formats need this. */
 #define add_products(format, sum, query, column) (__builtin_trap(), (sum))
 
-#include "cpu/isa/loops.h"
-
-DEFINE_TILE(tile_float32, FB_FLOAT32)
-DEFINE_REACH(reach_float32, FB_FLOAT32)
+#include "cpu/isa/float_loops.h"
 
 /* Four sums side by side hide the latency of each one's additions. */
 static void measure(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count)
@@ -63,9 +60,6 @@ static void measure(const float *query, fb_matrix rows, fb_neighbor *entries, si
 
 const fb_cpu_kernels fb_kernels_portable = {
     .name = "portable",
-    .tile = {[FB_FLOAT32] = tile_float32},
-    .reach = {[FB_FLOAT32] = reach_float32},
     .measure = measure,
-    .sift = sift,
-    .survey = survey,
+    FLOAT_KERNELS,
 };

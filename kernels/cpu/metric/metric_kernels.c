@@ -24,7 +24,6 @@ fb_cpu_kernels fb_cpu_kernels_for(const fb_metric *metric, const fb_cpu_kernels 
     if (metric == FB_EUCLIDEAN)
         return kernels;
     const fb_cpu_kernels *own = &find_build(euclidean->name)->metrics[metric->id];
-    kernels.metric = metric->id;
     memcpy(kernels.tile, own->tile, sizeof kernels.tile);
     memcpy(kernels.reach, own->reach, sizeof kernels.reach);
     kernels.measure = own->measure;

@@ -159,21 +159,16 @@ INLINE void measure_to_box(fb_metric_id metric, const word *points, const word *
     }
 }
 
-INLINE uint64_t reach(fb_metric_id metric, const fb_probes *probes, const int32_t *points,
-                      uint64_t active, const fb_node_bounds *box, size_t features)
+INLINE uint64_t reach(fb_metric_id metric, const int32_t *points, const int32_t *limits,
+                      uint64_t active, const int32_t *low, const int32_t *high, size_t features)
 {
     float sums[FB_PANEL] = {0};
-    measure_to_box(metric, (const word *)points, (const word *)box->low, (const word *)box->high,
-                   features, sums);
+    measure_to_box(metric, (const word *)points, (const word *)low, (const word *)high, features,
+                   sums);
     uint64_t within = 0;
     for (; active; active &= active - 1) {
         const int lane = __builtin_ctzll(active);
-        const int32_t limit = probes->limits[lane];
-        const bool inside =
-            (box->component != FB_NO_ROW) & (probes->components[lane] == box->component);
-        within |= (uint64_t)(((int32_t)fb_float_bits(sums[lane]) <= limit) &
-                             (box->least_cost <= limit) & !inside)
-                  << lane;
+        within |= (uint64_t)((int32_t)fb_float_bits(sums[lane]) <= limits[lane]) << lane;
     }
     return within;
 }
@@ -208,10 +203,10 @@ INLINE void measure(fb_metric_id metric, const float *query, fb_matrix rows, fb_
     {                                                                                              \
         return tile(FB_METRIC_##id, FB_DIVIDES & (traits), probes, active, panel, width, hits);    \
     }                                                                                              \
-    static uint64_t reach_##id(const fb_probes *probes, const int32_t *points, uint64_t active,    \
-                               const fb_node_bounds *box, size_t width)                            \
+    static uint64_t reach_##id(const int32_t *points, const int32_t *limits, uint64_t active,      \
+                               const int32_t *low, const int32_t *high, size_t width)              \
     {                                                                                              \
-        return reach(FB_METRIC_##id, probes, points, active, box, width);                          \
+        return reach(FB_METRIC_##id, points, limits, active, low, high, width);                    \
     }                                                                                              \
     static void measure_##id(const float *query, fb_matrix rows, fb_neighbor *entries,             \
                              size_t count)                                                         \

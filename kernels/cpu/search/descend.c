@@ -2,171 +2,225 @@
  * each node's box sends on only the queries that could still have a hit inside. */
 #include "cpu/search/descend.h"
 
-#include "cpu/search/shortlist.h"
+#include "cpu/search/candidates.h"
 
 typedef struct {
     fb_hits hits;
     fb_probes probes;
+    uint32_t homes[FB_PANEL];
+    fb_placed_query queries[FB_PANEL];
     const fb_search *search;
-    size_t first; /* the group's first query */
+    const fb_candidate_keeper *keeper;
+    size_t count;
     uint32_t first_home, last_home;
-    int32_t *points; /* the queries as a panel */
+    bool float_boxes; /* or else the part's corners */
+    int32_t *points;  /* the queries as a panel, in the form of the boxes */
+    int32_t *floats;  /* for blind queries, a leaf's rows as a panel */
     char *lists;
     size_t list_bytes;
     fb_neighbor *scratch;
 } group;
 
-static fb_shortlist *list_of(const group *queries, int lane)
+static fb_contenders *list_of(const group *work, size_t lane)
 {
-    return (fb_shortlist *)(void *)(queries->lists + (size_t)lane * queries->list_bytes);
+    return (fb_contenders *)(void *)(work->lists + lane * work->list_bytes);
 }
 
-static uint32_t home_of(const group *queries, int lane)
+static bool is_blind(const fb_search *search)
 {
-    const uint32_t *homes = queries->search->homes;
-    return homes ? homes[queries->first + (size_t)lane] : (uint32_t)(queries->first / FB_PANEL);
+    return search->coding != &search->part->coding;
 }
 
 /* Those of `active` whose own leaf this is. */
-static uint64_t at_home(const group *queries, uint64_t active, uint32_t leaf)
+static uint64_t at_home(const group *work, uint64_t active, uint32_t leaf)
 {
-    uint64_t home = 0;
-    if (leaf < queries->first_home || leaf > queries->last_home)
+    if (leaf < work->first_home || leaf > work->last_home)
         return 0;
-    for (; active; active &= active - 1)
-        home |= home_of(queries, __builtin_ctzll(active)) == leaf ? active & -active : 0;
-    return home;
+    return active & work->search->call.index->kernels.equal(work->homes, leaf);
 }
 
-static void score_leaf(group *queries, uint32_t leaf, uint64_t active)
+static void score_leaf(group *work, uint32_t leaf, uint64_t active)
 {
-    const fb_search *search = queries->search;
-    const fb_cpu_index *index = search->index;
-    const fb_grid *grid = &index->coding.grid;
-    const fb_row_panel panel = fb_search_panel(search, leaf);
-    const bool own = search->question == FB_GRAPH && leaf == queries->first_home;
-    for (uint64_t found = index->kernels->tile[grid->format](&queries->probes, active, &panel,
-                                                             grid->words, &queries->hits);
+    const fb_search *search = work->search;
+    fb_row_panel panel = fb_search_panel(search, leaf);
+    if (is_blind(search)) {
+        const int32_t *rows[FB_PANEL];
+        size_t count = 0;
+        for (; count < FB_PANEL && panel.present >> count & 1; count++)
+            rows[count] =
+                (const void *)fb_coded_row(&search->part->coded, (size_t)leaf * FB_PANEL + count);
+        fb_make_panel(FB_FLOAT32, 0, rows, count, FB_PANEL, search->coding->grid.words,
+                      work->floats);
+        panel.words = work->floats;
+    }
+    const bool own = !search->queries && leaf == work->first_home;
+    for (uint64_t found = fb_search_tile(search, &work->probes, active, &panel, leaf, &work->hits);
          found; found &= found - 1) {
-        const int lane = __builtin_ctzll(found);
-        int32_t *limit = &queries->probes.limits[lane];
-        *limit = fb_shortlist_offer(
-            search, list_of(queries, lane), *limit, queries->hits.scores[lane],
-            index->coded.rows + (size_t)leaf * FB_PANEL,
-            queries->hits.for_query[lane] & ~((uint64_t)own << lane), queries->scratch);
+        const size_t lane = (size_t)__builtin_ctzll(found);
+        fb_contenders *list = list_of(work, lane);
+        work->keeper->offer(search, list, work->hits.scores[lane], leaf,
+                            work->hits.for_query[lane] & ~((uint64_t)own << lane), work->scratch);
+        fb_probes_limit(&work->probes, lane, list->limits);
     }
 }
 
-static void visit(group *queries, size_t at, uint64_t active)
+/* From very far away all rows are equally near, and only their numbers tell nodes apart. */
+static const int32_t *limits_without_lost_ties(const group *work, size_t at, int32_t *limits)
 {
-    const fb_search *search = queries->search;
-    const fb_cpu_index *index = search->index;
-    const fb_grid *grid = &index->coding.grid;
-    const fb_kd_node *node = &index->tree.nodes[at];
-    const int32_t *low = index->corners + 2 * grid->words * at;
-    const fb_node_bounds box = {low, low + grid->words,
-                                search->costs ? search->costs->least[at] : 0,
-                                search->components ? search->node_components[at] : FB_NO_ROW};
-    active = index->kernels->reach[grid->format](&queries->probes, queries->points, active, &box,
-                                                 grid->words);
+    const fb_search *search = work->search;
+    const fb_cpu_costs *costs = search->call.costs;
+    const int32_t cost = costs ? costs->by_node[search->part->first_node + at] : 0;
+    memcpy(limits, work->probes.limits, sizeof work->probes.limits);
+    for (size_t lane = 0; lane < work->count; lane++)
+        limits[lane] -= work->keeper->wins_ties(search, list_of(work, lane), cost,
+                                                search->part->lowest_rows[at]);
+    return limits;
+}
+
+static uint64_t reach(const group *work, size_t at, uint64_t active)
+{
+    const fb_cpu_part *part = work->search->part;
+    const fb_cpu_kernels *kernels = &work->search->call.index->kernels;
+    if (!work->float_boxes) {
+        const int32_t *low = part->corners + 2 * part->corner_words * at;
+        return kernels->reach[FB_INT16](
+            work->points, part->axes.stages ? work->probes.axis_limits : work->probes.limits,
+            active, low, low + part->corner_words, part->corner_words);
+    }
+    const size_t features = part->coding.grid.features;
+    const int32_t *low = (const void *)(part->boxes + 2 * features * at);
+    int32_t limits[FB_PANEL];
+    return kernels->reach[FB_FLOAT32](
+        work->points,
+        is_blind(work->search) ? limits_without_lost_ties(work, at, limits) : work->probes.ceilings,
+        active, low, low + features, features);
+}
+
+static bool goes_left(const group *work, const fb_kd_node *node, size_t lane)
+{
+    const fb_search *search = work->search;
+    const uint32_t entry = work->queries[lane].entry;
+    if (!search->part->axes.stages)
+        return fb_coded_row(&search->coded, entry)[node->feature] < node->cut;
+    if (!search->coded.axis_words)
+        return work->homes[lane] < search->part->tree.nodes[node->right].leaf;
+    return -0.5F * (float)((const int16_t *)work->probes.axis_words[lane])[node->feature] <
+           node->cut;
+}
+
+/* The node's leaves end before `end`. */
+static void visit(group *work, size_t at, uint32_t end, uint64_t active)
+{
+    const fb_search *search = work->search;
+    const fb_kd_node *nodes = search->part->tree.nodes, *node = &nodes[at];
+    if (search->call.costs || search->call.components)
+        active = fb_search_admit(search, &work->probes, active, at);
     if (!node->right)
-        active &= ~at_home(queries, active, node->leaf);
+        active &= ~at_home(work, active, node->leaf);
+    const bool holds_all = node->leaf <= work->first_home && work->last_home < end;
+    if (active && (!holds_all || search->resumes || is_blind(search)))
+        active = reach(work, at, active);
     if (!active)
         return;
     if (!node->right) {
-        score_leaf(queries, node->leaf, active);
+        score_leaf(work, node->leaf, active);
+    } else if (goes_left(work, node, (size_t)__builtin_ctzll(active))) {
+        visit(work, at + 1, nodes[node->right].leaf, active);
+        visit(work, node->right, end, active);
+    } else {
+        visit(work, node->right, end, active);
+        visit(work, at + 1, nodes[node->right].leaf, active);
+    }
+}
+
+/* A shifted query is off the grid of the corners. */
+static void lay_out_points(group *work)
+{
+    const fb_search *search = work->search;
+    const fb_cpu_part *part = search->part;
+    work->float_boxes = !part->corners || is_blind(search);
+    for (size_t lane = 0; lane < work->count && !work->float_boxes && !part->axes.stages; lane++)
+        work->float_boxes = work->probes.shifts[lane] != 0;
+    if (!work->float_boxes) {
+        fb_make_panel(FB_INT16, 0, part->axes.stages ? work->probes.axis_words : work->probes.words,
+                      work->count, FB_PANEL, part->corner_words, work->points);
         return;
     }
-    const uint32_t leader = search->queries.rows[queries->first + (size_t)__builtin_ctzll(active)];
-    const bool left_first = fb_row(search->queries.matrix, leader)[node->feature] < node->cut;
-    visit(queries, left_first ? at + 1 : node->right, active);
-    visit(queries, left_first ? node->right : at + 1, active);
+    const int32_t *rows[FB_PANEL];
+    for (size_t lane = 0; lane < work->count; lane++)
+        rows[lane] = (const void *)fb_coded_row(&search->coded, work->queries[lane].entry);
+    fb_make_panel(FB_FLOAT32, 0, rows, work->count, FB_PANEL, part->coding.grid.features,
+                  work->points);
 }
 
-static float read_bound(const fb_search *search, uint32_t component)
+static void search_group(group *work, size_t first)
 {
-    const uint32_t bits = __atomic_load_n(&search->bounds[component], __ATOMIC_RELAXED);
-    float bound;
-    memcpy(&bound, &bits, sizeof bound);
-    return bound;
-}
-
-/* The search was complete only up to `bound`, so anything further is reported as a floor. Two
- * threads may overwrite each other's bounds; either is the length of a real edge. */
-static void settle_outside(const fb_search *search, uint32_t component, float bound,
-                           fb_neighbor *answer)
-{
-    if (answer->distance > bound)
-        *answer = (fb_neighbor){FB_NO_ROW, nextafterf(bound, INFINITY)};
-    else if (answer->distance < read_bound(search, component))
-        __atomic_store_n(&search->bounds[component], fb_float_bits(answer->distance),
-                         __ATOMIC_RELAXED);
-}
-
-static void search_group(group *queries)
-{
-    const fb_search *search = queries->search;
-    const fb_coding *coding = &search->index->coding;
-    fb_probes *probes = &queries->probes;
-    const uint64_t active = fb_search_probes(search, queries->first, probes);
-    const int count = __builtin_popcountll(active);
-    float bounds[FB_PANEL];
-    for (int lane = 0; lane < FB_PANEL; lane++)
-        probes->limits[lane] = coding->no_limit;
-    for (int lane = 0; lane < count; lane++) {
-        const size_t query = queries->first + (size_t)lane;
-        fb_shortlist_start(search, list_of(queries, lane), query);
-        if (search->question == FB_OUTSIDE) {
-            bounds[lane] = read_bound(search, probes->components[lane]);
-            probes->limits[lane] = fb_shortlist_limit(search, list_of(queries, lane), bounds[lane]);
-        }
+    const fb_search *search = work->search;
+    const uint64_t active = fb_search_probes(search, first, &work->probes);
+    work->count = FB_PANEL - (size_t)__builtin_clzll(active);
+    work->first_home = UINT32_MAX;
+    work->last_home = 0;
+    for (size_t lane = 0; lane < work->count; lane++) {
+        const fb_placed_query query = work->queries[lane] = fb_search_query(search, first + lane);
+        __builtin_prefetch(search->call.answers + query.place * search->call.k, 1);
+        __builtin_prefetch(work->probes.words[lane]);
+        fb_candidates_start(search, list_of(work, lane), query);
+        fb_probes_limit(&work->probes, lane, list_of(work, lane)->limits);
+        work->homes[lane] = query.home;
+        work->first_home = query.home < work->first_home ? query.home : work->first_home;
+        work->last_home = query.home > work->last_home ? query.home : work->last_home;
     }
-    fb_coded_to_panel(&search->queries, coding, queries->first, queries->points);
-    queries->first_home = home_of(queries, 0);
-    queries->last_home = home_of(queries, count - 1);
+    lay_out_points(work);
     for (uint64_t waiting = active; waiting;) {
-        const uint32_t leaf = home_of(queries, __builtin_ctzll(waiting));
-        const uint64_t home = at_home(queries, waiting, leaf);
-        score_leaf(queries, leaf, home);
+        const uint32_t leaf = work->homes[__builtin_ctzll(waiting)];
+        const uint64_t home = at_home(work, waiting, leaf);
+        const uint64_t admitted =
+            fb_search_admit(search, &work->probes, home, search->part->tree.leaves[leaf]);
+        if (admitted)
+            score_leaf(work, leaf, admitted);
         waiting &= ~home;
     }
-    visit(queries, 0, active);
-    for (int lane = 0; lane < count; lane++) {
-        fb_neighbor *answers = fb_shortlist_finish(search, list_of(queries, lane),
-                                                   probes->limits[lane], queries->scratch);
-        if (search->question == FB_OUTSIDE)
-            settle_outside(search, probes->components[lane], bounds[lane], answers);
-    }
+    visit(work, 0, (uint32_t)search->part->tree.leaf_count, active);
+    for (size_t lane = 0; lane < work->count; lane++)
+        work->keeper->finish(search, list_of(work, lane), work->scratch);
 }
 
 static void search_groups(void *state, size_t first, size_t end, int thread)
 {
-    group *queries = (group *)state + thread;
-    const fb_share share = queries->search->share;
+    group *work = (group *)state + thread;
+    const fb_call_search *call = &work->search->call;
     for (size_t i = first; i < end; i++) {
-        queries->first = i * FB_PANEL;
-        if (i % share.count == share.index)
-            search_group(queries);
+        if (i % call->share.count == call->share.index &&
+            fb_watch_goes_on(call->watch, thread, i * FB_PANEL, work->search->count))
+            search_group(work, i * FB_PANEL);
     }
 }
 
-bool fb_descend(const fb_search *search)
+bool fb_descend(fb_search *search)
 {
-    const size_t count = fb_divide_up(search->queries.count, FB_PANEL);
-    const size_t threads = fb_min_size((size_t)search->threads.count, count);
-    const size_t words = search->index->coding.grid.words, list_bytes = fb_shortlist_bytes(search);
-    fb_arena arena = {0};
-    group *groups = fb_arena_alloc(&arena, threads, sizeof *groups);
-    for (size_t i = 0; groups && i < threads; i++)
-        groups[i] = (group){
-            .search = search,
-            .points = fb_arena_alloc(&arena, words, FB_PANEL * sizeof(int32_t)),
-            .lists = fb_arena_alloc(&arena, FB_PANEL, list_bytes),
-            .list_bytes = list_bytes,
-            .scratch = fb_arena_alloc(&arena, fb_shortlist_scratch(search), sizeof(fb_neighbor))};
-    const bool allocated = !arena.failed;
-    if (allocated)
-        fb_parallel_for(search->threads, count, 1, search_groups, groups);
-    fb_arena_free(&arena);
-    return allocated;
+    const size_t count = fb_divide_up(search->count, FB_PANEL);
+    const size_t threads = fb_min_size((size_t)search->call.threads.count, count);
+    const size_t features = search->coding->grid.features;
+    const bool on_axes = search->coded.axis_words;
+    fb_arena *arena = &search->scratch;
+    group *groups = fb_arena_alloc(arena, threads, sizeof *groups);
+    for (group *work = groups; groups && work < groups + threads; work++) {
+        memset(&work->probes, 0, offsetof(fb_probes, words));
+        memset(work->homes, 0, sizeof work->homes);
+        work->search = search;
+        work->keeper = fb_keeper_for(search);
+        work->list_bytes = fb_candidates_bytes(search);
+        work->points = fb_arena_alloc(arena, on_axes ? search->part->corner_words : features,
+                                      sizeof(int32_t[FB_PANEL]));
+        work->floats =
+            fb_arena_alloc(arena, is_blind(search) ? features : 0, sizeof(int32_t[FB_PANEL]));
+        work->lists = fb_arena_alloc(arena, fb_min_size(search->count, FB_PANEL), work->list_bytes);
+        work->scratch = fb_arena_alloc(arena, fb_candidates_scratch(search), sizeof(fb_neighbor));
+    }
+    if (arena->failed)
+        return false;
+    /* Neighbouring groups read the same leaves, so a thread takes several in a row. */
+    fb_parallel_for(search->call.threads, count, fb_min_size(1 + count / (64 * threads), 16),
+                    search_groups, groups);
+    return true;
 }

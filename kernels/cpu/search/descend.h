@@ -5,6 +5,6 @@
 #include "cpu/search/search.h"
 
 /* False if memory ran out. */
-bool fb_descend(const fb_search *search);
+bool fb_descend(fb_search *search);
 
 #endif

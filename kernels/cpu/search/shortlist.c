@@ -1,45 +1,60 @@
-#include "cpu/search/shortlist.h"
+/* The candidates for the k nearest: the k best keys, with their worst first, and then the
+ * runners-up that the error bound cannot yet exclude. */
+#include "cpu/search/candidates.h"
 
 #include "index/heap.h"
 
-enum {
-    SORTED_UP_TO = 16,        /* a short list is kept sorted; a long one is sorted out at times */
-    EXACT_INTEGERS = 1 << 24, /* float32 adds whole numbers exactly below this */
-};
+/* A short list is kept sorted; a long one is sorted out at times. */
+enum { SORTED_UP_TO = FB_MOST_RANK };
 
 /* Room saves exact distances. A graph gets less, since a sweep holds all of its lists at once. */
 static size_t spare_capacity(const fb_search *search)
 {
-    return search->k <= SORTED_UP_TO ? 39 : (search->question == FB_GRAPH ? 3 : 7) * search->k;
+    const size_t k = search->call.k;
+    if (k <= SORTED_UP_TO)
+        return search->coded.terms ? FB_SPARE_KEYS : 0;
+    return (search->call.question == FB_GRAPH ? 3 : 7) * k;
 }
 
-size_t fb_shortlist_bytes(const fb_search *search)
+static size_t key_count(const fb_search *search)
 {
-    return sizeof(fb_shortlist) + (search->k + spare_capacity(search)) * sizeof(uint64_t);
+    return search->call.k + spare_capacity(search);
 }
 
-size_t fb_shortlist_scratch(const fb_search *search)
+static fb_neighbor *answers_of(const fb_search *search, const fb_contenders *list)
 {
-    return fb_divide_up(2 * search->k + spare_capacity(search) + FB_PANEL, 512) * 512;
+    return search->call.answers + list->place * search->call.k;
 }
 
-static int32_t score_of(uint64_t key)
+static uint64_t no_key(const fb_search *search)
 {
-    return (int32_t)(key >> 32);
+    return fb_make_key(fb_no_limits(search->coding).score, FB_NO_ROW);
 }
 
-static uint64_t make_key(int32_t score, uint32_t row)
+static void clear(const fb_search *search, fb_contenders *list)
 {
-    return (uint64_t)score << 32 | row;
-}
-
-void fb_shortlist_start(const fb_search *search, fb_shortlist *list, size_t query)
-{
-    list->query = (uint32_t)query;
     list->spare_count = 0;
-    list->due = search->k;
-    for (size_t i = 0; i < search->k; i++)
-        list->keys[i] = make_key(search->index->coding.no_limit, FB_NO_ROW);
+    list->due = (uint32_t)search->call.k;
+    for (size_t i = 0; i < search->call.k; i++)
+        list->keys[i] = no_key(search);
+}
+
+static void limit_to_distance(const fb_search *search, fb_contenders *list, float distance)
+{
+    fb_limits_lower(&list->limits, fb_limits_of_distance(search->coding, list->terms, distance));
+}
+
+static void limit_to_score(const fb_search *search, fb_contenders *list, int32_t score)
+{
+    if (score < list->limits.score)
+        fb_limits_lower(&list->limits, fb_limits_of_score(search->coding, list->terms, score));
+}
+
+static void start(const fb_search *search, fb_contenders *list)
+{
+    clear(search, list);
+    if (search->resumes)
+        limit_to_distance(search, list, answers_of(search, list)[search->call.k - 1].distance);
 }
 
 /* Puts `key` among the k best of a short list if it belongs there, with no branches, and returns
@@ -90,80 +105,27 @@ static void select_rank(uint64_t *keys, size_t count, size_t rank)
     }
 }
 
-static const fb_row_terms *terms_of(const fb_search *search, const fb_shortlist *list)
-{
-    return &search->queries.terms[list->query];
-}
-
 /* Whether the k best keys are the answer as they stand. */
-static bool scores_decide(const fb_search *search, const fb_shortlist *list)
+static bool scores_decide(const fb_contenders *list)
 {
-    return terms_of(search, list)->exact && !search->costs &&
-           (search->index->coding.grid.format == FB_FLOAT32 ||
-            score_of(list->keys[0]) < EXACT_INTEGERS);
-}
-
-/* The cost of the query itself, below which no answer lies. */
-static float floor_of(const fb_search *search, const fb_shortlist *list)
-{
-    return search->question == FB_OUTSIDE && search->costs
-               ? search->costs->head.costs[search->queries.rows[list->query]]
-               : 0;
-}
-
-int32_t fb_shortlist_limit(const fb_search *search, const fb_shortlist *list, float distance)
-{
-    const fb_coding *coding = &search->index->coding;
-    const fb_row_terms *terms = terms_of(search, list);
-    const int32_t limit = fb_score_limit(coding, terms, distance);
-    const int32_t cost = search->costs ? fb_cost_score(coding, distance) - terms->discount : 0;
-    return cost > limit ? cost : limit;
-}
-
-static size_t keep_within(uint64_t *keys, size_t count, int32_t limit)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t key = keys[i];
-        keys[kept] = key;
-        kept += (score_of(key) <= limit) & ((uint32_t)key != FB_NO_ROW);
-    }
-    return kept;
+    return fb_score_is_exact(list->terms, fb_key_score(list->keys[0]));
 }
 
 /* Measures the rows of the keys into `entries`, and offers them to the heap `best`. */
-static void offer_exactly(const fb_search *search, const fb_shortlist *list, const uint64_t *keys,
+static void offer_exactly(const fb_search *search, const fb_contenders *list, const uint64_t *keys,
                           size_t count, fb_neighbor *entries, fb_neighbor *best)
 {
-    const fb_cpu_index *index = search->index;
+    fb_measure_keys(search, list, keys, count, entries);
     for (size_t i = 0; i < count; i++)
-        entries[i].row = (uint32_t)keys[i];
-    index->kernels->measure(fb_row(search->queries.matrix, search->queries.rows[list->query]),
-                            index->head.rows, entries, count);
-    for (size_t i = 0; i < count; i++) {
-        fb_neighbor *entry = &entries[i];
-        if (search->question == FB_OUTSIDE && search->costs)
-            entry->distance = fmaxf(fmaxf(entry->distance, floor_of(search, list)),
-                                    search->costs->head.costs[entry->row]);
-        if (search->question == FB_CHEAPEST) {
-            const float cost = search->costs->head.costs[entry->row];
-            entry->distance = entry->distance > cost ? entry->distance : cost;
-            if (entry->distance == best->distance && cost != search->costs->head.costs[best->row]) {
-                *best = cost < search->costs->head.costs[best->row] ? *entry : *best;
-                continue;
-            }
-        }
-        fb_heap_offer(best, search->k, *entry);
-    }
+        fb_heap_offer(best, search->call.k, entries[i]);
 }
 
-/* Decides by exact distances, and keeps only the k best. Returns the lowered limit. */
-static int32_t thin_out(const fb_search *search, fb_shortlist *list, int32_t limit,
-                        fb_neighbor *scratch)
+/* Decides by exact distances, and keeps only the k best. */
+static void thin_out(const fb_search *search, fb_contenders *list, fb_neighbor *scratch)
 {
-    const size_t k = search->k;
-    const size_t count = keep_within(list->keys, k + list->spare_count, limit);
+    const size_t k = search->call.k;
     uint64_t *keys = list->keys;
+    const size_t count = fb_keep_within(keys, k + list->spare_count, list->limits.score);
     fb_neighbor *best = scratch, *entries = scratch + k;
     fb_heap_clear(best, k);
     offer_exactly(search, list, keys, count, entries, best);
@@ -171,13 +133,10 @@ static int32_t thin_out(const fb_search *search, fb_shortlist *list, int32_t lim
     /* The winners keep their scores, and pass through `entries` on their way back to the list. */
     size_t winners = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool wins = search->question == FB_CHEAPEST
-                              ? entries[i].row == best->row
-                              : fb_neighbor_key(entries[i]) <= fb_neighbor_key(*best);
-        if (wins)
+        if (fb_neighbor_key(entries[i]) <= fb_neighbor_key(*best))
             memcpy(&entries[winners++], &keys[i], sizeof *keys);
     }
-    fb_shortlist_start(search, list, list->query);
+    clear(search, list);
     for (size_t i = 0; i < winners; i++) {
         uint64_t key;
         memcpy(&key, &entries[i], sizeof key);
@@ -186,142 +145,144 @@ static int32_t thin_out(const fb_search *search, fb_shortlist *list, int32_t lim
         else
             keys[k + list->spare_count++] = key;
     }
-    const int32_t proven = fb_shortlist_limit(search, list, best->distance);
-    return proven < limit ? proven : limit;
+    limit_to_distance(search, list, best->distance);
 }
 
-static int32_t thin_out_if_full(const fb_search *search, fb_shortlist *list, int32_t limit,
-                                fb_neighbor *scratch)
+static void thin_out_if_full(const fb_search *search, fb_contenders *list, fb_neighbor *scratch)
 {
-    const bool full = 4 * (size_t)list->spare_count > 3 * spare_capacity(search);
-    return full ? thin_out(search, list, limit, scratch) : limit;
+    if (4 * (size_t)list->spare_count > 3 * spare_capacity(search))
+        thin_out(search, list, scratch);
 }
 
-static int32_t keep_runners_up(const fb_search *search, fb_shortlist *list, int32_t limit,
-                               const uint64_t *keys, size_t count, fb_neighbor *scratch)
+static void keep_runners_up(const fb_search *search, fb_contenders *list, const uint64_t *keys,
+                            size_t count, fb_neighbor *scratch)
 {
-    const size_t capacity = spare_capacity(search);
-    uint64_t *spares = list->keys + search->k;
+    uint64_t *spares = list->keys + search->call.k;
     for (size_t i = 0; i < count; i++) {
         spares[list->spare_count++] = keys[i];
-        if (list->spare_count < capacity)
+        if (list->spare_count < FB_SPARE_KEYS)
             continue;
-        list->spare_count = (uint32_t)keep_within(spares, capacity, limit);
-        limit = thin_out_if_full(search, list, limit, scratch);
+        list->spare_count = (uint32_t)fb_keep_within(spares, FB_SPARE_KEYS, list->limits.score);
+        thin_out_if_full(search, list, scratch);
     }
-    return limit;
-}
-
-/* The limit that the worst of the k best proves, if that is lower. */
-static inline int32_t lower_limit(const fb_search *search, const fb_shortlist *list, int32_t limit)
-{
-    int32_t proven = score_of(list->keys[0]);
-    if (!scores_decide(search, list))
-        proven = fb_score_widen(&search->index->coding, terms_of(search, list), proven);
-    if (floor_of(search, list) > 0) {
-        const int32_t least = fb_shortlist_limit(search, list, floor_of(search, list));
-        proven = proven > least ? proven : least;
-    }
-    return proven < limit ? proven : limit;
 }
 
 /* Chooses a long list's k best anew, and drops the runners-up that they exclude. */
-static int32_t sort_out(const fb_search *search, fb_shortlist *list, int32_t limit)
+static void sort_out(const fb_search *search, fb_contenders *list)
 {
-    const size_t k = search->k;
+    const size_t k = search->call.k;
     uint64_t *keys = list->keys;
-    size_t count = keep_within(keys, k + list->spare_count, limit);
+    size_t count = fb_keep_within(keys, k + list->spare_count, list->limits.score);
     if (count >= k)
         select_rank(keys, count, k - 1);
     for (; count < k; count++)
-        keys[count] = make_key(search->index->coding.no_limit, FB_NO_ROW);
+        keys[count] = no_key(search);
     swap(&keys[0], &keys[k - 1]);
-    limit = lower_limit(search, list, limit);
+    limit_to_score(search, list, fb_key_score(keys[0]));
     list->spare_count =
-        scores_decide(search, list) ? 0 : (uint32_t)keep_within(keys + k, count - k, limit);
-    return limit;
+        scores_decide(list) ? 0 : (uint32_t)fb_keep_within(keys + k, count - k, list->limits.score);
 }
 
 /* A long list only collects, until it has grown by half. A key then costs a few steps with no
  * branch, where a heap would take log k with one each. */
-static int32_t collect(const fb_search *search, fb_shortlist *list, int32_t limit,
-                       const int32_t *scores, const uint32_t *rows, uint64_t lanes,
-                       fb_neighbor *scratch)
+static void collect(const fb_search *search, fb_contenders *list, const int32_t *scores,
+                    const uint32_t *rows, uint64_t lanes, fb_neighbor *scratch)
 {
-    const size_t k = search->k;
+    const size_t k = search->call.k;
     for (; lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctzll(lanes);
-        list->keys[k + list->spare_count++] = make_key(scores[lane], rows[lane]);
+        list->keys[k + list->spare_count++] = fb_make_key(scores[lane], rows[lane]);
         if (list->spare_count < list->due)
             continue;
-        limit = thin_out_if_full(search, list, sort_out(search, list, limit), scratch);
-        list->due =
-            fb_min_size(list->spare_count + (k + list->spare_count) / 2, spare_capacity(search));
+        sort_out(search, list);
+        thin_out_if_full(search, list, scratch);
+        list->due = (uint32_t)fb_min_size(list->spare_count + (k + list->spare_count) / 2,
+                                          spare_capacity(search));
     }
-    return limit;
 }
 
-int32_t fb_shortlist_offer(const fb_search *search, fb_shortlist *list, int32_t limit,
-                           const int32_t *scores, const uint32_t *rows, uint64_t lanes,
-                           fb_neighbor *scratch)
+static void offer(const fb_search *search, fb_contenders *list, const int32_t *scores, size_t panel,
+                  uint64_t lanes, fb_neighbor *scratch)
 {
-    if (search->k > SORTED_UP_TO)
-        return collect(search, list, limit, scores, rows, lanes, scratch);
+    const fb_cpu_kernels *kernels = &search->call.index->kernels;
+    const uint32_t *rows = search->part->coded.rows + panel * FB_PANEL;
+    const size_t k = search->call.k;
+    if (k > SORTED_UP_TO) {
+        collect(search, list, scores, rows, lanes, scratch);
+        return;
+    }
+    /* Many lanes exclude most of each other. */
+    if (fb_more_lanes_than(lanes, k + 4)) {
+        limit_to_score(search, list, kernels->bound_rank(scores, lanes, k));
+        lanes &= kernels->at_most(scores, list->limits.score);
+    }
     uint64_t left_out[FB_PANEL];
     size_t count = 0;
     for (; lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctzll(lanes);
-        left_out[count++] = push(list->keys, search->k, make_key(scores[lane], rows[lane]));
+        left_out[count++] = push(list->keys, k, fb_make_key(scores[lane], rows[lane]));
     }
-    limit = lower_limit(search, list, limit);
-    if (scores_decide(search, list))
-        return limit;
-    count = keep_within(left_out, count, limit);
-    return count ? keep_runners_up(search, list, limit, left_out, count, scratch) : limit;
+    limit_to_score(search, list, fb_key_score(list->keys[0]));
+    if (!scores_decide(list))
+        keep_runners_up(search, list, left_out, fb_keep_within(left_out, count, list->limits.score),
+                        scratch);
 }
 
-/* Makes `answers` a heap, which a short list is already. */
-static void read_off_scores(const fb_search *search, const fb_shortlist *list, fb_neighbor *answers)
+static bool wins_ties(const fb_search *search, const fb_contenders *list, int32_t cost,
+                      uint32_t row)
 {
-    const size_t k = search->k;
-    if (k > SORTED_UP_TO)
+    (void)search, (void)cost;
+    return list->keys[0] < fb_make_key(list->limits.score, row);
+}
+
+static fb_neighbor read_off(const fb_contenders *list, uint64_t key)
+{
+    return (fb_neighbor){(uint32_t)key, fb_exact_distance(list->terms, fb_key_score(key))};
+}
+
+/* A list that is sorted backwards is a heap. */
+static void start_heap(const fb_search *search, fb_neighbor *answers)
+{
+    const size_t k = search->call.k;
+    if (!search->resumes)
         fb_heap_clear(answers, k);
-    for (size_t i = 0; i < k; i++) {
-        const int32_t score = score_of(list->keys[i]);
-        fb_neighbor answer = {(uint32_t)list->keys[i], (float)score};
-        if (search->index->coding.grid.format == FB_FLOAT32)
-            memcpy(&answer.distance, &score, sizeof score);
-        if (k > SORTED_UP_TO)
-            fb_heap_offer(answers, k, answer);
-        else
-            answers[i] = answer;
+    for (size_t i = 0; search->resumes && i < k / 2; i++) {
+        const fb_neighbor held = answers[i];
+        answers[i] = answers[k - 1 - i];
+        answers[k - 1 - i] = held;
     }
 }
 
-fb_neighbor *fb_shortlist_finish(const fb_search *search, fb_shortlist *list, int32_t limit,
-                                 fb_neighbor *scratch)
+static void finish(const fb_search *search, fb_contenders *list, fb_neighbor *scratch)
 {
     enum { ONE_BATCH = 8 };
-    const size_t k = search->k;
-    fb_neighbor *answers = search->answers + search->queries.rows[list->query] * k;
-    if (k > SORTED_UP_TO)
-        limit = sort_out(search, list, limit);
-    if (scores_decide(search, list)) {
-        read_off_scores(search, list, answers);
-        fb_heap_sort(answers, k);
-        return answers;
-    }
-    /* The likely winners go first: their distances exclude more than their scores could. */
+    const size_t k = search->call.k;
+    fb_neighbor *answers = answers_of(search, list);
     uint64_t *keys = list->keys;
-    const size_t count = keep_within(keys, k + list->spare_count, limit);
-    const size_t likely = fb_min_size(count, fb_divide_up(k, ONE_BATCH) * ONE_BATCH);
-    fb_heap_clear(answers, k);
-    offer_exactly(search, list, keys, likely, scratch, answers);
-    if (likely < count) {
-        limit = fb_shortlist_limit(search, list, answers->distance);
-        offer_exactly(search, list, keys + likely,
-                      keep_within(keys + likely, count - likely, limit), scratch, answers);
+    if (k > SORTED_UP_TO) {
+        sort_out(search, list);
+    } else if (scores_decide(list) && !search->resumes) {
+        for (size_t i = 0; i < k; i++)
+            answers[i] = read_off(list, keys[k - 1 - i]);
+        return;
+    }
+    start_heap(search, answers);
+    if (scores_decide(list)) {
+        for (size_t i = 0; i < k; i++)
+            fb_heap_offer(answers, k, read_off(list, keys[i]));
+    } else {
+        /* The likely winners go first: their distances exclude more than their scores could. */
+        const size_t count = fb_keep_within(keys, k + list->spare_count, list->limits.score);
+        const size_t likely = fb_min_size(count, fb_divide_up(k, ONE_BATCH) * ONE_BATCH);
+        offer_exactly(search, list, keys, likely, scratch, answers);
+        if (likely < count) {
+            limit_to_distance(search, list, answers->distance);
+            offer_exactly(search, list, keys + likely,
+                          fb_keep_within(keys + likely, count - likely, list->limits.score),
+                          scratch, answers);
+        }
     }
     fb_heap_sort(answers, k);
-    return answers;
 }
+
+const fb_candidate_keeper fb_shortlist = {key_count, start, offer, wins_ties, finish};

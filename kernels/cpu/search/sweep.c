@@ -3,64 +3,78 @@
  * come first, since near rows set tight limits early. A lock guards each panel's shortlists. */
 #include "cpu/search/sweep.h"
 
-#include "cpu/search/shortlist.h"
+#include "cpu/search/candidates.h"
 
 enum { BAND = 4 };
 
+/* A panel of queries. Its limits are read without the lock: a stale one is only looser. */
+typedef struct {
+    _Alignas(64) int32_t scores[FB_PANEL], axes[FB_PANEL], ceilings[FB_PANEL];
+    fb_spinlock lock;
+} panel_limits;
+
 typedef struct {
     const fb_search *search;
-    size_t query_panels;
+    const fb_candidate_keeper *keeper;
+    size_t query_panels, bands, query_bands, squares, tasks, step;
     char *lists;
     size_t list_bytes;
-    int32_t *limits; /* read without the lock: a stale limit is only looser */
-    fb_spinlock *locks;
+    panel_limits *limits;
     fb_neighbor *scratch;
-    size_t bands, query_bands, step;
 } sweep_state;
 
 typedef struct {
     fb_hits hits;
     fb_probes probes[BAND];
-    _Alignas(64) int32_t column_limits[FB_PANEL];
+    panel_limits columns;
     uint64_t active[BAND];
     fb_neighbor *scratch;
 } workspace;
 
-static fb_shortlist *list_of(const sweep_state *sweep, size_t query)
+static fb_contenders *list_of(const sweep_state *sweep, size_t query)
 {
-    return (fb_shortlist *)(void *)(sweep->lists + query * sweep->list_bytes);
+    return (fb_contenders *)(void *)(sweep->lists + query * sweep->list_bytes);
 }
 
-static void read_limits(const sweep_state *sweep, size_t panel, int32_t *limits)
+static void read_limits(const int32_t *from, int32_t *to)
 {
     for (size_t lane = 0; lane < FB_PANEL; lane++)
-        limits[lane] = __atomic_load_n(&sweep->limits[panel * FB_PANEL + lane], __ATOMIC_RELAXED);
+        to[lane] = __atomic_load_n(&from[lane], __ATOMIC_RELAXED);
 }
 
-static int32_t offer(const sweep_state *sweep, size_t query, const int32_t *scores,
-                     const uint32_t *rows, uint64_t lanes, fb_neighbor *scratch)
+static void publish(const sweep_state *sweep, size_t query, fb_limits limits)
 {
-    const int32_t limit = fb_shortlist_offer(sweep->search, list_of(sweep, query),
-                                             sweep->limits[query], scores, rows, lanes, scratch);
-    __atomic_store_n(&sweep->limits[query], limit, __ATOMIC_RELAXED);
-    return limit;
+    panel_limits *panel = &sweep->limits[query / FB_PANEL];
+    const size_t lane = query % FB_PANEL;
+    __atomic_store_n(&panel->scores[lane], limits.score, __ATOMIC_RELAXED);
+    __atomic_store_n(&panel->axes[lane], limits.axes, __ATOMIC_RELAXED);
+    __atomic_store_n(&panel->ceilings[lane], (int32_t)fb_float_bits(limits.distance),
+                     __ATOMIC_RELAXED);
+}
+
+static fb_limits offer(const sweep_state *sweep, size_t query, const int32_t *scores, size_t panel,
+                       uint64_t lanes, fb_neighbor *scratch)
+{
+    fb_contenders *list = list_of(sweep, query);
+    sweep->keeper->offer(sweep->search, list, scores, panel, lanes, scratch);
+    publish(sweep, query, list->limits);
+    return list->limits;
 }
 
 static void offer_to_queries(const sweep_state *sweep, workspace *work, size_t query_panel,
                              size_t panel, uint64_t found)
 {
-    const fb_search *search = sweep->search;
-    const bool diagonal = search->question == FB_GRAPH && query_panel == panel;
-    fb_spin_lock(&sweep->locks[query_panel]);
+    const bool diagonal = !sweep->search->queries && query_panel == panel;
+    fb_spin_lock(&sweep->limits[query_panel].lock);
     for (; found; found &= found - 1) {
-        const int lane = __builtin_ctzll(found);
+        const size_t lane = (size_t)__builtin_ctzll(found);
         const uint64_t lanes = work->hits.for_query[lane] & ~((uint64_t)diagonal << lane);
         if (lanes)
-            work->probes[query_panel % BAND].limits[lane] =
-                offer(sweep, query_panel * FB_PANEL + (size_t)lane, work->hits.scores[lane],
-                      search->index->coded.rows + panel * FB_PANEL, lanes, work->scratch);
+            fb_probes_limit(&work->probes[query_panel % BAND], lane,
+                            offer(sweep, query_panel * FB_PANEL + lane, work->hits.scores[lane],
+                                  panel, lanes, work->scratch));
     }
-    fb_spin_unlock(&sweep->locks[query_panel]);
+    fb_spin_unlock(&sweep->limits[query_panel].lock);
 }
 
 static void offer_to_columns(const sweep_state *sweep, workspace *work, size_t query_panel,
@@ -77,51 +91,66 @@ static void offer_to_columns(const sweep_state *sweep, workspace *work, size_t q
     }
     if (!wanting)
         return;
-    fb_spin_lock(&sweep->locks[panel]);
+    int32_t scores[FB_PANEL] = {0};
+    fb_spin_lock(&sweep->limits[panel].lock);
     for (; wanting; wanting &= wanting - 1) {
-        const int column = __builtin_ctzll(wanting);
-        int32_t scores[FB_PANEL];
+        const size_t column = (size_t)__builtin_ctzll(wanting);
         for (uint64_t lanes = senders[column]; lanes; lanes &= lanes - 1)
             scores[__builtin_ctzll(lanes)] = work->hits.scores[__builtin_ctzll(lanes)][column];
-        work->column_limits[column] = offer(sweep, panel * FB_PANEL + (size_t)column, scores,
-                                            sweep->search->queries.rows + query_panel * FB_PANEL,
-                                            senders[column], work->scratch);
+        const fb_limits limits = offer(sweep, panel * FB_PANEL + column, scores, query_panel,
+                                       senders[column], work->scratch);
+        work->columns.scores[column] = limits.score;
+        work->columns.axes[column] = limits.axes;
     }
-    fb_spin_unlock(&sweep->locks[panel]);
+    fb_spin_unlock(&sweep->limits[panel].lock);
 }
 
 static void score_tile(const sweep_state *sweep, workspace *work, size_t query_panel, size_t panel)
 {
     const fb_search *search = sweep->search;
-    const fb_grid *grid = &search->index->coding.grid;
+    const fb_probes *probes = &work->probes[query_panel % BAND];
+    const uint64_t active = fb_search_admit(search, probes, work->active[query_panel % BAND],
+                                            search->part->tree.leaves[panel]);
     fb_row_panel columns = fb_search_panel(search, panel);
-    if (search->question == FB_GRAPH && query_panel != panel)
-        columns.limits = work->column_limits;
-    const uint64_t found = search->index->kernels->tile[grid->format](
-        &work->probes[query_panel % BAND], work->active[query_panel % BAND], &columns, grid->words,
-        &work->hits);
+    if (!search->queries && query_panel != panel) {
+        columns.limits = work->columns.scores;
+        columns.axis_limits = work->columns.axes;
+    }
+    const uint64_t found =
+        active ? fb_search_tile(search, probes, active, &columns, panel, &work->hits) : 0;
     if (found)
         offer_to_queries(sweep, work, query_panel, panel, found);
     if (found && columns.limits)
         offer_to_columns(sweep, work, query_panel, panel, found);
 }
 
-static void score_square(const sweep_state *sweep, workspace *work, size_t query_band, size_t band)
+static void load_band(const sweep_state *sweep, workspace *work, size_t first, size_t end)
+{
+    for (size_t panel = first; panel < end; panel++) {
+        fb_probes *probes = &work->probes[panel % BAND];
+        work->active[panel % BAND] = fb_search_probes(sweep->search, panel * FB_PANEL, probes);
+        read_limits(sweep->limits[panel].scores, probes->limits);
+        read_limits(sweep->limits[panel].axes, probes->axis_limits);
+        read_limits(sweep->limits[panel].ceilings, probes->ceilings);
+    }
+}
+
+static void score_square(const sweep_state *sweep, workspace *work, size_t query_band, size_t band,
+                         bool loaded)
 {
     const fb_search *search = sweep->search;
-    const bool graph = search->question == FB_GRAPH, diagonal = graph && query_band == band;
+    const bool graph = !search->queries, diagonal = graph && query_band == band;
     const size_t first = query_band * BAND, end = fb_min_size(first + BAND, sweep->query_panels);
-    for (size_t query_panel = first; query_panel < end; query_panel++) {
-        fb_probes *probes = &work->probes[query_panel % BAND];
-        work->active[query_panel % BAND] = fb_search_probes(search, query_panel * FB_PANEL, probes);
-        read_limits(sweep, query_panel, probes->limits);
-        if (diagonal)
-            score_tile(sweep, work, query_panel, query_panel);
-    }
+    if (!loaded)
+        load_band(sweep, work, first, end);
+    for (size_t panel = first; diagonal && panel < end; panel++)
+        score_tile(sweep, work, panel, panel);
     for (size_t panel = band * BAND;
-         panel < fb_min_size((band + 1) * BAND, search->index->panel_count); panel++) {
+         panel < fb_min_size((band + 1) * BAND, search->part->tree.leaf_count); panel++) {
         if (graph)
-            read_limits(sweep, panel, work->column_limits);
+            read_limits(sweep->limits[panel].scores, work->columns.scores);
+        if (graph && search->coded.axis_words)
+            read_limits(sweep->limits[panel].axes, work->columns.axes);
         for (size_t query_panel = first; query_panel < (diagonal ? panel : end); query_panel++)
             score_tile(sweep, work, query_panel, panel);
     }
@@ -145,7 +174,7 @@ static size_t scattering_step(size_t bands)
 
 static fb_neighbor *scratch_of(const sweep_state *sweep, int thread)
 {
-    return sweep->scratch + fb_shortlist_scratch(sweep->search) * (size_t)thread;
+    return sweep->scratch + fb_candidates_scratch(sweep->search) * (size_t)thread;
 }
 
 static void start_lists(void *state, size_t first, size_t end, int thread)
@@ -153,27 +182,45 @@ static void start_lists(void *state, size_t first, size_t end, int thread)
     (void)thread;
     const sweep_state *sweep = state;
     const fb_search *search = sweep->search;
-    for (size_t query = first; query < end; query++) {
+    for (size_t panel = first; panel < end; panel++)
+        sweep->limits[panel].lock = (fb_spinlock){0};
+    for (size_t query = first * FB_PANEL; query < end * FB_PANEL; query++) {
         const bool present =
-            query < search->queries.count && search->queries.rows[query] != FB_NO_ROW;
-        fb_shortlist_start(search, list_of(sweep, query), query);
-        sweep->limits[query] = present ? search->index->coding.no_limit : -1;
+            query < search->count && fb_search_query(search, query).place != FB_NO_ROW;
+        if (present)
+            fb_candidates_start(search, list_of(sweep, query), fb_search_query(search, query));
+        publish(sweep, query, present ? list_of(sweep, query)->limits : (fb_limits){-1, -1, 0});
     }
 }
 
-/* Square number `bands * offset + i` joins band i to the one `offset` further on, in a ring. */
+/* The first runs are single squares, so that every list has a limit before much else is scored. */
+static size_t run_start(size_t run)
+{
+    enum { SINGLE = 4, LENGTH = 4 };
+    return run < SINGLE ? run : SINGLE + (run - SINGLE) * LENGTH;
+}
+
+/* A task is a band of queries against a run of bands, counted from the queries' own in a ring. */
 static void score_squares(void *state, size_t first, size_t end, int thread)
 {
     const sweep_state *sweep = state;
     const fb_search *search = sweep->search;
+    const fb_share share = search->call.share;
     workspace work;
     work.scratch = scratch_of(sweep, thread);
-    for (size_t square = first; square < end; square++) {
-        const size_t query_band = square % sweep->query_bands, offset = square / sweep->query_bands;
-        const size_t band =
-            search->question == FB_GRAPH ? query_band + offset : offset * sweep->step;
-        if (square % search->share.count == search->share.index)
-            score_square(sweep, &work, query_band, band % sweep->bands);
+    for (size_t task = first; task < end; task++) {
+        if (!fb_watch_goes_on(search->call.watch, thread, task, sweep->tasks))
+            return;
+        if (task % share.count != share.index)
+            continue;
+        const size_t query_band = task % sweep->query_bands, run = task / sweep->query_bands;
+        const size_t home = fb_search_query(search, query_band * BAND * FB_PANEL).home / BAND;
+        for (size_t offset = run_start(run); offset < run_start(run + 1); offset++) {
+            if (offset * sweep->query_bands + query_band >= sweep->squares)
+                break;
+            score_square(sweep, &work, query_band, (home + offset * sweep->step) % sweep->bands,
+                         offset > run_start(run));
+        }
     }
 }
 
@@ -181,39 +228,38 @@ static void finish_lists(void *state, size_t first, size_t end, int thread)
 {
     const sweep_state *sweep = state;
     for (size_t query = first; query < end; query++) {
-        if (sweep->search->queries.rows[query] != FB_NO_ROW)
-            fb_shortlist_finish(sweep->search, list_of(sweep, query), sweep->limits[query],
-                                scratch_of(sweep, thread));
+        if (fb_search_query(sweep->search, query).place != FB_NO_ROW)
+            sweep->keeper->finish(sweep->search, list_of(sweep, query), scratch_of(sweep, thread));
     }
 }
 
-bool fb_sweep(const fb_search *search)
+bool fb_sweep(fb_search *search)
 {
-    const size_t panels = fb_divide_up(search->queries.count, FB_PANEL);
-    const size_t list_bytes = fb_shortlist_bytes(search), room = fb_shortlist_scratch(search);
-    const size_t bands = fb_divide_up(search->index->panel_count, BAND);
-    const fb_threads threads = search->threads;
-    fb_arena arena = {0};
+    const size_t panels = fb_divide_up(search->count, FB_PANEL);
+    const size_t bands = fb_divide_up(search->part->tree.leaf_count, BAND);
+    const size_t query_bands = fb_divide_up(panels, BAND), list_bytes = fb_candidates_bytes(search);
+    const fb_threads threads = search->call.threads;
+    fb_arena *arena = &search->scratch;
     sweep_state sweep = {
         .search = search,
+        .keeper = fb_keeper_for(search),
         .query_panels = panels,
-        .lists = fb_arena_alloc(&arena, panels * FB_PANEL, list_bytes),
-        .list_bytes = list_bytes,
-        .limits = fb_arena_alloc(&arena, panels * FB_PANEL, sizeof(int32_t)),
-        .locks = fb_arena_zero(&arena, panels, sizeof(fb_spinlock)),
-        .scratch = fb_arena_alloc(&arena, room, (size_t)threads.count * sizeof(fb_neighbor)),
         .bands = bands,
-        .query_bands = fb_divide_up(panels, BAND),
-        .step = scattering_step(bands),
+        .query_bands = query_bands,
+        .squares = search->queries ? bands * query_bands : bands * (bands + 1) / 2,
+        .step = search->queries ? scattering_step(bands) : 1,
+        .lists = fb_arena_alloc(arena, search->count, list_bytes),
+        .list_bytes = list_bytes,
+        .limits = fb_arena_alloc(arena, panels, sizeof(panel_limits)),
+        .scratch = fb_arena_alloc(arena, fb_candidates_scratch(search),
+                                  (size_t)threads.count * sizeof(fb_neighbor)),
     };
-    const size_t squares =
-        search->question == FB_GRAPH ? bands * (bands + 1) / 2 : bands * sweep.query_bands;
-    const bool allocated = !arena.failed;
-    if (allocated) {
-        fb_parallel_for(threads, panels * FB_PANEL, 1024, start_lists, &sweep);
-        fb_parallel_for(threads, squares, 1, score_squares, &sweep);
-        fb_parallel_for(threads, search->queries.count, 16, finish_lists, &sweep);
-    }
-    fb_arena_free(&arena);
-    return allocated;
+    if (arena->failed)
+        return false;
+    while (run_start(sweep.tasks / query_bands) * query_bands < sweep.squares)
+        sweep.tasks += query_bands;
+    fb_parallel_for(threads, panels, 16, start_lists, &sweep);
+    fb_parallel_for(threads, sweep.tasks, 1, score_squares, &sweep);
+    fb_parallel_for(threads, search->count, 16, finish_lists, &sweep);
+    return true;
 }

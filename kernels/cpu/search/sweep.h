@@ -5,6 +5,6 @@
 #include "cpu/search/search.h"
 
 /* False if memory ran out. */
-bool fb_sweep(const fb_search *search);
+bool fb_sweep(fb_search *search);
 
 #endif
