@@ -9,7 +9,7 @@ static bool is_delimiter(char c, const fb_csv_syntax *syntax)
 
 static bool is_quote(char c, const fb_csv_syntax *syntax)
 {
-    return c == '"' || (c == '\'' && syntax->arff);
+    return c == '"' || (c == '\'' && syntax->single_quotes);
 }
 
 /* Passes the blanks that are not themselves a delimiter between cells. */
@@ -21,12 +21,19 @@ static const char *skip_padding(const char *at, const char *end, const fb_csv_sy
     return at;
 }
 
+/* `at` is inside quotes, and not their last character. */
+static bool is_escape(const char *at, char quote, const fb_csv_syntax *syntax)
+{
+    if (*at == '\\')
+        return syntax->arff || quote == '\'';
+    return !syntax->arff && *at == quote && at[1] == quote;
+}
+
 static const char *find_closing_quote(const char *at, const char *end, const fb_csv_syntax *syntax)
 {
     const char quote = *at++;
     for (; at < end; at++) {
-        const bool escape = syntax->arff ? *at == '\\' : *at == quote && at[1] == quote;
-        if (escape && at + 1 < end)
+        if (at + 1 < end && is_escape(at, quote, syntax))
             at++;
         else if (*at == quote)
             return at;
@@ -86,13 +93,14 @@ static bool needs_guard(const char *text)
 fb_span fb_csv_unescape(const fb_csv_syntax *syntax, const fb_csv_cell *cell, fb_text *scratch)
 {
     const fb_span text = cell->text;
-    const char escape = syntax->arff ? '\\' : '"';
     const bool apostrophe = !syntax->arff && fb_span_starts_with(text, "'");
-    if (!apostrophe && !(cell->quote && memchr(text.begin, escape, fb_span_length(text))))
+    const bool escaped = cell->quote && (memchr(text.begin, cell->quote, fb_span_length(text)) ||
+                                         memchr(text.begin, '\\', fb_span_length(text)));
+    if (!apostrophe && !escaped)
         return text;
     fb_text_clear(scratch);
     for (const char *at = text.begin; at < text.end; at++) {
-        at += cell->quote && *at == escape && at + 1 < text.end;
+        at += cell->quote && at + 1 < text.end && is_escape(at, cell->quote, syntax);
         fb_text_append(scratch, at, 1);
     }
     const char *plain = fb_text_string(scratch);

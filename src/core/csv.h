@@ -6,9 +6,10 @@
 #include "core/text.h"
 
 typedef struct {
-    char delimiter; /* ' ' stands for any run of blanks and tabs */
-    bool arff;      /* single quotes too, and backslash escapes */
-    bool verbatim;  /* blanks belong to the cells, as in the files that we write ourselves */
+    char delimiter;     /* ' ' stands for any run of blanks and tabs */
+    bool single_quotes; /* they quote too, with backslash escapes */
+    bool arff;          /* backslashes escape in both kinds of quotes, and doubling does not */
+    bool verbatim;      /* blanks belong to the cells, as in the files that we write ourselves */
 } fb_csv_syntax;
 
 typedef struct {

@@ -25,6 +25,12 @@ const char *fb_text_string(const fb_text *text);
 void fb_text_clear(fb_text *text);
 void fb_text_free(fb_text *text);
 
+/* The ending of a regular noun that is counted. */
+static inline const char *fb_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* The whole of `string` as decimal digits. */
 bool fb_parse_unsigned(const char *string, uint64_t *value);
 

@@ -15,6 +15,7 @@ void fb_dataset_free(fb_dataset *dataset)
     free(dataset->values);
     free(dataset->labels);
     free(dataset->notes);
+    free(dataset->reading);
     free(dataset->queries);
     fb_dictionary_free(&dataset->query_names);
     fb_encoding_free(dataset->encoding);
@@ -32,6 +33,31 @@ bool fb_dataset_warning(const fb_dataset *dataset, size_t index, char text[FB_WA
         }
     }
     return false;
+}
+
+/* Queries know the model's classes too, and a sample may have lost some. */
+static size_t count_classes_in_use(const fb_dataset *dataset)
+{
+    bool *seen = fb_alloc_zero(dataset->classes, sizeof *seen);
+    size_t count = seen ? 0 : dataset->classes;
+    for (size_t i = 0; seen && i < dataset->rows; i++) {
+        count += !seen[dataset->labels[i]];
+        seen[dataset->labels[i]] = true;
+    }
+    free(seen);
+    return count;
+}
+
+void fb_dataset_summary(const fb_dataset *dataset, char text[FB_WARNING_SIZE])
+{
+    char classes[32] = "no labels";
+    if (dataset->labels) {
+        const size_t count = count_classes_in_use(dataset);
+        snprintf(classes, sizeof classes, "%zu class%s", count, count == 1 ? "" : "es");
+    }
+    snprintf(text, FB_WARNING_SIZE, "%zu row%s, %zu feature%s, %s%s", dataset->rows,
+             fb_plural(dataset->rows), dataset->features, fb_plural(dataset->features), classes,
+             dataset->reading ? dataset->reading : "");
 }
 
 fb_status fb_dataset_name_classes(fb_dataset *dataset, char *const *names, size_t count,

@@ -7,6 +7,8 @@
 
 #include <stdbool.h>
 
+enum { FB_DISTANCE_NAME_SIZE = 32 };
+
 /* Starts as {0}, and owns all that it points to. */
 typedef struct {
     size_t rows, features;
@@ -18,7 +20,9 @@ typedef struct {
     /* Set by fb_data_load, and NULL in a subset. */
     fb_encoding *encoding; /* how the file's columns became the features */
     char *notes;           /* what the reader decided, as "key: value\n" lines */
-    int32_t *queries;      /* each row's qid in `query_names`, or -1; NULL if no row has one */
+    char *reading;         /* where the labels came from and what was left out, for the summary */
+    char distance[FB_DISTANCE_NAME_SIZE]; /* that the file says it is meant for, or "" */
+    int32_t *queries; /* each row's qid in `query_names`, or -1; NULL if no row has one */
     fb_dictionary query_names;
     size_t scene_height; /* if the file held the pixels of a scene, column by column; else 0 */
 } fb_dataset;
@@ -33,10 +37,13 @@ static inline fb_matrix fb_dataset_matrix(const fb_dataset *dataset)
 
 void fb_dataset_free(fb_dataset *dataset);
 
-enum { FB_WARNING_SIZE = 256 };
+enum { FB_WARNING_SIZE = 400 };
 
 /* Copies out one of the "warning" notes, counting from 0. False if there are no more. */
 bool fb_dataset_warning(const fb_dataset *dataset, size_t index, char text[FB_WARNING_SIZE]);
+
+/* One line on what was read: the shape, the labels' place and what was left out. */
+void fb_dataset_summary(const fb_dataset *dataset, char text[FB_WARNING_SIZE]);
 
 /* Gives a data set that has no class names copies of these. */
 fb_status fb_dataset_name_classes(fb_dataset *dataset, char *const *names, size_t count,

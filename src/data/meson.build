@@ -15,42 +15,62 @@ if get_option('parts') != 'all'
 endif
 
 # Its subfolders read and write files, and only the program links them. In the order of their
-# includes: io, table, encode, formats, write, sources.
+# includes: io, table, encode, warnings, formats, write, sources.
 reader_sources = files(
   'encode/classes.c',
   'encode/encode.c',
-  'encode/warnings.c',
+  'encode/fit.c',
+  'encode/omit.c',
   'formats/array.c',
+  'formats/binary/fbin.c',
   'formats/binary/idx.c',
   'formats/binary/libopf.c',
   'formats/binary/mapped.c',
-  'formats/binary/matlab_check.c',
   'formats/binary/npy.c',
-  'formats/binary/optional_library.c',
   'formats/binary/vecs.c',
-  'formats/formats.c',
+  'formats/containers/choose.c',
+  'formats/containers/container.c',
+  'formats/containers/matlab_check.c',
+  'formats/containers/npz.c',
+  'formats/containers/optional_library.c',
+  'formats/containers/plain_file.c',
+  'formats/containers/read.c',
+  'formats/containers/unpack.c',
   'formats/text/arff.c',
+  'formats/text/arff_header.c',
   'formats/text/cells.c',
   'formats/text/csv.c',
   'formats/text/labels.c',
   'formats/text/libsvm.c',
+  'formats/text/libsvm_size.c',
   'formats/text/lines.c',
   'formats/text/opf_text.c',
+  'formats/text/orange.c',
+  'formats/text/records.c',
+  'formats/text/rows.c',
   'formats/text/sniff.c',
   'formats/text/sniff_header.c',
+  'formats/text/sniff_mark.c',
+  'formats/text/store.c',
   'io/checksum.c',
   'io/decompress.c',
   'io/dynamic.c',
   'io/input.c',
   'io/tar.c',
+  'sources/account.c',
   'sources/catalogue.c',
   'sources/fetch.c',
   'sources/load.c',
+  'sources/recognise.c',
   'sources/resolve.c',
   'sources/transfer.c',
   'sources/verify.c',
+  'table/match.c',
   'table/raw_table.c',
   'table/roles.c',
+  'warnings/features.c',
+  'warnings/labels.c',
+  'warnings/spellings.c',
   'write/write.c',
 )
 reader_args = []
@@ -67,8 +87,8 @@ reader_sources += configure_file(input: 'sources/builtin_catalogue.c.in', output
 found_readers = []
 foreach name, parts : {
   'archive': ['libarchive', 'io/archive.c'],
-  'hdf5': ['hdf5', 'formats/binary/hdf5.c'],
-  'matio': ['matio', 'formats/binary/matlab.c'],
+  'hdf5': ['hdf5', 'formats/containers/hdf5.c'],
+  'matio': ['matio', 'formats/containers/matlab.c'],
 }
   if get_option(name).disabled()
     continue
@@ -101,4 +121,13 @@ foreach name, parts : {
 endforeach
 if 'archive' not in found_readers
   reader_sources += files('io/archive_absent.c')
+endif
+
+package = dependency('libxml-2.0', method: 'pkg-config', required: get_option('xml'),
+  include_type: 'system')
+if package.found()
+  reader_args += '-DFB_HAVE_XML'
+  reader_sources += files('formats/containers/xlsx/part.c', 'formats/containers/xlsx/sheet.c',
+    'formats/containers/xlsx/workbook.c')
+  reader_deps += package
 endif

@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static fb_status respell_header(const char **text, fb_error *error)
+static fb_status respell_switch(const char **text, fb_error *error)
 {
     (void)error;
     bool present;
@@ -74,13 +74,17 @@ const fb_option fb_data_settings[] = {
     SETTING(missing, FB_DATA_READ,
             "missing values: refuse the file, drop their rows, or fill them in",
             FB_CHOICE("refuse|drop|impute"), .preset = "refuse"),
+    SETTING(not_missing, FB_DATA_READ, "words such as NA that are labels or categories here",
+            FB_TEXT("WORDS")),
     SETTING(unseen, FB_DATA_READ,
             "a query's category that training lacked: refuse it, or encode it as zeros",
             FB_CHOICE("refuse|zero"), .preset = "refuse"),
     SETTING(header, FB_DATA_READ, "whether the first row names the columns",
-            FB_CHOICE("auto|yes|no"), .respell = respell_header),
+            FB_CHOICE("auto|yes|no"), .respell = respell_switch),
     SETTING(skip_lines, FB_DATA_READ, "lines to pass over at the top of a text file",
             FB_INTEGER(0, 1e9)),
+    SETTING(comments, FB_DATA_READ, "whether a table's lines that start with '#' are comments",
+            FB_CHOICE("auto|yes|no"), .respell = respell_switch),
     SETTING(delimiter, FB_DATA_READ,
             "comma, semicolon, tab, space, pipe or one character (default: recognised)",
             FB_TEXT("CHARACTER"), .respell = respell_delimiter),
@@ -88,8 +92,10 @@ const fb_option fb_data_settings[] = {
     SETTING(index_base, FB_DATA_READ,
             "the first index of a LIBSVM file (auto: 0 if it occurs, else 1)",
             FB_CHOICE("auto|0|1")),
-    SETTING(variable, FB_DATA_READ, "the array to read from a MATLAB or HDF5 file",
+    SETTING(variable, FB_DATA_READ, "the array to read from a MATLAB, HDF5 or npz file",
             FB_TEXT("NAME")),
+    SETTING(member, FB_DATA_READ, "the file to read from a zip or tar archive", FB_TEXT("NAME")),
+    SETTING(sheet, FB_DATA_READ, "the sheet to read from an xlsx workbook", FB_TEXT("NAME")),
     SETTING(memory_limit, FB_DATA_READ,
             "the most MiB that the rows may take (default: the memory at hand)",
             FB_INTEGER(1, 1e9)),

@@ -12,6 +12,7 @@ enum { FB_MOST_ROWS = 2147483647, FB_MOST_FEATURES = 1 << 20, FB_MOST_CLASSES = 
 typedef enum { FB_MISSING_REFUSE, FB_MISSING_DROP, FB_MISSING_IMPUTE } fb_missing;
 typedef enum { FB_UNSEEN_REFUSE, FB_UNSEEN_ZERO } fb_unseen;
 typedef enum { FB_HEADER_AUTO, FB_HEADER_YES, FB_HEADER_NO } fb_header;
+typedef enum { FB_COMMENTS_AUTO, FB_COMMENTS_YES, FB_COMMENTS_NO } fb_comments;
 typedef enum { FB_DECIMAL_AUTO, FB_DECIMAL_POINT, FB_DECIMAL_COMMA } fb_decimal;
 typedef enum { FB_BASE_AUTO, FB_BASE_ZERO, FB_BASE_ONE } fb_index_base;
 typedef enum { FB_SCALE_NONE, FB_SCALE_ZSCORE, FB_SCALE_MINMAX } fb_scale;
@@ -39,13 +40,15 @@ typedef struct {
     char drop[FB_DATA_LIST_SIZE], categorical[FB_DATA_LIST_SIZE];
     char drop_classes[FB_DATA_LIST_SIZE];
     fb_missing missing;
+    char not_missing[FB_DATA_WORD_SIZE];
     fb_unseen unseen;
     fb_header header;
     uint64_t skip_lines;
+    fb_comments comments;
     char delimiter[FB_DATA_WORD_SIZE];
     fb_decimal decimal;
     fb_index_base index_base;
-    char variable[FB_DATA_WORD_SIZE];
+    char variable[FB_DATA_WORD_SIZE], member[FB_DATA_PATH_SIZE], sheet[FB_DATA_WORD_SIZE];
     uint64_t memory_limit; /* MiB */
     double divide;
     uint64_t features;
@@ -61,6 +64,9 @@ typedef struct {
     /* For a caller that needs no labels. Where no `label` is set and the last column holds
      * measurements, it is then read as a feature, where otherwise the file is refused. */
     bool labels_optional;
+    /* For queries whose labels mean nothing: a label column may hold anything but fractions, and
+     * the rows come without labels. */
+    bool labels_ignored;
     uint64_t expected_rows, expected_features; /* from the catalogue; 0 if unknown */
     bool resolved;                             /* by fb_data_resolve */
     uint64_t given;                            /* bit i: row i of the table was set */

@@ -117,7 +117,8 @@ def test_matlab_scene(forestbench, info, tmp_path, packed):
 def test_matlab_variables(forestbench, info, tmp_path):
     require(info, "matlab")
     path = write(tmp_path / "a.mat", matlab(X=VALUES.astype("f8"), y=np.array([LABELS], "u1")))
-    assert "X (4 x 3), y (1 x 4)" in refusal(forestbench, path)
+    check_rows(forestbench, path)
+    assert "X (4 x 3), y (1 x 4)" in refusal(forestbench, path, "--variable", "Z")
     check_rows(forestbench, path, "--variable", "X", "--labels", path)
 
 

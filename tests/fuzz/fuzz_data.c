@@ -2,7 +2,7 @@
  * input's length picks the settings, so that the seeds stay ordinary files. */
 #include "core/memory.h"
 #include "data/encoding.h"
-#include "data/formats/binary/matlab_check.h"
+#include "data/formats/containers/matlab_check.h"
 #include "data/sources/load.h"
 #include "fuzz.h"
 

@@ -2,7 +2,7 @@
 #include "backends/gpu/gpu.h"
 #include "cli/command.h"
 #include "core/threads.h"
-#include "data/formats/binary/optional_library.h"
+#include "data/formats/containers/optional_library.h"
 #include "interface/cpu.h"
 #include "launch/launch.h"
 #include "methods/method.h"

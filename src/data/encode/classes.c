@@ -82,13 +82,24 @@ static int32_t add_class(class_list *list, char *word)
                                            : -1;
 }
 
+/* 01 and 001, or 1.1 and 1.10, may be codes. 1, +1 and 1.0 are plainly one number. */
+static bool may_be_code(const char *word)
+{
+    double number;
+    word += *word == '+' || *word == '-';
+    return (word[0] == '0' && fb_is_digit(word[1])) ||
+           (fb_parse_double(word, &number) && number != floor(number) && !strpbrk(word, "eE") &&
+            word[strlen(word) - 1] == '0');
+}
+
 /* Gives each word that some row uses the name of its class. */
-static bool name_words(const fb_raw_table *raw, class_list *list, const char **name_of_word)
+static bool name_words(fb_raw_table *raw, class_list *list, const char **name_of_word)
 {
     for (size_t i = 0; raw->model && i < raw->model->classes.count; i++) {
         if (add_class(list, raw->model->classes.words[i]) < 0)
             return false;
     }
+    bool warned = false;
     for (size_t i = 0; i < raw->rows; i++) {
         const int32_t word = raw->labels[i];
         if (name_of_word[word])
@@ -96,7 +107,17 @@ static bool name_words(const fb_raw_table *raw, class_list *list, const char **n
         const int32_t number = add_class(list, raw->label_words.words[word]);
         if (number < 0 || !list->names.words)
             return false;
-        name_of_word[word] = list->names.words[number];
+        const char *own = raw->label_words.words[word], *name = list->names.words[number];
+        if (!warned && !raw->model && strcmp(own, name) != 0 &&
+            (may_be_code(own) || may_be_code(name))) {
+            fb_raw_table_warn(
+                raw,
+                "the labels '%.40s' and '%.40s' are one number, and so one class; put "
+                "a letter before such labels if they are codes",
+                name, own);
+            warned = true;
+        }
+        name_of_word[word] = name;
     }
     return true;
 }
@@ -141,7 +162,8 @@ static bool labels_look_like_a_feature(const fb_raw_table *raw, const fb_diction
         strangers += stranger;
         fractions += stranger && !fb_is_whole((float)number);
     }
-    return fractions > 0 || (words->count > 1 && strangers == words->count);
+    return fractions > 0 ||
+           (!raw->options->labels_ignored && words->count > 1 && strangers == words->count);
 }
 
 /* Whether a column that held fractions in training now holds nothing but class names. */

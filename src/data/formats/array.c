@@ -16,22 +16,63 @@ static float from_half(uint64_t bits)
     return bits >> 15 ? -size : size;
 }
 
-static float convert_element(fb_element element, const unsigned char *bytes)
+static uint64_t load_bits(fb_element element, const unsigned char *bytes)
 {
     uint64_t bits = 0;
     for (size_t i = 0; i < element.size; i++)
         bits = bits << 8 | bytes[element.big_endian ? i : element.size - 1 - i];
-    if (element.kind == 'u')
-        return (float)bits;
-    if (element.kind == 'i') {
-        const uint64_t sign = (uint64_t)1 << ((8 * element.size - 1) & 63);
-        return (float)(int64_t)((bits ^ sign) - sign);
-    }
+    const uint64_t sign = element.kind == 'i' ? (uint64_t)1 << ((8 * element.size - 1) & 63) : 0;
+    return (bits ^ sign) - sign;
+}
+
+static double to_double(fb_element element, uint64_t bits)
+{
+    if (element.kind != 'f')
+        return element.kind == 'u' ? (double)bits : (double)(int64_t)bits;
     float narrow;
     double wide;
     memcpy(&narrow, &bits, sizeof narrow);
     memcpy(&wide, &bits, sizeof wide);
-    return element.size == 2 ? from_half(bits) : element.size == 4 ? narrow : (float)wide;
+    return element.size == 2 ? from_half(bits) : element.size == 4 ? narrow : wide;
+}
+
+/* A 64-bit integer must be rounded only once. */
+static float convert_element(fb_element element, const unsigned char *bytes)
+{
+    const uint64_t bits = load_bits(element, bytes);
+    if (element.kind != 'f')
+        return element.kind == 'u' ? (float)bits : (float)(int64_t)bits;
+    return (float)to_double(element, bits);
+}
+
+void fb_keep_exact_elements(fb_raw_table *raw, size_t rows, fb_element element, const void *bytes,
+                            size_t first, size_t count)
+{
+    if (element.size <= (element.kind == 'f' ? 4 : 2) || !fb_raw_table_wants_exact(raw, 0))
+        return;
+    for (size_t at = first; at < first + count; at++) {
+        const size_t row = raw->stored_by_columns ? at % rows : at / raw->width;
+        const size_t column = raw->stored_by_columns ? at / rows : at % raw->width;
+        const unsigned char *b = (const unsigned char *)bytes + (at - first) * element.size;
+        if (fb_raw_table_wants_exact(raw, row))
+            fb_raw_table_keep_exact(raw, row, column, to_double(element, load_bits(element, b)));
+        else if (raw->stored_by_columns)
+            at += rows - row - 1;
+        else
+            return;
+    }
+}
+
+fb_status fb_add_encoded_label(fb_raw_table *raw, fb_decoder *decoder, fb_span bytes,
+                               fb_error *error)
+{
+    fb_text text = {0};
+    fb_status status = fb_decode(decoder, bytes, true, &text, error);
+    if (status == FB_OK)
+        status =
+            fb_raw_table_add_label(raw, fb_span_trim(fb_span_of(fb_text_string(&text))), error);
+    fb_text_free(&text);
+    return status;
 }
 
 void fb_convert_elements(fb_element element, const void *bytes, size_t count, float *values)
@@ -116,12 +157,15 @@ fb_status fb_read_array(fb_raw_table *raw, fb_element element, size_t rows, size
         FB_TRY(fb_take_row(raw, rows, width * element.size, &bytes, error));
         FB_TRY(fb_raw_table_add_row(raw, &row, error));
         fb_convert_elements(element, bytes.begin, width, row);
+        fb_keep_exact_elements(raw, rows, element, bytes.begin, (raw->rows - 1) * width, width);
     }
     return fb_expect_end(raw, error);
 }
 
-fb_status fb_transpose_stored_columns(fb_raw_table *raw, fb_error *error)
+fb_status fb_put_in_row_order(fb_raw_table *raw, fb_error *error)
 {
+    if (!raw->stored_by_columns || raw->width == 1 || !raw->values)
+        return FB_OK;
     enum { ROWS_AT_ONCE = 32 }; /* so that each cache line is read once */
     const size_t rows = raw->rows, width = raw->width;
     float *values = fb_alloc(rows, width * sizeof(float));
@@ -141,7 +185,12 @@ fb_status fb_transpose_stored_columns(fb_raw_table *raw, fb_error *error)
 
 fb_status fb_assign_matrix_roles(fb_raw_table *raw, fb_error *error)
 {
-    fb_label_hint hint = {.column = raw->width - 1};
+    for (size_t j = raw->width; raw->rows >= FB_ROWS_FOR_EMPTY && j-- > 0;) {
+        raw->columns[j].empty = fb_raw_table_lacks_values(raw, j);
+        if (!raw->columns[j].empty)
+            break;
+    }
+    fb_label_hint hint = {.column = fb_usual_label_column(raw)};
     for (size_t i = 0; i < raw->rows && !hint.fractional; i++)
         hint.fractional = !fb_is_whole(raw->values[i * raw->width + hint.column]);
     return fb_raw_table_assign_roles(raw, hint, error);

@@ -22,6 +22,15 @@ static inline int32_t fb_load_int32(const char *bytes)
 /* Converts to the nearest float32. */
 void fb_convert_elements(fb_element element, const void *bytes, size_t count, float *values);
 
+/* Passes to fb_raw_table_keep_exact what it wants of `count` elements, which start at number
+ * `first` in the file's order. The table will have `rows` rows. */
+void fb_keep_exact_elements(fb_raw_table *raw, size_t rows, fb_element element, const void *bytes,
+                            size_t first, size_t count);
+
+/* Adds a string, which may be padded with zeros or blanks, as the next label. */
+fb_status fb_add_encoded_label(fb_raw_table *raw, fb_decoder *decoder, fb_span bytes,
+                               fb_error *error);
+
 /* Takes `size` bytes of the header, or refuses the file as truncated. */
 fb_status fb_take_header(fb_raw_table *raw, size_t size, fb_span *bytes, fb_error *error);
 
@@ -40,8 +49,8 @@ fb_status fb_expect_end(fb_raw_table *raw, fb_error *error);
 fb_status fb_read_array(fb_raw_table *raw, fb_element element, size_t rows, size_t width,
                         fb_error *error);
 
-/* For an array that was stored column by column, and read as if row by row. */
-fb_status fb_transpose_stored_columns(fb_raw_table *raw, fb_error *error);
+/* After the values have been read in the file's order. */
+fb_status fb_put_in_row_order(fb_raw_table *raw, fb_error *error);
 
 /* Assigns roles in a matrix that has been read, with the label last by default. */
 fb_status fb_assign_matrix_roles(fb_raw_table *raw, fb_error *error);

@@ -8,8 +8,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -22,12 +24,14 @@
 
 FB_DYNAMIC_LIBRARY(library, FUNCTIONS);
 
-enum { BLOCK = 1 << 16 };
+enum { BLOCK = 1 << 16, ALWAYS_UNPACKED = 64 << 20, MOST_GROWTH = 500 };
 
 struct fb_archive {
     struct archive *reader;
     fb_stream *stream;
     fb_error stream_error;
+    locale_t utf8; /* libarchive gives names in the locale's encoding, or not at all */
+    size_t limit, claimed, unpacked; /* bytes, over all members */
     char block[BLOCK];
 };
 
@@ -41,8 +45,22 @@ static fb_status refuse(const fb_archive *archive, fb_error *error)
     if (archive->stream_error.status != FB_OK)
         return FB_FAIL(error, FB_INVALID, "%s", archive->stream_error.message);
     const char *cause = library.archive_error_string(archive->reader);
-    return FB_FAIL(error, FB_INVALID, "the archive is truncated, corrupt or encrypted (%.*s)",
+    return FB_FAIL(error, FB_INVALID,
+                   "the archive is truncated, corrupt or encrypted (%.*s); copy it again, or open "
+                   "the data elsewhere and save it as CSV",
                    cause ? (int)strcspn(cause, "\n") : 0, cause ? cause : "");
+}
+
+static fb_status count_bytes(const fb_archive *archive, size_t *total, size_t more, fb_error *error)
+{
+    if (more > archive->limit - *total)
+        return FB_FAIL(
+            error, FB_INVALID,
+            "the archive unpacks to over %zu MiB, past the limit of %d times its size; if "
+            "it is genuine, unpack it and name the file inside",
+            archive->limit >> 20, MOST_GROWTH);
+    *total += more;
+    return FB_OK;
 }
 
 static la_ssize_t unpack_block(struct archive *reader, void *state, const void **block)
@@ -67,6 +85,11 @@ fb_status fb_archive_open(const char *path, fb_archive **archive, fb_error *erro
     if (!a || !a->reader)
         return FB_OUT_OF_MEMORY(error);
     FB_TRY(fb_stream_open(path, &a->stream, error));
+    struct stat info;
+    const bool regular = stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    a->limit =
+        regular ? fb_max_size(ALWAYS_UNPACKED, MOST_GROWTH * (size_t)info.st_size) : SIZE_MAX;
+    a->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     library.archive_read_support_format_tar(a->reader);
     library.archive_read_support_format_zip(a->reader);
     /* A zip file's directory is at its end, which takes a file that can seek. */
@@ -82,8 +105,20 @@ void fb_archive_close(fb_archive *archive)
         return;
     if (archive->reader)
         library.archive_read_free(archive->reader);
+    if (archive->utf8)
+        freelocale(archive->utf8);
     fb_stream_close(archive->stream);
     free(archive);
+}
+
+static int read_header(fb_archive *archive, struct archive_entry **entry, const char **name)
+{
+    const locale_t before = uselocale(archive->utf8);
+    const int result = library.archive_read_next_header(archive->reader, entry);
+    *name = result == ARCHIVE_OK || result == ARCHIVE_WARN ? library.archive_entry_pathname(*entry)
+                                                           : NULL;
+    uselocale(before);
+    return result;
 }
 
 fb_status fb_archive_next(fb_archive *archive, fb_archive_member *member, fb_error *error)
@@ -91,15 +126,16 @@ fb_status fb_archive_next(fb_archive *archive, fb_archive_member *member, fb_err
     *member = (fb_archive_member){0};
     for (;;) {
         struct archive_entry *entry;
-        const int result = library.archive_read_next_header(archive->reader, &entry);
+        const char *name;
+        const int result = read_header(archive, &entry, &name);
         if (result == ARCHIVE_EOF)
             return FB_OK;
-        if (result != ARCHIVE_OK && result != ARCHIVE_WARN) /* a name outside the locale warns */
+        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
             return refuse(archive, error);
+        const size_t size = (size_t)library.archive_entry_size(entry);
+        FB_TRY(count_bytes(archive, &archive->claimed, size, error));
         if (library.archive_entry_filetype(entry) == AE_IFREG) {
-            const char *name = library.archive_entry_pathname(entry);
-            *member =
-                (fb_archive_member){name ? name : "", (size_t)library.archive_entry_size(entry)};
+            *member = (fb_archive_member){name ? name : "?", size};
             return FB_OK;
         }
     }
@@ -110,5 +146,6 @@ fb_status fb_archive_read(fb_archive *archive, void *bytes, size_t size, size_t 
 {
     const la_ssize_t result = library.archive_read_data(archive->reader, bytes, size);
     *count = result < 0 ? 0 : (size_t)result;
-    return result < 0 ? refuse(archive, error) : FB_OK;
+    return result < 0 ? refuse(archive, error)
+                      : count_bytes(archive, &archive->unpacked, *count, error);
 }

@@ -14,7 +14,8 @@ typedef struct {
 /* Fails, saying what to install, if this build or this machine cannot read archives. */
 fb_status fb_archive_available(fb_error *error);
 
-/* The archive may be packed. Close it even after a failure. */
+/* The archive may be packed. One that unpacks to over 64 MiB and over 500 times its size is refused
+ * as soon as that shows. Close it even after a failure. */
 fb_status fb_archive_open(const char *path, fb_archive **archive, fb_error *error);
 void fb_archive_close(fb_archive *archive);
 

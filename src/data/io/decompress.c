@@ -28,8 +28,8 @@ typedef struct {
 } codec;
 
 struct fb_stream {
-    FILE *file;
-    size_t size;
+    fb_byte_source source;
+    FILE *file; /* if that is the source */
     const codec *codec;
     bool in_member; /* a file may be several packed members, end to end */
     union {
@@ -128,31 +128,40 @@ static const codec codecs[] = {
     {"xz", "\3757zXZ", start_xz, unpack_xz, stop_xz},
 };
 
-static fb_status check_read(const fb_stream *stream, fb_error *error)
+static fb_status read_file(void *file, void *bytes, size_t size, size_t *count, fb_error *error)
 {
-    return ferror(stream->file)
-               ? FB_FAIL(error, FB_INVALID, "cannot read the file: %s", strerror(errno))
-               : FB_OK;
+    *count = fread(bytes, 1, size, file);
+    return ferror(file) ? FB_FAIL(error, FB_INVALID, "cannot read the file: %s", strerror(errno))
+                        : FB_OK;
+}
+
+/* Leaves room in `out` only at the end. */
+static fb_status fill(const fb_stream *stream, window *out, fb_error *error)
+{
+    for (size_t count = 1; count > 0 && out->left > 0; advance_to(out, out->left - count))
+        FB_TRY(stream->source.read(stream->source.state, out->at, out->left, &count, error));
+    return FB_OK;
 }
 
 static fb_status refill(fb_stream *stream, fb_error *error)
 {
-    if (stream->packed.left == 0)
-        stream->packed = (window){stream->block, fread(stream->block, 1, BLOCK, stream->file)};
-    return check_read(stream, error);
+    window room = {stream->block, BLOCK};
+    if (stream->packed.left > 0)
+        return FB_OK;
+    FB_TRY(fill(stream, &room, error));
+    stream->packed = (window){stream->block, BLOCK - room.left};
+    return FB_OK;
 }
 
-fb_status fb_stream_open(const char *path, fb_stream **stream, fb_error *error)
+fb_status fb_stream_open_source(fb_byte_source source, fb_stream **stream, fb_error *error)
 {
     fb_stream *s = *stream = calloc(1, sizeof *s);
     if (!s)
         return FB_OUT_OF_MEMORY(error);
-    s->file = fopen(path, "rbe");
-    const fb_status status =
-        s->file ? refill(s, error)
-                : FB_FAIL(error, FB_INVALID, "cannot read the file: %s", strerror(errno));
+    s->source = source;
+    const fb_status status = refill(s, error);
     if (status != FB_OK) {
-        fb_stream_close(s);
+        free(s);
         *stream = NULL;
         return status;
     }
@@ -160,10 +169,24 @@ fb_status fb_stream_open(const char *path, fb_stream **stream, fb_error *error)
         if (memcmp(s->block, codecs[i].magic, strlen(codecs[i].magic)) == 0)
             s->codec = &codecs[i];
     }
-    struct stat info;
-    const bool regular = fstat(fileno(s->file), &info) == 0 && S_ISREG(info.st_mode);
-    s->size = regular && !s->codec ? (size_t)info.st_size : SIZE_MAX;
     return FB_OK;
+}
+
+fb_status fb_stream_open(const char *path, fb_stream **stream, fb_error *error)
+{
+    *stream = NULL;
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return FB_FAIL(error, FB_INVALID, "cannot read the file: %s", strerror(errno));
+    struct stat info;
+    const bool regular = fstat(fileno(file), &info) == 0 && S_ISREG(info.st_mode);
+    const fb_byte_source source = {read_file, file, regular ? (size_t)info.st_size : SIZE_MAX};
+    const fb_status status = fb_stream_open_source(source, stream, error);
+    if (status == FB_OK)
+        (*stream)->file = file;
+    else
+        fclose(file);
+    return status;
 }
 
 /* Passes over the zeros that may pad a member, and starts the next one if there is any. */
@@ -200,13 +223,13 @@ static fb_status unpack_some(fb_stream *stream, window *out, fb_error *error)
     return FB_OK;
 }
 
-static fb_status read_plain(fb_stream *stream, window out, size_t *count, fb_error *error)
+static fb_status read_plain(fb_stream *stream, window *out, fb_error *error)
 {
-    const size_t held = fb_min_size(stream->packed.left, out.left);
-    memcpy(out.at, stream->packed.at, held);
+    const size_t held = fb_min_size(stream->packed.left, out->left);
+    memcpy(out->at, stream->packed.at, held);
     advance_to(&stream->packed, stream->packed.left - held);
-    *count = held + fread(out.at + held, 1, out.left - held, stream->file);
-    return check_read(stream, error);
+    advance_to(out, out->left - held);
+    return fill(stream, out, error);
 }
 
 fb_status fb_stream_read(fb_stream *stream, void *bytes, size_t size, size_t *count,
@@ -215,8 +238,8 @@ fb_status fb_stream_read(fb_stream *stream, void *bytes, size_t size, size_t *co
     window out = {bytes, size};
     *count = 0;
     if (!stream->codec)
-        return read_plain(stream, out, count, error);
-    while (out.left > 0) {
+        FB_TRY(read_plain(stream, &out, error));
+    while (stream->codec && out.left > 0) {
         if (!stream->in_member)
             FB_TRY(start_member(stream, error));
         if (!stream->in_member)
@@ -234,7 +257,7 @@ const char *fb_stream_compression(const fb_stream *stream)
 
 size_t fb_stream_size(const fb_stream *stream)
 {
-    return stream->size;
+    return stream->codec ? SIZE_MAX : stream->source.size;
 }
 
 void fb_stream_close(fb_stream *stream)

@@ -6,18 +6,50 @@
 
 enum { BLOCK = 1 << 17, END_OF_FILE_MARK = 0x1a /* as DOS programs leave */ };
 
-fb_status fb_input_open(fb_input *input, const char *path, fb_error *error)
+static fb_status start(fb_input *input, fb_error *error)
 {
     *input = (fb_input){.line_end = '\n'};
     fb_text_add(&input->buffer, "");
-    if (input->buffer.failed)
-        return FB_OUT_OF_MEMORY(error);
+    return input->buffer.failed ? FB_OUT_OF_MEMORY(error) : FB_OK;
+}
+
+fb_status fb_input_open(fb_input *input, const char *path, fb_error *error)
+{
+    FB_TRY(start(input, error));
     return fb_stream_open(path, &input->stream, error);
+}
+
+static fb_status read_member(void *archive, void *bytes, size_t size, size_t *count,
+                             fb_error *error)
+{
+    return fb_archive_read(archive, bytes, size, count, error);
+}
+
+fb_status fb_input_open_member(fb_input *input, const char *archive, const char *member,
+                               fb_error *error)
+{
+    fb_archive_member found;
+    FB_TRY(start(input, error));
+    FB_TRY(fb_archive_open(archive, &input->archive, error));
+    do {
+        FB_TRY(fb_archive_next(input->archive, &found, error));
+        if (!found.name)
+            return FB_FAIL(error, FB_INVALID, "the archive has no %s", member);
+    } while (strcmp(found.name, member) != 0);
+    const fb_byte_source source = {read_member, input->archive, found.size ? found.size : SIZE_MAX};
+    return fb_stream_open_source(source, &input->stream, error);
+}
+
+void fb_input_open_text(fb_input *input, fb_text *text)
+{
+    *input = (fb_input){.buffer = *text, .ended = true, .line_end = '\n'};
+    *text = (fb_text){0};
 }
 
 void fb_input_close(fb_input *input)
 {
     fb_stream_close(input->stream);
+    fb_archive_close(input->archive);
     fb_text_free(&input->buffer);
     fb_text_free(&input->undecoded);
     fb_decoder_close(&input->decoder);

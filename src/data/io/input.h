@@ -4,11 +4,13 @@
 #define FB_DATA_IO_INPUT_H
 
 #include "core/unicode.h"
+#include "data/io/archive.h"
 #include "data/io/decompress.h"
 
 enum { FB_LONGEST_LINE = 64 << 20 };
 
 typedef struct {
+    fb_archive *archive; /* if the stream comes out of one */
     fb_stream *stream;
     fb_text buffer;
     size_t start; /* of the bytes not yet taken */
@@ -21,7 +23,12 @@ typedef struct {
 
 /* Close it even after a failure. Messages do not name the file. */
 fb_status fb_input_open(fb_input *input, const char *path, fb_error *error);
+fb_status fb_input_open_member(fb_input *input, const char *archive, const char *member,
+                               fb_error *error);
 void fb_input_close(fb_input *input);
+
+/* Reads UTF-8 that is already in memory, and takes it over. */
+void fb_input_open_text(fb_input *input, fb_text *text);
 
 /* Shows `size` bytes or more, or all that are left, without taking them. A zero byte follows. */
 fb_status fb_input_peek(fb_input *input, size_t size, fb_span *bytes, fb_error *error);

@@ -2,61 +2,40 @@
 
 #include "core/memory.h"
 #include "data/encode/encode.h"
-#include "data/encode/warnings.h"
-#include "data/formats/formats.h"
+#include "data/encode/omit.h"
 #include "data/generate.h"
+#include "data/sources/account.h"
+#include "data/sources/recognise.h"
 #include "data/split.h"
+#include "data/table/roles.h"
+#include "data/warnings/warnings.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
+#include <sys/stat.h>
 
 static void name_place(const fb_raw_table *raw, fb_error *error)
 {
     if (raw->line)
-        fb_error_prefix(error, "%s: line %zu", raw->path, raw->line);
-    else
-        fb_error_prefix(error, "%s", raw->path);
-}
-
-/* A binary labels file is a vector, or the ground-truth map of a scene. */
-static fb_status move_labels(fb_raw_table *source, fb_raw_table *raw, fb_error *error)
-{
-    const size_t values = source->rows * source->width;
-    const bool is_vector = source->rows == 1 || source->width == 1;
-    const size_t count = values ? values : source->label_count;
-    if (count != raw->rows || (values && !is_vector))
-        return FB_FAIL(error, FB_INVALID, "it holds %zu labels%s, but %s has %zu rows", count,
-                       values && !is_vector ? " in several columns" : "", raw->path, raw->rows);
-    if (raw->image_height && source->image_height && raw->image_height != source->image_height)
-        return FB_FAIL(error, FB_INVALID,
-                       "the ground truth is %zu pixels high, but the scene is %zu",
-                       source->image_height, raw->image_height);
-    for (size_t i = source->label_count; i < values; i++)
-        FB_TRY(fb_raw_table_add_numeric_label(source, source->values[i], error));
-    free(raw->labels);
-    fb_dictionary_free(&raw->label_words);
-    raw->labels = source->labels;
-    raw->label_count = source->label_count;
-    raw->label_words = source->label_words;
-    source->labels = NULL;
-    source->label_words = (fb_dictionary){0};
-    return FB_OK;
+        fb_error_prefix(error, "line %zu", raw->line);
+    if (*raw->member)
+        fb_error_prefix(error, "%s", raw->member);
+    fb_error_prefix(error, "%s", raw->path);
 }
 
 static fb_status read_labels_file(fb_raw_table *raw, const char *path, fb_error *error)
 {
     fb_data_options defaults = fb_data_options_default();
     memcpy(defaults.encoding, raw->options->encoding, sizeof defaults.encoding);
+    memcpy(defaults.not_missing, raw->options->not_missing, sizeof defaults.not_missing);
     fb_raw_table source = {.path = path,
                            .options = &defaults,
                            .labels_wanted = raw->rows,
                            .memory_limit = raw->memory_limit};
     fb_status status = fb_raw_table_read(&source, error);
     if (status == FB_OK)
-        status = move_labels(&source, raw, error);
+        status = fb_raw_table_take_labels(raw, &source, error);
     if (status != FB_OK)
         name_place(&source, error);
     fb_raw_table_free(&source);
@@ -70,51 +49,58 @@ static const char *labels_path(const fb_raw_table *raw)
     return *raw->labels_beside && !*raw->options->label ? raw->labels_beside : NULL;
 }
 
-static void note_columns(fb_raw_table *raw, const char *key, fb_column_role role)
+static void add_warnings(fb_raw_table *raw, const fb_dataset *dataset)
 {
-    enum { MOST_LISTED = 20 };
-    fb_text list = {0};
-    size_t count = 0;
-    for (size_t j = 0; j < raw->width; j++) {
-        if (raw->columns[j].role != role || count++ >= MOST_LISTED)
-            continue;
-        fb_text_printf(&list, "%s%s", count > 1 ? ", " : "",
-                       fb_raw_table_title(raw, j).text + strlen("column "));
+    if (raw->model) {
+        fb_warn_of_new_classes(raw, dataset);
+        return;
     }
-    if (count > MOST_LISTED)
-        fb_text_printf(&list, " and %zu more", count - MOST_LISTED);
-    if (count > 0)
-        fb_raw_table_note(raw, key, "%s", fb_text_string(&list));
-    fb_text_free(&list);
+    fb_warn_of_labels(raw, dataset);
+    fb_warn_of_identifiers(raw, dataset);
+    fb_warn_of_spellings(raw, dataset);
 }
 
-static fb_status keep_notes(fb_raw_table *raw, fb_dataset *dataset, fb_error *error)
+/* The reader chooses the label's column before it has seen all rows. In the rare file whose last
+ * columns turn out otherwise than they began, it starts again. */
+static fb_status read_columns(fb_raw_table *raw, fb_error *error)
 {
-    if (labels_path(raw))
-        fb_raw_table_note(raw, "labels_file", "%s", labels_path(raw));
-    note_columns(raw, "label_column", FB_COLUMN_LABEL);
-    note_columns(raw, "dropped_columns", FB_COLUMN_DROPPED);
-    note_columns(raw, "categorical_columns", FB_COLUMN_CATEGORY);
-    if (!raw->model)
-        fb_note_warnings(raw, dataset);
-    if (asprintf(&dataset->notes, "format: %s\n%s", raw->format, fb_text_string(&raw->notes)) >= 0)
+    struct stat info;
+    FB_TRY(fb_raw_table_read(raw, error));
+    if (raw->model || fb_drop_empty_columns(raw))
         return FB_OK;
-    dataset->notes = NULL;
-    return FB_OUT_OF_MEMORY(error);
+    const size_t label = fb_usual_label_column(raw);
+    if (stat(raw->path, &info) != 0 || !S_ISREG(info.st_mode))
+        return FB_FAIL(error, FB_INVALID,
+                       "the last column that has values is %s, which showed too late in the "
+                       "stream; set label = %zu if it is the label",
+                       fb_raw_table_title(raw, label).text, label + 1);
+    const fb_raw_table again = {.path = raw->path,
+                                .options = raw->options,
+                                .memory_limit = raw->memory_limit,
+                                .filled_width = label + 1};
+    fb_raw_table_free(raw);
+    *raw = again;
+    FB_TRY(fb_raw_table_read(raw, error));
+    fb_drop_empty_columns(raw);
+    return FB_OK;
 }
 
 static fb_status read_raw_table(fb_raw_table *raw, fb_dataset *dataset, fb_error *error)
 {
-    fb_status status = fb_raw_table_read(raw, error);
+    fb_status status = read_columns(raw, error);
     if (status == FB_OK && labels_path(raw))
         FB_TRY(read_labels_file(raw, labels_path(raw), error));
-    if (status == FB_OK)
+    if (status == FB_OK) {
+        fb_warn_of_merged_values(raw);
         status = fb_raw_table_encode(raw, dataset, error);
+    }
+    if (status != FB_OK) {
+        name_place(raw, error);
+        return status;
+    }
     dataset->scene_height = raw->image_height;
-    if (status == FB_OK)
-        return keep_notes(raw, dataset, error);
-    name_place(raw, error);
-    return status;
+    add_warnings(raw, dataset);
+    return fb_give_account(raw, labels_path(raw), dataset, error);
 }
 
 static fb_status read_file(const fb_data_options *options, const fb_encoding *model,

@@ -1,8 +1,8 @@
 /* Checks a data set's settings and finds its files, before any work starts. */
-#include "data/formats/formats.h"
 #include "data/locate.h"
 #include "data/sources/catalogue.h"
 #include "data/sources/load.h"
+#include "data/sources/recognise.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -19,12 +19,17 @@ static fb_status refuse_absent(const char *name, const char *directory, fb_error
                    directory && *directory ? directory : "the current folder");
 }
 
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
+}
+
 static fb_status locate_in_place(char *path, const char *directory, fb_error *error)
 {
     char found[FB_DATA_PATH_SIZE];
     if (!*path)
         return FB_OK;
-    if (!fb_locate(path, directory, found))
+    if (!fb_locate(is_standard_input(path) ? "/dev/stdin" : path, directory, found))
         return refuse_absent(path, directory, error);
     memcpy(path, found, sizeof found);
     return FB_OK;
@@ -47,6 +52,11 @@ static fb_status check_settings(const fb_data_options *options, fb_error *error)
             return FB_FAIL(error, FB_INVALID,
                            "%s is for generated rows; set generate, or remove it", setting->name);
     }
+    if (is_standard_input(options->path) + is_standard_input(options->labels) +
+            is_standard_input(options->test) + is_standard_input(options->test_labels) >
+        1)
+        return FB_FAIL(error, FB_INVALID,
+                       "only one file can come from standard input; save the others");
     if (*options->test_labels && !*options->test)
         return FB_FAIL(error, FB_INVALID, "test_labels needs a test file; set test");
     return fb_format_check_name(options->format, error);

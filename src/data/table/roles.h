@@ -17,4 +17,12 @@ fb_status fb_raw_table_assign_roles(fb_raw_table *raw, fb_label_hint hint, fb_er
 /* Such as "class" or "target". */
 bool fb_is_usual_label_name(fb_span name);
 
+bool fb_is_named_as_label(const fb_raw_table *raw, size_t column);
+
+/* Fewer rows than this do not show that a column is empty. */
+enum { FB_ROWS_FOR_EMPTY = 3 };
+
+/* The last column, passing over empty ones unless they are clearly meant for the label. */
+size_t fb_usual_label_column(const fb_raw_table *raw);
+
 #endif

@@ -132,7 +132,7 @@ static void put_values(FILE *out, const float *values, size_t count, char delimi
 static void put_word(FILE *out, const char *word)
 {
     fb_text cell = {0};
-    if (strpbrk(word, "| #") || fb_cell_is_missing(fb_span_of(word)))
+    if (strpbrk(word, "| #'") || fb_cell_is_missing(fb_span_of(word)))
         fb_csv_quoted_field(&cell, word);
     else
         fb_csv_field(&cell, word);

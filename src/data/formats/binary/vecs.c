@@ -5,8 +5,7 @@
 
 static bool name_says(const fb_raw_table *raw, const char *extension)
 {
-    const char *slash = strrchr(raw->path, '/');
-    return strstr(slash ? slash : raw->path, extension) != NULL;
+    return strstr(fb_raw_table_file_name(raw), extension) != NULL;
 }
 
 /* Whether the width recurs at the start of each row that the head shows. */

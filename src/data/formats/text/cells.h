@@ -1,4 +1,4 @@
-/* Delimited text, for CSV and ARFF: what a cell means, and storing it by its column. */
+/* Delimited text, for CSV and ARFF: what a cell means. */
 #ifndef FB_DATA_FORMATS_TEXT_CELLS_H
 #define FB_DATA_FORMATS_TEXT_CELLS_H
 
@@ -19,6 +19,13 @@ static inline bool fb_cell_next(fb_span *rest, const fb_dialect *dialect, fb_csv
 /* Empty, ?, NA, NaN and the like. */
 bool fb_cell_is_missing(fb_span text);
 
+/* Among numbers, None is missing too. */
+bool fb_cell_is_missing_number(fb_span text);
+
+/* Among words, "NA" in quotes is a word, and so is one that `not_missing` lists. */
+bool fb_cell_is_missing_word(const fb_raw_table *raw, const fb_dialect *dialect,
+                             const fb_csv_cell *cell);
+
 bool fb_cell_to_float(fb_span text, char mark, float *value);
 
 /* The cell without its escapes; NULL if it is empty or memory is short. Free it. */
@@ -28,13 +35,5 @@ fb_status fb_add_word_cell(fb_dictionary *words, const fb_dialect *dialect, cons
                            int32_t *number, fb_error *error);
 fb_status fb_add_label_cell(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
                             fb_error *error);
-
-/* Stores a cell of the raw table's last row. An unsettled column's first value settles its role. */
-fb_status fb_store_cell(fb_raw_table *raw, const fb_dialect *dialect, const fb_csv_cell *cell,
-                        size_t column, float *value, fb_error *error);
-
-/* Adds a line as a row. */
-fb_status fb_add_delimited_row(fb_raw_table *raw, const fb_dialect *dialect, fb_span line,
-                               fb_error *error);
 
 #endif

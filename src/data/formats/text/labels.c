@@ -1,31 +1,193 @@
-/* A text file of labels, one to a line, perhaps under a heading. */
+/* A text file of labels, one to a line, perhaps under a heading. Beside them may stand the ids or
+ * row names that pandas and R write. */
 #include "data/formats/text/cells.h"
 #include "data/formats/text/lines.h"
 
-#include <string.h>
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+enum { MOST_COLUMNS = 64, LINES_TO_JUDGE = 10000 };
+
+typedef struct {
+    fb_text text;   /* the lines, each ended by a zero byte */
+    size_t *starts; /* one more than there are lines */
+    size_t count, capacity;
+    bool heading; /* there is a line more than there are rows */
+} line_list;
+
+/* Where a line's label is. */
+typedef struct {
+    fb_dialect dialect;
+    size_t column;
+} label_place;
+
+static fb_span line_at(const line_list *lines, size_t i)
+{
+    return (fb_span){lines->text.data + lines->starts[i],
+                     lines->text.data + lines->starts[i + 1] - 1};
+}
+
+static fb_status read_lines(fb_raw_table *raw, line_list *lines, fb_error *error)
+{
+    for (;;) {
+        fb_span line;
+        if (!fb_reserve(&lines->starts, &lines->capacity, lines->count + 1, sizeof(size_t)) ||
+            lines->text.failed)
+            return FB_OUT_OF_MEMORY(error);
+        lines->starts[lines->count] = lines->text.length;
+        FB_TRY(fb_raw_table_next_line(raw, '\n', &line, error));
+        if (!line.begin)
+            return FB_OK;
+        if (lines->count++ > raw->labels_wanted)
+            return FB_FAIL(error, FB_INVALID, "there are more labels than the %zu rows",
+                           raw->labels_wanted);
+        if (lines->text.length + fb_span_length(line) > raw->memory_limit)
+            return FB_FAIL(error, FB_INVALID, "the labels pass the memory limit of %zu MiB",
+                           raw->memory_limit >> 20);
+        fb_text_append(&lines->text, line.begin, fb_span_length(line));
+        fb_text_append(&lines->text, "", 1);
+    }
+}
+
+static size_t cut_line(fb_span line, const fb_dialect *dialect, fb_csv_cell cells[MOST_COLUMNS])
+{
+    size_t count = 0;
+    while (count < MOST_COLUMNS && fb_cell_next(&line, dialect, &cells[count]))
+        count++;
+    return count;
+}
+
+/* The first lines below the heading, cut by one delimiter. */
+typedef struct {
+    size_t rows, width; /* the width is 0 if they disagree */
+    size_t distinct[MOST_COLUMNS];
+    size_t steps;  /* where the first column counts up by one */
+    bool numbered; /* the first column holds numbers */
+} survey;
+
+static survey survey_columns(const line_list *lines, const fb_dialect *dialect)
+{
+    survey s = {.rows = fb_min_size(lines->count - lines->heading, LINES_TO_JUDGE),
+                .numbered = true};
+    fb_dictionary words[MOST_COLUMNS] = {0};
+    float previous = 0, number = 0;
+    for (size_t i = 0; i < s.rows && (i == 0 || s.width > 1); i++, previous = number) {
+        fb_csv_cell cells[MOST_COLUMNS] = {0};
+        const size_t width = cut_line(line_at(lines, lines->heading + i), dialect, cells);
+        s.width = i == 0 || width == s.width ? width : 0;
+        for (size_t j = 0; j < s.width; j++)
+            fb_dictionary_add(&words[j], cells[j].text.begin,
+                              strnlen(cells[j].text.begin, fb_span_length(cells[j].text)));
+        s.numbered &= fb_span_to_float(cells[0].text, &number);
+        s.steps += i > 0 && number == previous + 1;
+    }
+    for (size_t j = 0; j < MOST_COLUMNS; j++) {
+        s.distinct[j] = words[j].count;
+        fb_dictionary_free(&words[j]);
+    }
+    return s;
+}
+
+/* The column that the heading names as the label, or that stands beside an unnamed index. */
+static size_t column_by_heading(const line_list *lines, const fb_dialect *dialect, size_t width)
+{
+    fb_csv_cell names[MOST_COLUMNS];
+    const size_t count = lines->heading ? cut_line(line_at(lines, 0), dialect, names) : 0;
+    if (count == 2 && width == 2 && names[0].text.begin == names[0].text.end)
+        return 1;
+    for (size_t j = 0; count == width && dialect->syntax.delimiter != ' ' && j < count; j++) {
+        if (fb_is_usual_label_name(names[j].text))
+            return j;
+    }
+    return FB_NO_COLUMN;
+}
+
+/* Labels such as "Iris setosa" have no column of ids, and so stay whole. */
+static fb_status choose_column(const survey *s, size_t *column, fb_error *error)
+{
+    size_t ids = 0, others = 0;
+    for (size_t j = 0; j < s->width; j++) {
+        const bool counts = j == 0 && s->numbered && s->rows >= 8 && 4 * s->steps >= 3 * s->rows;
+        const bool id = s->distinct[j] == s->rows || counts;
+        ids += id;
+        others += !id;
+        *column = id ? *column : j;
+    }
+    if (ids == 0 || others == 0)
+        *column =
+            s->width == 2 && ids == 2 && s->numbered && s->steps + 1 == s->rows ? 1 : FB_NO_COLUMN;
+    if (ids > 0 && others > 1)
+        return FB_FAIL(
+            error, FB_INVALID,
+            "the file has %zu columns, and %zu could hold the labels; head the right one "
+            "'label', or keep only that one",
+            s->width, others);
+    return FB_OK;
+}
+
+static fb_status find_labels(const line_list *lines, label_place *place, fb_error *error)
+{
+    for (const char *delimiter = "\t;|, "; *delimiter; delimiter++) {
+        const fb_dialect dialect = {{.delimiter = *delimiter, .single_quotes = true}, .mark = '.'};
+        const survey s = survey_columns(lines, &dialect);
+        if (s.width < 2 || s.rows < 2)
+            continue;
+        size_t column = column_by_heading(lines, &dialect, s.width);
+        if (column == FB_NO_COLUMN)
+            FB_TRY(choose_column(&s, &column, error));
+        if (column != FB_NO_COLUMN) {
+            *place = (label_place){dialect, column};
+            break;
+        }
+    }
+    return FB_OK;
+}
+
+static fb_status add_labels(fb_raw_table *raw, const line_list *lines, size_t first,
+                            const label_place *place, fb_error *error)
+{
+    for (size_t i = first; i < lines->count; i++) {
+        fb_csv_cell cells[MOST_COLUMNS];
+        if (cut_line(line_at(lines, i), &place->dialect, cells) <= place->column)
+            return FB_FAIL(error, FB_INVALID, "row %zu has no label beside its id", i - first + 1);
+        FB_TRY(fb_add_label_cell(raw, &place->dialect, &cells[place->column], error));
+    }
+    return FB_OK;
+}
+
+/* One line too many is a heading, provided that it is no label of any row. */
+static bool first_line_recurs(const line_list *lines)
+{
+    for (size_t i = 1; i < lines->count; i++) {
+        if (strcmp(line_at(lines, i).begin, line_at(lines, 0).begin) == 0)
+            return true;
+    }
+    return false;
+}
+
+static fb_status take_labels(fb_raw_table *raw, line_list *lines, fb_error *error)
+{
+    label_place place = {{{.delimiter = '\n', .single_quotes = true}, .mark = '.'}, 0};
+    FB_TRY(read_lines(raw, lines, error));
+    lines->heading = lines->count == raw->labels_wanted + 1;
+    if (lines->heading && first_line_recurs(lines))
+        return FB_FAIL(
+            error, FB_INVALID,
+            "it holds %zu labels, but the data has %zu rows; remove the first line if it "
+            "is a heading",
+            lines->count, raw->labels_wanted);
+    FB_TRY(find_labels(lines, &place, error));
+    return add_labels(raw, lines, lines->heading, &place, error);
+}
 
 static fb_status read_labels(fb_raw_table *raw, fb_error *error)
 {
-    const fb_dialect dialect = {.syntax.delimiter = '\n', .mark = '.'};
-    for (;;) {
-        fb_span line;
-        fb_csv_cell cell;
-        FB_TRY(fb_raw_table_next_line(raw, '\n', &line, error));
-        if (!line.begin)
-            break;
-        if (raw->label_count > raw->labels_wanted)
-            return FB_FAIL(error, FB_INVALID, "there are more labels than the %zu rows",
-                           raw->labels_wanted);
-        fb_cell_next(&line, &dialect, &cell);
-        FB_TRY(fb_add_label_cell(raw, &dialect, &cell, error));
-    }
-    /* One line too many is a heading, provided that it is no label of any row. */
-    bool heading = raw->label_count == raw->labels_wanted + 1;
-    for (size_t i = 1; heading && i < raw->label_count; i++)
-        heading = raw->labels[i] != raw->labels[0];
-    if (heading)
-        memmove(raw->labels, raw->labels + 1, --raw->label_count * sizeof *raw->labels);
-    return FB_OK;
+    line_list lines = {0};
+    const fb_status status = take_labels(raw, &lines, error);
+    fb_text_free(&lines.text);
+    free(lines.starts);
+    return status;
 }
 
 const fb_format fb_format_labels = {"labels", true, NULL, read_labels};

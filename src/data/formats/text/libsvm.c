@@ -2,6 +2,7 @@
  * The width is known only at the end, so the entries are gathered first and then spread out. */
 #include "data/formats/array.h"
 #include "data/formats/text/cells.h"
+#include "data/formats/text/libsvm_size.h"
 #include "data/formats/text/lines.h"
 
 #include "core/memory.h"
@@ -25,7 +26,8 @@ typedef struct {
     uint32_t highest;
     size_t highest_line, zero_line; /* where the highest index and index 0 first occur */
     bool labelled;
-    fb_span qid; /* of the row being read, if it has one */
+    bool too_wide, too_large; /* why the rows were refused */
+    fb_span qid;              /* of the row being read, if it has one */
 } sparse_rows;
 
 static fb_span without_comment(fb_span line)
@@ -50,6 +52,13 @@ static bool recognise(const fb_raw_table *raw, fb_span head)
         line = without_comment(line);
         fb_span_next_token(&line, &first);
         const bool alone = !fb_span_next_token(&line, &second);
+        /* Several labels, as in "1, 3 1:0.5", which the reader then refuses. */
+        while (!alone && first.end[-1] == ',' && !is_pair(second) && line.begin < line.end) {
+            first = second;
+            fb_span_next_token(&line, &second);
+        }
+        if (!alone && first.end[-1] == ',') /* as in the table row "1, 2, 12:30" */
+            return false;
         const fb_span judged = alone ? first : second;
         const size_t length = fb_span_length(judged);
         if (memchr(judged.begin, ';', length) || (alone && memchr(judged.begin, ',', length)))
@@ -58,6 +67,14 @@ static bool recognise(const fb_raw_table *raw, fb_span head)
             return is_pair(judged);
     }
     return false;
+}
+
+static fb_status refuse_several_labels(fb_span labels, fb_span rest, fb_error *error)
+{
+    for (fb_span token; fb_span_next_token(&rest, &token) && !is_pair(token);)
+        labels.end = token.end;
+    return FB_FAIL(error, FB_INVALID, "'%.*s' is several labels, but a row can have only one",
+                   FB_SPAN_SHOWN(labels));
 }
 
 static fb_status read_label(fb_raw_table *raw, sparse_rows *rows, fb_span *line, fb_error *error)
@@ -72,10 +89,11 @@ static fb_status read_label(fb_raw_table *raw, sparse_rows *rows, fb_span *line,
     if (!labelled)
         return FB_OK;
     if (memchr(token.begin, ',', fb_span_length(token)))
-        return FB_FAIL(error, FB_INVALID, "'%.*s' is several labels, but a row can have only one",
-                       FB_SPAN_SHOWN(token));
+        return refuse_several_labels(token, rest, error);
     *line = rest;
-    return fb_raw_table_add_label(raw, fb_cell_is_missing(token) ? (fb_span){0} : token, error);
+    return fb_cell_is_missing(token) && !fb_raw_table_keeps_word(raw, token)
+               ? fb_raw_table_add_missing_label(raw, token, error)
+               : fb_raw_table_add_label(raw, token, error);
 }
 
 /* Whatever is not plainly index:value. Gives entry->index = UINT32_MAX for a qid. */
@@ -85,15 +103,16 @@ static fb_status read_unusual(sparse_rows *rows, fb_span token, entry *found, fb
     if (!is_pair(token) || *token.begin == '-' || !colon)
         return FB_FAIL(error, FB_INVALID, "expected index:value, not '%.*s'", FB_SPAN_SHOWN(token));
     if (*token.begin == 'q') {
-        rows->qid = (fb_span){colon + 1, token.end};
+        rows->qid = fb_span_trim((fb_span){colon + 1, token.end});
         found->index = UINT32_MAX;
         return FB_OK;
     }
-    if (strtoull(token.begin, NULL, 10) > FB_MOST_FEATURES)
-        return FB_FAIL(error, FB_INVALID,
-                       "the index of '%.*s' passes the limit of %d features; rows are held dense",
+    if (strtoull(token.begin, NULL, 10) > FB_MOST_FEATURES) {
+        rows->too_wide = true;
+        return FB_FAIL(error, FB_INVALID, "the index of '%.*s' passes the limit of %d features",
                        FB_SPAN_SHOWN(token), FB_MOST_FEATURES);
-    const fb_span value = {colon + 1, token.end};
+    }
+    const fb_span value = fb_span_trim((fb_span){colon + 1, token.end});
     if (value.begin == value.end || !fb_cell_is_missing(value))
         return FB_FAIL(error, FB_INVALID, "the value of '%.*s' is not a finite number%s",
                        FB_SPAN_SHOWN(token),
@@ -112,7 +131,9 @@ static const char *scan_pair(const char *at, const char *end, entry *found)
     if (at == begin || *at != ':' || index > FB_MOST_FEATURES)
         return NULL;
     found->index = index;
-    at = fb_scan_float(at + 1, '.', &found->value);
+    while (*++at == ' ' || *at == '\t')
+        continue;
+    at = at < end ? fb_scan_float(at, '.', &found->value) : NULL;
     return at && (*at == ' ' || at == end || *at == '\t') ? at : NULL;
 }
 
@@ -135,6 +156,18 @@ static fb_status sort_entries(entry *entries, size_t count, fb_error *error)
     return FB_OK;
 }
 
+/* LIBSVM itself passes over blanks after the colon. */
+static bool next_pair(fb_span *line, fb_span *pair)
+{
+    fb_span rest, value;
+    if (!fb_span_next_token(line, pair))
+        return false;
+    rest = *line;
+    if (pair->end[-1] == ':' && fb_span_next_token(&rest, &value) && !is_pair(value))
+        pair->end = line->begin = value.end;
+    return true;
+}
+
 /* `entries` has room for all that the line can hold. Leaves them in ascending order. */
 static fb_status read_entries(sparse_rows *rows, fb_span line, entry *entries, size_t *count,
                               fb_error *error)
@@ -147,7 +180,7 @@ static fb_status read_entries(sparse_rows *rows, fb_span line, entry *entries, s
         fb_span token;
         if (after) {
             line.begin = after;
-        } else if (!fb_span_next_token(&line, &token)) {
+        } else if (!next_pair(&line, &token)) {
             break;
         } else if (!scan_pair(token.begin, token.end, &entries[found])) {
             FB_TRY(read_unusual(rows, token, &entries[found], error));
@@ -199,7 +232,10 @@ static fb_status read_row(fb_raw_table *raw, sparse_rows *rows, fb_span line, fb
     }
     rows->count += count;
     rows->row_ends[rows->rows++] = rows->count;
-    return fb_raw_table_check_size(raw, rows->rows, fb_max_size(rows->highest, 1), error);
+    const fb_status status =
+        fb_raw_table_check_size(raw, rows->rows, fb_max_size(rows->highest, 1), error);
+    rows->too_large = status != FB_OK;
+    return status;
 }
 
 static fb_status choose_base(fb_raw_table *raw, const sparse_rows *rows, fb_error *error)
@@ -268,7 +304,12 @@ static fb_status read_rows(fb_raw_table *raw, sparse_rows *rows, fb_error *error
         FB_TRY(fb_raw_table_next_line(raw, '#', &line, error));
         if (!line.begin)
             break;
-        FB_TRY(read_row(raw, rows, without_comment(line), error));
+        const size_t whole_rows = rows->rows;
+        const fb_status status = read_row(raw, rows, without_comment(line), error);
+        if (rows->too_wide || rows->too_large)
+            return fb_refuse_sparse_size(raw, without_comment(line), whole_rows, rows->highest,
+                                         rows->too_wide, error);
+        FB_TRY(status);
     }
     if (rows->rows == 0)
         return FB_OK;

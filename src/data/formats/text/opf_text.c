@@ -1,4 +1,4 @@
-/* Rows of "id label features...", separated by blanks. LibOPF's text form puts "rows classes
+/* Rows of "id label features...". LibOPF's text form puts "rows classes
  * features" first; opfython's has no header, and writes the id and the label as floats. */
 #include "data/formats/array.h"
 #include "data/formats/text/cells.h"
@@ -10,10 +10,23 @@
 
 enum { ROWS_TO_JUDGE = 50, ROWS_FOR_DOUBT = 5 };
 
+/* opfython's CSV has commas in place of the blanks. */
+static bool next_token(fb_span *rest, fb_span *token)
+{
+    if (!fb_span_next_token(rest, token))
+        return false;
+    const char *comma = memchr(token->begin, ',', fb_span_length(*token));
+    if (comma) {
+        token->end = comma;
+        rest->begin = comma + 1;
+    }
+    return true;
+}
+
 static size_t count_tokens(fb_span line)
 {
     size_t count = 0;
-    for (fb_span token; fb_span_next_token(&line, &token);)
+    for (fb_span token; next_token(&line, &token);)
         count++;
     return count;
 }
@@ -21,14 +34,14 @@ static size_t count_tokens(fb_span line)
 static bool next_whole(fb_span *line, float *value)
 {
     fb_span token;
-    return fb_span_next_token(line, &token) && fb_span_to_float(token, value) &&
-           fb_is_whole(*value);
+    return next_token(line, &token) && fb_span_to_float(token, value) && fb_is_whole(*value);
 }
 
 /* What the first lines say if they are taken as "id label features...". */
 typedef struct {
     size_t rows, tokens;
-    bool numbered;        /* ids count up from 0 or 1, and the labels are whole */
+    bool numbered; /* ids count up from 0 or 1, and the labels are whole */
+    bool commas;
     bool last_fractional; /* so the last column is no label */
 } evidence;
 
@@ -40,11 +53,12 @@ static evidence examine(fb_span head)
         float id = 0, label, value = 0;
         if (seen.rows == 0)
             seen.tokens = count_tokens(line);
+        seen.commas |= memchr(line.begin, ',', fb_span_length(line)) != NULL;
         seen.numbered &= next_whole(&line, &id) && next_whole(&line, &label);
         if (seen.rows == 0)
             first_id = id;
         seen.numbered &= (first_id == 0 || first_id == 1) && id == first_id + (float)seen.rows++;
-        for (fb_span token; seen.numbered && fb_span_next_token(&line, &token);)
+        for (fb_span token; seen.numbered && next_token(&line, &token);)
             seen.numbered = fb_span_to_float(token, &value) || fb_cell_is_missing(token);
         seen.last_fractional |= !fb_is_whole(value);
     }
@@ -63,7 +77,7 @@ static bool parse_header(fb_span line, size_t counts[3])
             counts[i] = counts[i] * 10 + (size_t)(*token.begin - '0');
         }
     }
-    return !fb_span_next_token(&line, &token);
+    return !next_token(&line, &token);
 }
 
 static bool recognise_libopf(const fb_raw_table *raw, fb_span head)
@@ -73,6 +87,8 @@ static bool recognise_libopf(const fb_raw_table *raw, fb_span head)
     if (!fb_head_next_line(&head, '#', &line) || !parse_header(line, counts))
         return false;
     const evidence seen = examine(head);
+    if (seen.commas)
+        return false;
     if (seen.tokens != 3)
         return seen.rows > 0;
     /* With one feature, the header is as wide as the rows. */
@@ -86,6 +102,10 @@ static bool recognise_opfython(const fb_raw_table *raw, fb_span head)
     if (*raw->options->label || *raw->options->drop || *raw->options->labels)
         return false;
     const evidence seen = examine(head);
+    fb_span first;
+    if (seen.commas && fb_head_next_line(&head, '#', &first) &&
+        !(seen.last_fractional && first.begin[strspn(first.begin, "01.")] == 'e'))
+        return false; /* a plain table, unless its ids are written as 0.000e+00 */
     if (raw->model && seen.tokens != raw->model->features + 2)
         return false;
     return seen.numbered && seen.tokens >= 3 && seen.rows >= 2 &&
@@ -109,7 +129,7 @@ static fb_status read_row(fb_raw_table *raw, fb_span line, bool labelled, fb_err
     const fb_span whole = line;
     fb_span label, token;
     float number, *row;
-    if (!next_whole(&line, &number) || !fb_span_next_token(&line, &label) ||
+    if (!next_whole(&line, &number) || !next_token(&line, &label) ||
         !fb_span_to_float(label, &number) || !fb_is_whole(number))
         return FB_FAIL(error, FB_INVALID,
                        "a row of %s starts with an id and a label, both whole numbers; for a plain "
@@ -119,9 +139,9 @@ static fb_status read_row(fb_raw_table *raw, fb_span line, bool labelled, fb_err
         FB_TRY(fb_raw_table_add_label(raw, label, error));
     FB_TRY(fb_raw_table_add_row(raw, &row, error));
     size_t j = 0;
-    for (; j < raw->width && fb_span_next_token(&line, &token); j++)
+    for (; j < raw->width && next_token(&line, &token); j++)
         FB_TRY(read_value(raw, token, j, &row[j], error));
-    if (j < raw->width || fb_span_next_token(&line, &token))
+    if (j < raw->width || next_token(&line, &token))
         return FB_FAIL(error, FB_INVALID,
                        "the row has %zu features, not %zu; the file is truncated or corrupt",
                        count_tokens(whole) - 2, raw->width);

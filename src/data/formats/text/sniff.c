@@ -66,27 +66,80 @@ static bool occurs_outside_quotes(fb_span line, char wanted)
     return false;
 }
 
-/* The first that cuts half the records into the same number of cells, of which two are filled.
- * Commas come late, as they may be decimal marks. */
-static char choose_delimiter(const fb_record *records, size_t count, shape *shapes)
+/* How one syntax cuts the records. */
+typedef struct {
+    size_t total, agreeing;
+    size_t cut; /* records with the usual number of cells, of which two are filled */
+    size_t numbers;
+    bool cuts_first;
+} trial;
+
+static trial try_syntax(const fb_record *records, size_t count, fb_csv_syntax syntax, shape *shapes)
 {
-    char fallback = ',';
-    size_t fallback_agreeing = 0;
+    trial t = {0};
+    t.total = usual_total(records, count, &(fb_dialect){.syntax = syntax}, shapes, &t.agreeing);
+    for (size_t i = 0; t.total >= 2 && i < count; i++) {
+        t.cut += shapes[i].filled >= 2 && shapes[i].total == t.total &&
+                 occurs_outside_quotes(records[i].text, syntax.delimiter);
+        t.numbers += shapes[i].numeric;
+    }
+    t.cuts_first = shapes[0].total >= 2;
+    return t;
+}
+
+/* Models of an earlier release keep the single quotes as part of their words. */
+static bool keeps_single_quotes(const fb_encoding *model)
+{
+    for (size_t k = 0; model && k <= model->column_count; k++) {
+        const fb_dictionary *words =
+            k < model->column_count ? &model->columns[k].categories : &model->classes;
+        for (size_t w = 0; w < words->count; w++) {
+            const char *word = words->words[w], *end = word + strlen(word);
+            if (end - word > 1 && strchr("'-+", *word) && end[-1] == '\'')
+                return true;
+        }
+        if (k < model->column_count && model->columns[k].name && *model->columns[k].name == '\'')
+            return true;
+    }
+    return false;
+}
+
+/* Single quotes count unless the records agree better without them, as with '80s and kids'. */
+static trial try_delimiter(const fb_raw_table *raw, const fb_record *records, size_t count,
+                           fb_csv_syntax *syntax, shape *shapes)
+{
+    const trial plain = try_syntax(records, count, *syntax, shapes);
+    bool apostrophes = false;
+    for (size_t i = 0; i < count && !apostrophes; i++)
+        apostrophes = memchr(records[i].text.begin, '\'', fb_span_length(records[i].text));
+    syntax->single_quotes = !keeps_single_quotes(raw->model);
+    const trial quoted = apostrophes ? try_syntax(records, count, *syntax, shapes) : plain;
+    syntax->single_quotes &= quoted.agreeing >= plain.agreeing;
+    return syntax->single_quotes ? quoted : plain;
+}
+
+/* The first that cuts half the records alike. Commas come late, as they may be decimal marks. But
+ * one that misses the header, or finds no number, is text if a later one cuts all into more cells.
+ */
+static fb_csv_syntax choose_syntax(const fb_raw_table *raw, const fb_record *records, size_t count,
+                                   shape *shapes)
+{
+    fb_csv_syntax best = {0};
+    trial won = {0};
     for (const char *candidate = "\t;|, "; *candidate; candidate++) {
-        size_t agreeing, cut = 0;
-        const fb_dialect dialect = {.syntax.delimiter = *candidate};
-        const size_t total = usual_total(records, count, &dialect, shapes, &agreeing);
-        for (size_t i = 0; i < count; i++)
-            cut += shapes[i].filled >= 2 && shapes[i].total == total &&
-                   occurs_outside_quotes(records[i].text, *candidate);
-        if (total >= 2 && 2 * cut >= count)
-            return *candidate;
-        if (total >= 2 && cut > fallback_agreeing) {
-            fallback = *candidate;
-            fallback_agreeing = cut;
+        const bool settled = 2 * won.cut >= count;
+        if (settled && (*candidate == ' ' || (won.cuts_first && won.numbers > 0)))
+            break;
+        fb_csv_syntax syntax = {.delimiter = *candidate};
+        const trial t = try_delimiter(raw, records, count, &syntax, shapes);
+        const bool overrules =
+            t.cut == count && t.total > won.total && (!won.cuts_first || t.numbers > 0);
+        if (settled ? overrules : t.cut > won.cut || (won.cut == 0 && *candidate == ',')) {
+            best = syntax;
+            won = t;
         }
     }
-    return fallback;
+    return best;
 }
 
 static bool is_title(shape s, size_t total)
@@ -106,6 +159,14 @@ bool fb_is_csv_comment(fb_span line, const fb_csv_layout *layout)
         return false;
     return strchr(" #", line.begin[1]) ||
            (layout->width > 0 && measure(line, &layout->dialect).total < layout->width);
+}
+
+bool fb_resembles_row(fb_span comment, const fb_csv_layout *layout, bool within_table)
+{
+    const shape s = measure(comment, &layout->dialect);
+    const size_t width = layout->dialect.margin + layout->width;
+    return width > 1 && s.total >= width && s.filled_end <= width &&
+           layout->dialect.syntax.delimiter != ' ' && (within_table || s.numeric > 0);
 }
 
 /* Finds where the table starts, and which of its columns are ever filled. */
@@ -140,66 +201,6 @@ static void cut_record(fb_span line, const fb_dialect *dialect, fb_csv_cell *cel
     }
 }
 
-/* As 1,234 or 12.500: the mark could as well separate thousands. */
-static bool could_be_thousands(fb_span text, char mark)
-{
-    text.begin += *text.begin == '-' || *text.begin == '+';
-    const size_t length = fb_span_length(text);
-    return length >= 5 && length <= 7 && *text.begin != '0' && text.end[-4] == mark &&
-           fb_is_digit(text.end[-3]) && fb_is_digit(text.end[-2]);
-}
-
-typedef struct {
-    size_t marked, clear; /* numbers with the mark, and those where it must be a decimal one */
-    bool beside_whole;    /* a column mixes the others with whole numbers */
-    fb_span example;
-} mark_use;
-
-static mark_use find_mark_use(fb_cell_grid grid, char mark)
-{
-    mark_use use = {0};
-    for (size_t j = 0; j < grid.width; j++) {
-        bool whole = false, doubtful = false;
-        for (size_t i = 0; i < grid.rows; i++) {
-            const fb_span text = grid.cells[i * grid.width + j].text;
-            float value;
-            if (!fb_cell_to_float(text, mark, &value))
-                continue;
-            if (!memchr(text.begin, mark, fb_span_length(text))) {
-                whole = true;
-                continue;
-            }
-            use.marked++;
-            use.example = text;
-            doubtful |= could_be_thousands(text, mark);
-            use.clear += !could_be_thousands(text, mark);
-        }
-        use.beside_whole |= whole && doubtful;
-    }
-    return use;
-}
-
-static fb_status choose_mark(const fb_raw_table *raw, fb_cell_grid grid, fb_dialect *dialect,
-                             fb_error *error)
-{
-    dialect->mark = raw->options->decimal == FB_DECIMAL_COMMA ? ',' : '.';
-    if (raw->options->decimal != FB_DECIMAL_AUTO)
-        return FB_OK;
-    const mark_use points = find_mark_use(grid, '.'), commas = find_mark_use(grid, ',');
-    if (commas.marked && (commas.clear > points.clear || !points.marked))
-        dialect->mark = ',';
-    /* Semicolons are what spreadsheets write where the comma is the decimal mark. */
-    const bool semicolons = dialect->syntax.delimiter == ';';
-    const mark_use use = dialect->mark == ',' ? commas : points;
-    const bool doubtful = dialect->mark == ',' ? !semicolons : semicolons && use.beside_whole;
-    if (use.marked && !use.clear && doubtful)
-        return FB_FAIL(error, FB_INVALID,
-                       "'%.*s' is ambiguous; set decimal = %s if it is a fraction, or else remove "
-                       "the thousands separators",
-                       FB_SPAN_SHOWN(use.example), dialect->mark == ',' ? "comma" : "point");
-    return FB_OK;
-}
-
 static fb_status examine_cells(fb_raw_table *raw, fb_cell_grid grid, fb_csv_layout *layout,
                                fb_error *error)
 {
@@ -211,14 +212,14 @@ static fb_status examine_cells(fb_raw_table *raw, fb_cell_grid grid, fb_csv_layo
         grid.cells += grid.width;
         grid.rows--;
     }
-    FB_TRY(choose_mark(raw, grid, &layout->dialect, error));
-    for (size_t i = 1; i <= grid.rows; i++) {
-        float value;
-        layout->last_fractional |=
-            fb_cell_to_float(grid.cells[i * grid.width - 1].text, layout->dialect.mark, &value) &&
-            !fb_is_whole(value);
+    for (size_t j = 0; grid.rows >= FB_ROWS_FOR_EMPTY && j < grid.width; j++) {
+        size_t i = 0;
+        while (i < grid.rows &&
+               fb_cell_is_missing_word(raw, &layout->dialect, &grid.cells[i * grid.width + j]))
+            i++;
+        raw->columns[j].empty = i == grid.rows;
     }
-    return FB_OK;
+    return fb_sniff_mark(raw, grid, layout, error);
 }
 
 static fb_status sniff(fb_raw_table *raw, const fb_record *records, size_t count, fb_arena *arena,
@@ -227,8 +228,10 @@ static fb_status sniff(fb_raw_table *raw, const fb_record *records, size_t count
     shape *shapes = fb_arena_zero(arena, count, sizeof *shapes);
     if (!shapes)
         return FB_OUT_OF_MEMORY(error);
-    if (!layout->dialect.syntax.delimiter)
-        layout->dialect.syntax.delimiter = choose_delimiter(records, count, shapes);
+    if (layout->dialect.syntax.delimiter)
+        try_delimiter(raw, records, count, &layout->dialect.syntax, shapes);
+    else
+        layout->dialect.syntax = choose_syntax(raw, records, count, shapes);
     size_t agreeing;
     const size_t total = usual_total(records, count, &layout->dialect, shapes, &agreeing);
     find_extent(raw, shapes, count, total, layout);

@@ -12,10 +12,10 @@ typedef struct {
 typedef struct {
     fb_dialect dialect;
     size_t width;
-    size_t first;   /* the first record of the table; those before it are a title */
-    bool header;    /* whether that record names the columns */
-    bool row_names; /* the header is a cell short, as R writes it */
-    bool last_fractional;
+    size_t first;      /* the first record of the table; those before it are a title */
+    bool header;       /* whether that record names the columns */
+    bool row_names;    /* the header is a cell short, as R writes it */
+    bool mark_unknown; /* no number so far has had a decimal mark */
 } fb_csv_layout;
 
 /* The cells of the raw table's records, row-major. */
@@ -28,12 +28,22 @@ typedef struct {
 fb_status fb_sniff_csv(fb_raw_table *raw, const fb_record *records, size_t count,
                        fb_csv_layout *layout, fb_error *error);
 
+/* Sets the decimal mark from the cells below the header. */
+fb_status fb_sniff_mark(const fb_raw_table *raw, fb_cell_grid grid, fb_csv_layout *layout,
+                        fb_error *error);
+
+/* Where layout->mark_unknown, learns the mark from a later record that has one. */
+fb_status fb_sniff_late_mark(const fb_raw_table *raw, fb_span record, fb_csv_layout *layout,
+                             fb_error *error);
+
 /* Whether the grid's first row is a header. */
-fb_status fb_sniff_header(const fb_raw_table *raw, fb_cell_grid grid, bool *header,
-                          fb_error *error);
+fb_status fb_sniff_header(fb_raw_table *raw, fb_cell_grid grid, bool *header, fb_error *error);
 
 /* A line that starts with "# ", or with '#' and is too short to be a row. The width may be 0,
  * for not yet known. */
 bool fb_is_csv_comment(fb_span line, const fb_csv_layout *layout);
+
+/* Whether a comment could be a row. Above the table, it could as well name the columns. */
+bool fb_resembles_row(fb_span comment, const fb_csv_layout *layout, bool within_table);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
     size_t text_over_numbers, number_over_numbers;
     size_t lone_words, recurring_words; /* among the columns of words */
     size_t counting;                    /* the leading cells that read 0, 1, 2, ... */
-    size_t model_names;
+    size_t model_names, model_numbers;  /* the model's names, which may be numbers */
     bool names_label, fractions_below;
 } evidence;
 
@@ -54,16 +54,19 @@ static void examine_column(const fb_raw_table *raw, fb_cell_grid grid, size_t j,
         const fb_span text = grid.cells[i * grid.width + j].text;
         const bool number = to_number(text, &value);
         numbers += number;
-        words += !number && !fb_cell_is_missing(text);
+        words += !number && !fb_cell_is_missing_number(text);
         seen->fractions_below |= number && !fb_is_whole(value);
         recurs |= fb_span_length(text) == fb_span_length(top) &&
                   memcmp(text.begin, top.begin, fb_span_length(top)) == 0;
     }
     if (to_number(top, &value)) {
         seen->number_over_numbers += numbers >= words;
+        seen->model_numbers += raw->model && j < raw->model->column_count &&
+                               raw->model->columns[j].name &&
+                               fb_span_is(top, raw->model->columns[j].name);
         seen->counting += seen->counting == j && value == (float)j && fb_span_length(top) < 8 &&
                           !memchr(top.begin, '.', fb_span_length(top));
-    } else if (!fb_cell_is_missing(top)) {
+    } else if (!fb_cell_is_missing_number(top)) {
         seen->text_over_numbers += numbers > words;
         seen->lone_words += numbers <= words && !recurs;
         seen->recurring_words += numbers <= words && recurs;
@@ -94,6 +97,8 @@ static fb_header judge(const fb_raw_table *raw, const evidence *seen, fb_cell_gr
 {
     if (seen->names_label || (seen->model_names > 0 && seen->number_over_numbers == 0))
         return FB_HEADER_YES;
+    if (seen->model_numbers > 1 && seen->model_numbers + 1 >= grid.width)
+        return FB_HEADER_YES;
     if (seen->text_over_numbers > 0)
         return seen->text_over_numbers > seen->number_over_numbers ? FB_HEADER_YES : FB_HEADER_AUTO;
     if (seen->number_over_numbers > 0)
@@ -114,13 +119,20 @@ static bool has_unnamed_index(fb_cell_grid grid)
     return true;
 }
 
-fb_status fb_sniff_header(const fb_raw_table *raw, fb_cell_grid grid, bool *header, fb_error *error)
+fb_status fb_sniff_header(fb_raw_table *raw, fb_cell_grid grid, bool *header, fb_error *error)
 {
     evidence seen = {0};
     for (size_t j = 0; j < grid.width; j++)
         examine_column(raw, grid, j, &seen);
     const fb_header verdict = has_unnamed_index(grid) ? FB_HEADER_YES : judge(raw, &seen, grid);
     *header = verdict == FB_HEADER_YES;
+    if (verdict == FB_HEADER_NO && grid.rows > 1 && seen.counting >= 3 &&
+        seen.counting + 1 >= grid.width)
+        fb_raw_table_warn(
+            raw,
+            "line %zu reads 0, 1, 2, ... and is taken for a row; set header = yes if it "
+            "names the columns, or header = no",
+            raw->line);
     if (verdict != FB_HEADER_AUTO)
         return FB_OK;
     return FB_FAIL(error, FB_INVALID,

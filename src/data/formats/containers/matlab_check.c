@@ -1,6 +1,6 @@
 /* A version 5 file is a 128-byte header and then elements, each a type, a length and its bytes. A
  * matrix element holds four such parts: flags, dimensions, name and values. */
-#include "data/formats/binary/matlab_check.h"
+#include "data/formats/containers/matlab_check.h"
 
 #include "core/memory.h"
 

@@ -1,0 +1,170 @@
+/* Orange's .tab: a line of names, a line of types, a line of flags, and then the rows. */
+#include "data/formats/text/rows.h"
+
+static const fb_dialect tabs = {{.delimiter = '\t'}, .mark = '.'};
+static const fb_dialect commas = {{.delimiter = ','}, .mark = '.'}; /* as Orange saves CSV */
+
+static bool is_any(fb_span text, const char *letter, const char *word)
+{
+    return (fb_span_length(text) == 1 && *text.begin == *letter) || fb_span_is(text, word);
+}
+
+static bool is_type_word(fb_span text)
+{
+    return is_any(text, "c", "continuous") || is_any(text, "d", "discrete") ||
+           is_any(text, "s", "string") || is_any(text, "t", "time") || fb_span_is(text, "text");
+}
+
+static bool lists_values(fb_span text)
+{
+    return memchr(text.begin, ' ', fb_span_length(text));
+}
+
+static bool is_unused_flag(fb_span flag)
+{
+    return is_any(flag, "m", "meta") || is_any(flag, "i", "ignore") || is_any(flag, "w", "weight");
+}
+
+static const fb_dialect *dialect_of(fb_span names)
+{
+    return memchr(names.begin, '\t', fb_span_length(names)) ? &tabs : &commas;
+}
+
+static size_t count_cells(fb_span line, const fb_dialect *dialect)
+{
+    size_t count = 0;
+    for (fb_csv_cell cell; fb_cell_next(&line, dialect, &cell);)
+        count++;
+    return count;
+}
+
+static bool holds_types(fb_span line, const fb_dialect *dialect)
+{
+    size_t words = 0;
+    for (fb_csv_cell cell; fb_cell_next(&line, dialect, &cell);) {
+        words += is_type_word(cell.text);
+        if (cell.text.begin < cell.text.end && !is_type_word(cell.text) && !lists_values(cell.text))
+            return false;
+    }
+    return words > 0;
+}
+
+/* A row of one-letter categories is not taken for flags: some column has none, or a whole word. */
+static bool holds_flags(fb_span line, const fb_dialect *dialect)
+{
+    bool telling = false;
+    for (fb_csv_cell cell; fb_cell_next(&line, dialect, &cell);) {
+        telling |= fb_span_length(cell.text) != 1;
+        for (fb_span flag; fb_span_next_token(&cell.text, &flag);) {
+            if (!is_any(flag, "c", "class") && !is_unused_flag(flag) &&
+                !memchr(flag.begin, '=', fb_span_length(flag)))
+                return false;
+        }
+    }
+    return telling;
+}
+
+static bool take_line(fb_span *head, fb_span *line)
+{
+    *line = (fb_span){head->begin, head->begin + strcspn(head->begin, "\r\n")};
+    head->begin = line->end + (*line->end == '\r');
+    head->begin += *head->begin == '\n';
+    return head->begin > line->end;
+}
+
+static bool recognise(const fb_raw_table *raw, fb_span head)
+{
+    fb_span names, types, flags;
+    if (raw->options->header == FB_HEADER_NO || !take_line(&head, &names) ||
+        !take_line(&head, &types) || !take_line(&head, &flags) || head.begin == head.end)
+        return false;
+    const fb_dialect *dialect = dialect_of(names);
+    const size_t width = count_cells(names, dialect);
+    return width > 1 && count_cells(types, dialect) == width && holds_types(types, dialect) &&
+           holds_flags(flags, dialect) &&
+           (dialect == &tabs || count_cells(flags, dialect) == width);
+}
+
+static void apply_type(fb_raw_table_column *column, fb_span type)
+{
+    if (is_any(type, "c", "continuous"))
+        fb_settle_column(column, FB_COLUMN_NUMBER);
+    else if (is_any(type, "d", "discrete") || lists_values(type))
+        fb_settle_column(column, FB_COLUMN_CATEGORY);
+    else if (is_any(type, "t", "time"))
+        column->date = true;
+    else if (is_type_word(type))
+        fb_settle_column(column, FB_COLUMN_DROPPED);
+}
+
+static fb_status apply_flags(fb_raw_table *raw, size_t j, fb_span flags, fb_label_hint *hint,
+                             fb_error *error)
+{
+    for (fb_span flag; fb_span_next_token(&flags, &flag);) {
+        if (is_unused_flag(flag))
+            fb_settle_column(&raw->columns[j], FB_COLUMN_DROPPED);
+        if (!is_any(flag, "c", "class"))
+            continue;
+        if (hint->column != FB_NO_COLUMN && !*raw->options->label && !raw->model)
+            return FB_FAIL(
+                error, FB_INVALID,
+                "several columns are flagged as the class; set label to one of them, and "
+                "drop the others");
+        hint->column = j;
+    }
+    return FB_OK;
+}
+
+static fb_status take_header_line(fb_raw_table *raw, fb_span *line, fb_error *error)
+{
+    FB_TRY(fb_input_line(&raw->input, line, error));
+    raw->line = raw->input.line;
+    return line->begin
+               ? FB_OK
+               : FB_FAIL(error, FB_INVALID, "expected Orange's three lines: names, types, flags");
+}
+
+static fb_status read_header(fb_raw_table *raw, const fb_dialect **dialect, fb_label_hint *hint,
+                             fb_error *error)
+{
+    fb_span line;
+    fb_csv_cell cell;
+    FB_TRY(take_header_line(raw, &line, error));
+    *dialect = dialect_of(line);
+    FB_TRY(fb_raw_table_set_width(raw, count_cells(line, *dialect), error));
+    for (size_t j = 0; fb_cell_next(&line, *dialect, &cell); j++)
+        raw->columns[j].name = fb_cell_to_name(*dialect, &cell);
+    FB_TRY(take_header_line(raw, &line, error));
+    for (size_t j = 0; j < raw->width && fb_cell_next(&line, *dialect, &cell); j++)
+        apply_type(&raw->columns[j], cell.text);
+    FB_TRY(take_header_line(raw, &line, error));
+    for (size_t j = 0; j < raw->width && fb_cell_next(&line, *dialect, &cell); j++)
+        FB_TRY(apply_flags(raw, j, cell.text, hint, error));
+    return FB_OK;
+}
+
+static fb_status read_orange(fb_raw_table *raw, fb_error *error)
+{
+    const fb_dialect *dialect;
+    fb_label_hint hint = {.column = FB_NO_COLUMN};
+    FB_TRY(read_header(raw, &dialect, &hint, error));
+    if (hint.column != FB_NO_COLUMN && !*raw->options->label && !raw->model &&
+        raw->columns[hint.column].role == FB_COLUMN_NUMBER && raw->columns[hint.column].settled)
+        fb_raw_table_warn(raw,
+                          "%s is a continuous target, and each of its values is taken for a class; "
+                          "set label to another column, or to this one if that is meant",
+                          fb_raw_table_title(raw, hint.column).text);
+    raw->label_declared = true;
+    FB_TRY(fb_raw_table_assign_roles(raw, hint, error));
+    for (;;) {
+        fb_span line;
+        FB_TRY(fb_input_line(&raw->input, &line, error));
+        raw->line = line.begin ? raw->input.line : 0;
+        if (!line.begin)
+            return fb_check_stored_words(raw, dialect, error);
+        if (fb_span_length(fb_span_trim(line)) > 0)
+            FB_TRY(fb_add_delimited_row(raw, dialect, line, error));
+    }
+}
+
+const fb_format fb_format_orange = {"orange", true, recognise, read_orange};
