@@ -14,6 +14,7 @@ void fb_dataset_free(fb_dataset *dataset)
     free(dataset->class_names);
     free(dataset->values);
     free(dataset->labels);
+    free(dataset->marks);
     free(dataset->notes);
     free(dataset->reading);
     free(dataset->queries);
@@ -85,6 +86,8 @@ static void copy_rows(const fb_dataset *from, const uint32_t *rows, size_t count
                 features * sizeof(float));
         if (to->labels)
             to->labels[i] = from->labels[rows[i]];
+        if (to->marks)
+            memmove(to->marks + i * features, from->marks + rows[i] * features, features);
         if (to->queries)
             to->queries[i] = from->queries[rows[i]];
     }

@@ -19,8 +19,9 @@ typedef struct {
 
     /* Set by fb_data_load, and NULL in a subset. */
     fb_encoding *encoding; /* how the file's columns became the features */
-    char *notes;           /* what the reader decided, as "key: value\n" lines */
-    char *reading;         /* where the labels came from and what was left out, for the summary */
+    uint8_t *marks; /* one for each value (refit.h); NULL if no value depends on other rows */
+    char *notes;    /* what the reader decided, as "key: value\n" lines */
+    char *reading;  /* where the labels came from and what was left out, for the summary */
     char distance[FB_DISTANCE_NAME_SIZE]; /* that the file says it is meant for, or "" */
     int32_t *queries; /* each row's qid in `query_names`, or -1; NULL if no row has one */
     fb_dictionary query_names;

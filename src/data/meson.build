@@ -6,6 +6,7 @@ engine_sources += files(
   'generate.c',
   'locate.c',
   'options.c',
+  'refit.c',
   'scale.c',
   'split.c',
 )
@@ -20,6 +21,7 @@ reader_sources = files(
   'encode/classes.c',
   'encode/encode.c',
   'encode/fit.c',
+  'encode/marks.c',
   'encode/omit.c',
   'formats/array.c',
   'formats/binary/fbin.c',

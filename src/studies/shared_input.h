@@ -5,7 +5,7 @@
 #include "studies/digest.h"
 #include "studies/study.h"
 
-enum { FB_SHARED_INPUT_FACTS = 16 };
+enum { FB_SHARED_INPUT_FACTS = 32 };
 
 typedef struct {
     size_t size, part_count;

@@ -11,8 +11,12 @@ STUDIES = ["splits", "scaling", "knn", "recall", "ranking", "haar"]
 IDENTITY = ["cell_id", "params", "status", "digest", "trial_key", "work_key"]
 
 
-def identities(folder):
-    return sorted([row[name] for name in IDENTITY] for row in read_csv(folder / "runs.csv"))
+def identities(folder, refitted=None):
+    """`refitted` names a set with imputed values, which 0.1.0 took from the test rows too."""
+    return sorted(
+        [row[name] for name in IDENTITY if (name, row["dataset"]) != ("digest", refitted)]
+        for row in read_csv(folder / "runs.csv")
+    )
 
 
 def assert_kept(old, new):
@@ -67,10 +71,15 @@ def test_results_give_their_summary(forestbench, stored, study):
 def test_results_compare_with_a_run_of_today(forestbench, tmp_path, study):
     old, new, both = RELEASED / "results" / study, tmp_path / "new", tmp_path / "both"
     forestbench("run", RELEASED / f"configs/{study}.ini", "--out", new, "--no-figures")
-    assert identities(new) == identities(old)
+    refitted = "trees" if study == "splits" else None
+    assert identities(new, refitted) == identities(old, refitted)
     forestbench("compare", old, new, "--out", both, "--no-figures")
     assert read_csv(both / "comparison.csv")
-    assert not (both / "tables/unmatched.md").exists()
+    unmatched = both / "tables/unmatched.md"
+    assert unmatched.exists() == bool(refitted)
+    for line in unmatched.read_text().splitlines()[4:] if refitted else []:
+        assert line.startswith("| trees |")
+        assert line.endswith("the exact result changed |")
 
 
 def test_shards_merge(forestbench, tmp_path):
@@ -87,7 +96,8 @@ def test_results_resume(forestbench, stored, study):
     folder = stored(study)
     run = ["run", RELEASED / f"configs/{study}.ini", "--out", folder, "--no-figures"]
     runs, manifest = folder / "runs.csv", folder / "manifest.csv"
-    runs.write_text("".join(runs.read_text().splitlines(keepends=True)[:-1]))
+    header, _, *others = runs.read_text().splitlines(keepends=True)
+    runs.write_text("".join([header, *others]))
     kept = read_csv(runs)
     assert "holds results of another" in forestbench(*run, status=2).stderr
     assert read_csv(runs) == kept
@@ -97,5 +107,6 @@ def test_results_resume(forestbench, stored, study):
     manifest.write_text("".join(x for x in lines if not x.startswith(("machine.", "build.id"))))
     forestbench(*run)
     assert identities(folder) == identities(RELEASED / "results" / study)
-    for before, now in zip(kept, read_csv(runs), strict=False):
-        assert before.items() <= now.items()
+    now = {row["cell_id"]: row for row in read_csv(runs)}
+    for before in kept:
+        assert before.items() <= now[before["cell_id"]].items()

@@ -72,7 +72,7 @@ static const fb_option options[] = {
      .choice = fb_method_name, .flags = FB_OPTION_REQUIRED},
     {"output", "opf: write a model, with which `predict` assigns new rows", FB_PATH("MODEL"),
      .letter = 'o'},
-    FB_QUIET_OPTION("print nothing but results and errors"),
+    FB_QUIET_OPTION("print nothing but results, warnings and errors"),
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "cli/common/data_source.h"
 
 #include "data/dataset.h"
+#include "data/refit.h"
 #include "data/sources/load.h"
 #include "data/split.h"
 #include "data/write/write.h"
@@ -46,7 +47,10 @@ static fb_status write_parts(const fb_call *call, const fb_dataset *dataset, con
     fb_dataset train, test;
     FB_TRY(fb_call_data_options(call, &options, error));
     FB_TRY(fb_split_apply(dataset, split, &train, &test, error));
-    fb_status status = fb_dataset_scale(options.scale, &train, &test, error);
+    fb_status status = fb_refit((fb_marked_rows){&train, dataset->marks, split->train},
+                                (fb_marked_rows){&test, dataset->marks, split->test}, error);
+    if (status == FB_OK)
+        status = fb_dataset_scale(options.scale, &train, &test, error);
     if (status == FB_OK)
         status = fb_cli_write_data(&train, call->operands[1], format, error);
     if (status == FB_OK)

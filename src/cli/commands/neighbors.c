@@ -1,5 +1,6 @@
 /* forestbench neighbors: the k nearest rows of each query, or the kNN graph. */
 #include "api/search.h"
+#include "cli/common/data_source.h"
 #include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/memory.h"
@@ -122,6 +123,7 @@ static fb_status read_queries(const fb_call *call, inputs *rows, fb_error *error
     options.labels_optional = true;
     *options.labels = '\0'; /* that file labels the base */
     FB_TRY(fb_data_load_queries(&options, rows->base->encoding, &rows->queries, error));
+    fb_cli_warn_of_data(call->operands[1], &rows->queries);
     fb_cli_note_dropped_rows(&options, &rows->queries);
     return FB_OK;
 }
@@ -178,7 +180,7 @@ static const fb_option options[] = {
      FB_PATH("FILE")},
     {"distances", "write the squared distances to a .fvecs, .npy, .csv or .tsv file",
      FB_PATH("FILE")},
-    FB_QUIET_OPTION("print nothing but results and errors"),
+    FB_QUIET_OPTION("print nothing but results, warnings and errors"),
     {0},
 };
 

@@ -1,5 +1,6 @@
 /* forestbench predict: one label per row of a data file. */
 #include "api/model_file.h"
+#include "cli/common/data_source.h"
 #include "cli/common/groups.h"
 #include "cli/common/single_run.h"
 #include "core/clock.h"
@@ -115,9 +116,10 @@ static fb_status predict_with(const fb_call *call, fb_model *model, fb_error *er
     fb_data_options options;
     fb_dataset queries = {0};
     FB_TRY(fb_call_source(call, call->operands[1], &options, error));
-    fb_status status = fb_data_load_queries(&options, model->encoding, &queries, error);
-    if (status == FB_OK)
-        status = predict_rows(call, model, &queries, error);
+    options.labels_ignored = fb_trained_can(&model->trained, FB_CLUSTERS);
+    FB_TRY(fb_data_load_queries(&options, model->encoding, &queries, error));
+    fb_cli_report_data(call, call->operands[1], &queries);
+    const fb_status status = predict_rows(call, model, &queries, error);
     if (status == FB_OK)
         fb_cli_note_dropped_rows(&options, &queries);
     fb_dataset_free(&queries);
@@ -145,7 +147,7 @@ static const fb_option options[] = {
      "add a score for each class, in sorted order, after tabs; they sum to 1 and rank the classes, "
      "but are no calibrated probabilities",
      FB_SWITCH},
-    FB_QUIET_OPTION("print nothing but results and errors"),
+    FB_QUIET_OPTION("print nothing but results, warnings and errors"),
     {0},
 };
 

@@ -13,7 +13,7 @@ static fb_status read_training_rows(const fb_call *call, fb_dataset *dataset, fb
     fb_data_options options;
     FB_TRY(fb_call_source(call, source, &options, error));
     FB_TRY(fb_data_load(&options, dataset, error));
-    fb_cli_warn_of_data(source, dataset);
+    fb_cli_report_data(call, source, dataset);
     if (!dataset->labels)
         return FB_FAIL(error, FB_INVALID,
                        "%s has no labels; name their column with --label, or their file with "

@@ -94,7 +94,7 @@ static const fb_option options[] = {
      .choice = fb_method_name, .flags = FB_OPTION_REQUIRED},
     {"linkage", "write SciPy's single-linkage matrix, whose Euclidean distances are not squared",
      FB_PATH("FILE.npy")},
-    FB_QUIET_OPTION("print nothing but results and errors"),
+    FB_QUIET_OPTION("print nothing but results, warnings and errors"),
     {0},
 };
 

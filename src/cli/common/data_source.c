@@ -25,6 +25,16 @@ void fb_cli_warn_of_data(const char *source, const fb_dataset *dataset)
         fb_cli_note("warning: %s: %s", source, text);
 }
 
+void fb_cli_report_data(const fb_call *call, const char *source, const fb_dataset *dataset)
+{
+    char summary[FB_WARNING_SIZE];
+    if (!fb_call_switch(call, "quiet")) {
+        fb_dataset_summary(dataset, summary);
+        fb_cli_note("read %s: %s", source, summary);
+    }
+    fb_cli_warn_of_data(source, dataset);
+}
+
 static void note_renumbering(const fb_dataset *dataset, const char *path)
 {
     fb_text pairs = {0};

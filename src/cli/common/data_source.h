@@ -22,6 +22,9 @@ fb_status fb_cli_write_data(const fb_dataset *dataset, const char *path, const c
 /* Prints the reader's warnings. */
 void fb_cli_warn_of_data(const char *source, const fb_dataset *dataset);
 
+/* Says in one line what was read, unless the call is quiet, and then prints the warnings. */
+void fb_cli_report_data(const fb_call *call, const char *source, const fb_dataset *dataset);
+
 /* Whether writing to one would overwrite the other. */
 bool fb_same_file(const char *a, const char *b);
 

@@ -1,8 +1,8 @@
 #include "cli/common/extra_rows.h"
 
+#include "cli/common/data_source.h"
 #include "cli/common/single_run.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static fb_status check_file(const fb_call *call, const fb_learner *learner, unsigned ability,
@@ -81,12 +81,12 @@ fb_status fb_call_read_extra_rows(const fb_call *call, fb_dataset *training, fb_
         *options.labels = '\0'; /* that file labels the training rows */
     if (labels)
         FB_TRY(fb_data_set(&options, "labels", labels, error));
+    options.labels_optional = true;
+    options.labels_ignored = !evaluation;
     FB_TRY(fb_data_load_queries(&options, training->encoding, extra, error));
-    if (!evaluation) {
-        free(extra->labels);
-        extra->labels = NULL;
+    fb_cli_report_data(call, path, extra);
+    if (!evaluation)
         return FB_OK;
-    }
     if (!extra->labels)
         return FB_FAIL(error, FB_INVALID,
                        "%s has no labels, or is one column short; evaluation rows need labels, "

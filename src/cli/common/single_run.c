@@ -1,6 +1,7 @@
 #include "cli/common/single_run.h"
 
 #include "cli/cli.h"
+#include "cli/common/data_source.h"
 #include "cli/common/groups.h"
 #include "launch/launch.h"
 
@@ -40,7 +41,7 @@ fb_status fb_call_source(const fb_call *call, const char *source, fb_data_option
                          fb_error *error)
 {
     *options = fb_data_options_default();
-    FB_TRY(fb_data_set(options, "path", strcmp(source, "-") == 0 ? "/dev/stdin" : source, error));
+    FB_TRY(fb_data_set(options, "path", source, error));
     FB_TRY(fb_call_data_options(call, options, error));
     return fb_data_resolve(options, NULL, NULL, error);
 }
@@ -71,6 +72,7 @@ fb_status fb_call_read_rows(const fb_call *call, fb_dataset *dataset, fb_error *
     FB_TRY(fb_data_load(&options, dataset, error));
     if (!fb_call_switch(call, "quiet"))
         note_guessed_label(&options, dataset->encoding);
+    fb_cli_warn_of_data(call->operands[0], dataset);
     fb_cli_note_dropped_rows(&options, dataset);
     return fb_dataset_scale(options.scale, dataset, NULL, error);
 }

@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "data/encode/classes.h"
 #include "data/encode/fit.h"
+#include "data/encode/marks.h"
 #include "data/encode/omit.h"
 
 #include <math.h>
@@ -166,7 +167,7 @@ static fb_status encode_values(fb_raw_table *raw, const fb_encoding *encoding, f
         return FB_OUT_OF_MEMORY(error);
     for (size_t i = 0; i < raw->rows; i++)
         FB_TRY(encode_row(raw, i, encoding, dataset->values + i * encoding->features, error));
-    return FB_OK;
+    return fb_mark_values(raw, dataset, error);
 }
 
 static fb_status encode_labels(fb_raw_table *raw, fb_dataset *dataset, fb_error *error)

@@ -52,7 +52,8 @@ static const char *labels_path(const fb_raw_table *raw)
 static void add_warnings(fb_raw_table *raw, const fb_dataset *dataset)
 {
     if (raw->model) {
-        fb_warn_of_new_classes(raw, dataset);
+        if (!raw->options->labels_optional)
+            fb_warn_of_new_classes(raw, dataset);
         return;
     }
     fb_warn_of_labels(raw, dataset);
@@ -183,6 +184,10 @@ static fb_status load(const fb_data_options *options, fb_dataset *dataset, fb_er
     else
         FB_TRY(read_file(options, NULL, dataset, error));
     FB_TRY(check_expected_shape(options, dataset, error));
+    if (*options->test) { /* the whole file is the training rows, so nothing is fitted again */
+        free(dataset->marks);
+        dataset->marks = NULL;
+    }
     if (options->stride > 1)
         FB_TRY(apply_stride(dataset, options->stride, error));
     if (options->rows && !options->generate)

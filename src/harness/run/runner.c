@@ -39,6 +39,20 @@ fb_status fb_runner_load(fb_runner *runner, size_t input, fb_error *error)
     return status;
 }
 
+static void note_loading(const fb_runner *runner, const char *name, const fb_shared_input *data)
+{
+    const char *read = "";
+    for (size_t k = 0; k < data->fact_count; k++)
+        read = strcmp(data->facts[k].name, "read") == 0 ? data->facts[k].value : read;
+    fb_runner_note(runner, "loaded %s in %.2f s%s%s", name, data->load_s, *read ? ": " : "", read);
+    for (size_t k = 0; k < data->fact_count; k++) {
+        if (strcmp(data->facts[k].name, "test_read") == 0)
+            fb_runner_note(runner, "its test file has %s", data->facts[k].value);
+        else if (strncmp(data->facts[k].name, "warning_", 8) == 0)
+            fb_runner_note(runner, "warning: %s: %s", name, data->facts[k].value);
+    }
+}
+
 /* Bad data should stop a run at once, not after a day. What does not fit an eighth of the memory
  * is read again when its turn comes. */
 static fb_status load_all(fb_runner *runner, fb_error *error)
@@ -50,12 +64,7 @@ static fb_status load_all(fb_runner *runner, fb_error *error)
             continue;
         fb_shared_input *data = &runner->data[i];
         FB_TRY(fb_runner_load(runner, i, error));
-        fb_runner_note(runner, "loaded %s in %.2f s", plan->inputs[i].name, data->load_s);
-        for (size_t k = 0; k < data->fact_count; k++) {
-            if (strncmp(data->facts[k].name, "warning_", 8) == 0)
-                fb_runner_note(runner, "warning: %s: %s", plan->inputs[i].name,
-                               data->facts[k].value);
-        }
+        note_loading(runner, plan->inputs[i].name, data);
         fb_manifest_add_data(&runner->manifest, plan->inputs[i].name, data);
         if (held > 0 && held + data->layout.size > fb_machine_memory() / 8)
             fb_shared_input_close(data);

@@ -35,8 +35,8 @@ typedef struct {
     size_t count;
 } fb_selection;
 
-/* Copies both selections, and scales them by the training rows. Of a precomputed matrix, only the
- * training rows' columns are kept. */
+/* Copies both selections, and imputes and scales them by the training rows. Of a precomputed
+ * matrix, only the training rows' columns are kept. */
 fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selection test,
                              fb_scale scale, fb_metric_id metric, fb_error *error);
 

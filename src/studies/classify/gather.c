@@ -2,6 +2,7 @@
 #include "studies/classify/classify.h"
 
 #include "core/threads.h"
+#include "data/refit.h"
 #include "data/write/write.h"
 #include "metric/check.h"
 #include "metric/distance.h"
@@ -105,6 +106,9 @@ fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selec
                             state->labels + train.count);
     for (size_t i = 0; i < test.count; i++)
         state->test_numbers[i] = test.numbers ? test.numbers[i] : (uint32_t)i;
+    if (!columns)
+        FB_TRY(fb_refit((fb_marked_rows){&state->train, train.dataset->marks, train.numbers},
+                        (fb_marked_rows){&state->test, test.dataset->marks, test.numbers}, error));
     if (scale == FB_SCALE_NONE)
         return FB_OK;
     FB_TRY(fb_dataset_scale(scale, &state->train, &state->test, error));

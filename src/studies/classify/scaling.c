@@ -102,7 +102,7 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_shared_
     FB_TRY(fb_shared_input_add_dataset(shared, data, error));
     if (options.generate)
         return fb_shared_input_attach(shared, &options, sizeof options, error);
-    fb_shared_input_note_dataset(shared, &options, data);
+    fb_shared_input_note_dataset(shared, &options, data, &(fb_dataset){0});
     return check_size(source, data, error);
 }
 

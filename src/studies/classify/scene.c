@@ -76,6 +76,9 @@ fb_status fb_scene_attach(const fb_data_options *options, const fb_dataset *data
     FB_TRY(fb_shared_input_attach(shared, &head, sizeof head, error));
     fb_dataset scene = {0};
     fb_status status = map ? load_every_pixel(*options, head.height, &scene, error) : FB_OK;
+    if (status == FB_OK && map && scene.features != data->features)
+        status = FB_FAIL(error, FB_INVALID,
+                         "map = yes needs the same features in every pixel; remove categorical");
     if (status == FB_OK)
         status = fb_shared_input_attach_dataset(shared, &scene, error);
     if (status == FB_OK && map)

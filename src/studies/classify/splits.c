@@ -143,7 +143,7 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
         FB_TRY(fb_data_load_test(&options, data, test, error));
     FB_TRY(fb_classify_accepts(source, data, test, options.scale, error));
     FB_TRY(try_split(source, &rule, data, shared, error));
-    fb_shared_input_note_dataset(shared, &options, data);
+    fb_shared_input_note_dataset(shared, &options, data, test);
     FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
     FB_TRY(fb_shared_input_add_dataset(shared, data, error));
     FB_TRY(fb_shared_input_add_dataset(shared, test, error));

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SHAPE, VALUES, LABELS, CLASS_NAMES };
+enum { SHAPE, VALUES, LABELS, MARKS, CLASS_NAMES };
 
 typedef struct {
     uint64_t rows, features, classes;
@@ -41,8 +41,20 @@ fb_status fb_source_locate(const fb_source *source, fb_error *error)
     return fb_source_resolve(source, &options, error);
 }
 
+static void note_reading(fb_shared_input *shared, const fb_dataset *dataset, const char *role)
+{
+    char text[FB_WARNING_SIZE], name[32];
+    fb_dataset_summary(dataset, text);
+    snprintf(name, sizeof name, "%sread", role);
+    fb_shared_input_note(shared, name, "%s", text);
+    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
+        snprintf(name, sizeof name, "warning_%s%zu", role, i + 1);
+        fb_shared_input_note(shared, name, "%s%s", *role ? "in the test file, " : "", text);
+    }
+}
+
 void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options *options,
-                                  const fb_dataset *dataset)
+                                  const fb_dataset *dataset, const fb_dataset *test)
 {
     char checksum[FB_CHECKSUM_SIZE];
     fb_dataset_checksum(dataset, checksum);
@@ -54,11 +66,9 @@ void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options
     const char *slash = strrchr(options->path, '/');
     if (*options->path)
         fb_shared_input_note(shared, "file", "%s", slash ? slash + 1 : options->path);
-    char text[FB_WARNING_SIZE], name[32];
-    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
-        snprintf(name, sizeof name, "warning_%zu", i + 1);
-        fb_shared_input_note(shared, name, "%s", text);
-    }
+    note_reading(shared, dataset, "");
+    if (test->rows > 0)
+        note_reading(shared, test, "test_");
 }
 
 typedef fb_status part_adder(fb_shared_input *shared, const void *bytes, size_t size,
@@ -73,6 +83,7 @@ static fb_status put_dataset(part_adder *add, fb_shared_input *shared, const fb_
     FB_TRY(add(shared, &shape, sizeof shape, error));
     FB_TRY(add(shared, dataset->values, values * sizeof(float), error));
     FB_TRY(add(shared, dataset->labels, labels * sizeof(int32_t), error));
+    FB_TRY(fb_shared_input_attach(shared, dataset->marks, dataset->marks ? values : 0, error));
     fb_text names = {0};
     for (size_t i = 0; i < dataset->classes; i++)
         fb_text_append(&names, dataset->class_names[i], strlen(dataset->class_names[i]) + 1);
@@ -101,7 +112,8 @@ fb_dataset fb_parts_dataset(const fb_part *parts)
                         .features = shape->features,
                         .classes = shape->classes,
                         .values = (float *)parts[VALUES].bytes,
-                        .labels = (int32_t *)parts[LABELS].bytes};
+                        .labels = (int32_t *)parts[LABELS].bytes,
+                        .marks = (uint8_t *)parts[MARKS].bytes};
 }
 
 char **fb_parts_class_names(const fb_part *parts, fb_arena *arena)

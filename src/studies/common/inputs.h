@@ -14,12 +14,13 @@ fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, f
 /* An fb_study's `locate`: the two above. */
 fb_status fb_source_locate(const fb_source *source, fb_error *error);
 
-/* Notes the shape, the file and the content's SHA-256 for the manifest. */
+/* Notes the shape, the file, the content's SHA-256, how the files were read and any warnings for
+ * the manifest. `test` may have no rows. */
 void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options *options,
-                                  const fb_dataset *dataset);
+                                  const fb_dataset *dataset, const fb_dataset *test);
 
 /* A data set, which may be {0}, takes this many parts of a shared input. */
-enum { FB_DATASET_PARTS = 4 };
+enum { FB_DATASET_PARTS = 5 };
 
 fb_status fb_shared_input_add_dataset(fb_shared_input *shared, const fb_dataset *dataset,
                                       fb_error *error);

@@ -55,7 +55,7 @@ static fb_status add_files(const fb_source *source, const recipe *wanted, fb_dat
                        has_test ? options->test : options->path, available, wanted->most_queries);
     FB_TRY(fb_dataset_scale(options->scale, base, has_test ? test : NULL, error));
     FB_TRY(fb_source_check_rows(source, base, test, error));
-    fb_shared_input_note_dataset(shared, options, base);
+    fb_shared_input_note_dataset(shared, options, base, test);
     FB_TRY(fb_shared_input_add_dataset(shared, base, error));
     return fb_shared_input_add_dataset(shared, test, error);
 }

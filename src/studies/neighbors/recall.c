@@ -134,7 +134,7 @@ static fb_status load_into(const fb_source *source, fb_dataset *data, fb_dataset
     FB_TRY(check_sizes(source, data->rows, &rule, test->rows > 0, error));
     if (options.scale == FB_SCALE_NONE)
         FB_TRY(fb_source_check_rows(source, data, test, error));
-    fb_shared_input_note_dataset(shared, &options, data);
+    fb_shared_input_note_dataset(shared, &options, data, test);
     FB_TRY(fb_shared_input_add(shared, &rule, sizeof rule, error));
     FB_TRY(fb_shared_input_add_dataset(shared, data, error));
     return fb_shared_input_add_dataset(shared, test, error);
