@@ -1,5 +1,4 @@
-# Draws the heading, the legend, the notes and the panels, as figure.gp has laid them out.
-# Users' text is always shown `noenhanced`, so that _ and ^ in a name are not taken for markup.
+# Draws the heading, the legend and the panels, as figure.gp has laid them out.
 
 set multiplot
 unset key
@@ -9,21 +8,16 @@ set grid xtics ytics linetype 1 linewidth 0.5 linecolor rgb '#e2e2e2'
 set errorbars 0.7 linewidth 0.8 dashtype solid
 set pointintervalbox 0
 
-do for [i = 1:heading_count] {
-    set label heading[i] at screen 0.5, screen down(0.2 * i - 0.04) center \
-        font heading_font noenhanced
-}
-do for [i = 1:note_count] {
-    set label note[i] at screen across(0.1), screen down(height - notes_height + 0.125 * i - 0.04) \
-        left font note_font textcolor rgb '#444444' noenhanced
-}
-do for [s = 1:series_count] {
+eval set_heading
+do for [s = 1:legend_count] {
     entry_x = legend_left + (s - 1) / legend_rows * entry_width
-    entry_y = down(legend_top + ((s - 1) % legend_rows + 0.5) * entry_height)
-    set arrow from screen across(entry_x), screen entry_y \
-        to screen across(entry_x + 0.4), screen entry_y nohead linestyle s
-    set label '' at screen across(entry_x + 0.2), screen entry_y point linestyle s
-    set label series[s] at screen across(entry_x + 0.46), screen entry_y left \
+    entry_y = down(legend_top + ((s - 1) % legend_rows) * entry_height + 0.085 * em)
+    if (joined[s]) {
+        set arrow from screen across(entry_x), screen entry_y \
+            to screen across(entry_x + sample_width), screen entry_y nohead linestyle s
+    }
+    set label '' at screen across(entry_x + sample_width / 2), screen entry_y point linestyle s
+    set label series[s] at screen across(entry_x + sample_width + 0.06 * em), screen entry_y left \
         font small_font noenhanced
 }
 
@@ -40,9 +34,12 @@ do for [p = 1:panel_count] {
     set bmargin at screen down(panel_y + panel_height - below)
 
     letter = panel_count > 1 ? sprintf('(%s) ', 'abcd'[p:p]) : ''
-    set label letter . caption[p] at graph 0, screen down(panel_y + above - 0.13) left noenhanced
-    set label x_label[p] at graph 0.5, screen down(panel_y + panel_height - 0.15) center noenhanced
-    set label y_label[p] at screen across(panel_x + 0.16), graph 0.5 center rotate by 90 noenhanced
+    set label letter . caption[p] at graph 0, screen down(panel_y + above - 0.13 * em) \
+        left noenhanced
+    set label x_label[p] at graph 0.5, screen down(panel_y + panel_height - 0.15 * em) \
+        center noenhanced
+    set label y_label[p] at screen across(panel_x + 0.14 * em), graph 0.5 \
+        center rotate by 90 noenhanced
 
     unset logscale
     set xrange [x_from[p]:x_to[p]]
@@ -52,21 +49,25 @@ do for [p = 1:panel_count] {
     eval 'set xtics offset 0, 0.25 ' . x_ticks[p]
     eval 'set ytics offset 0.4, 0 ' . y_ticks[p]
     do for [i = 1:x_name_count] { set xtics noenhanced add (literal(x_name[i]) i - 1) }
-    if (names_slant) { set xtics rotate by 30 right }
+    if (slant) { set xtics rotate by slant right }
     if (is_ratio[p]) {
         set arrow from graph 0, first 1 to graph 1, first 1 nohead linecolor rgb '#909090' back
     }
 
-    # Block i of the panel's data belongs to series of(i). Names along x are not joined by lines.
+    # Block i of the panel's data belongs to series of(i). A guide comes after them.
     data = name . '.dat'
     of(i) = int(word(drawn[p], i))
     block(i) = first_block[p] + i - 1
     count = words(drawn[p])
-    plot for [i = 1:count] data index block(i) using 1:($4 > $3 ? $2 : NaN):3:4 \
+    plot for [i = 1:has_guide[p]] data index block(count + has_guide[p]) using 1:2 \
+            with lines linewidth 2.5 linecolor rgb '#b8b8b8', \
+        for [i = 1:count] data index block(i) using 1:($4 > $3 ? $2 : NaN):3:4 \
             with yerrorbars linestyle of(i) pointsize 0, \
-        for [i = 1:count] data index block(i) using 1:(x_name_count ? NaN : $2) \
+        for [i = 1:count] data index block(i) using 1:(is_joined[p] ? $2 : NaN) \
             with lines linestyle of(i), \
-        for [i = 1:count] data index block(i) using 1:2 with points linestyle of(i)
+        for [i = 1:count] data index block(i) using 1:2 with points linestyle of(i), \
+        for [i = 1:count] data index block(i) using 1:2:(word('* ‡ *‡', int($5))) \
+            with labels left offset 0.55, 0.3 font text_font textcolor linestyle of(i) noenhanced
 
     unset label
     unset arrow

@@ -1,9 +1,8 @@
 #include "report/report.h"
 
-#include "report/claims/claims.h"
-#include "report/sections/figures.h"
-#include "report/sections/tables.h"
-#include "report/stats/summary.h"
+#include "report/results/gather.h"
+#include "report/results/summary.h"
+#include "report/sections/sections.h"
 
 static const char *describe_run(const fb_results *results)
 {
@@ -24,28 +23,20 @@ static const char *describe_run(const fb_results *results)
     return fb_words_keep(arena, &text);
 }
 
-static fb_status compose(const fb_results *results, const fb_text_table *overview,
-                         fb_document *document, fb_error *error)
+static fb_status compose(const fb_results *results, fb_document *document, fb_text *terminal,
+                         fb_error *error)
 {
     const char *title = fb_results_fact(results, "experiment.title");
-    *document = (fb_document){.arena = results->arena,
-                              .title = *title ? title : "forestbench report",
-                              .subtitle = describe_run(results)};
-    fb_text_table claims;
-    FB_TRY(fb_claims_table(results, &claims, error));
-    fb_document_add_part(document, "Published claims", &claims);
-    fb_document_add_part(document, "Overview", overview);
-    const fb_text_table trouble = fb_trouble_table(results);
-    fb_document_add_part(document, "Failures and skipped cells", &trouble);
-    fb_palette palette = fb_palette_make(results->arena, &results->methods);
-    for (size_t i = 0; i < results->datasets.count; i++) {
-        const char *dataset = results->datasets.items[i];
-        fb_document_add_heading(document, fb_dataset_title(results, dataset));
-        fb_add_dataset_figures(results, dataset, &palette, document);
-        fb_add_dataset_tables(results, dataset, document);
-    }
-    const fb_text_table provenance = fb_provenance_table(results);
-    fb_document_add_part(document, "Provenance", &provenance);
+    document->title = *title ? title : "forestbench report";
+    document->subtitle = describe_run(results);
+    fb_confusion *confusions;
+    FB_TRY(fb_confusions_read(results, &confusions, error));
+    fb_report report = {results, confusions,
+                        .palette = fb_palette_make(results->arena, &results->methods),
+                        .document = document, .terminal = terminal};
+    if (*results->score)
+        report.slice_count = fb_slices(results, &report.slices);
+    fb_add_sections(&report);
     return FB_OK;
 }
 
@@ -53,17 +44,19 @@ static fb_status write_report(fb_results *results, const char *folder,
                               const fb_report_options *options, fb_report_text *text,
                               fb_error *error)
 {
-    FB_TRY(fb_summarise(results, options->baseline, error));
+    fb_document document = {.arena = results->arena};
+    FB_TRY(fb_choose_look(results, &options->look, &document.look, error));
+    FB_TRY(fb_summarise(results, options->baseline, options->measure, error));
     if (!*results->baseline && results->speedup_count)
         fb_text_add(&text->notes, "the baseline method has no ok cell, so there are no speed-ups "
                                   "over it; `forestbench report --baseline` chooses another\n");
-    fb_text_table summary = {.arena = results->arena, .name = "summary"};
-    fb_summary_table(results, &summary);
-    FB_TRY(fb_text_table_save_csv(&summary, folder, error));
-
-    const fb_text_table overview = fb_overview_table(results);
-    fb_document document;
-    FB_TRY(compose(results, &overview, &document, error));
+    if (options->measure) {
+        const fb_shown_measure score = fb_shown_measure_find(results, results->score);
+        if (!fb_shown_measure_exists(results, &score, NULL))
+            fb_text_printf(&text->notes, "%s has no values of %s; run its config again\n", folder,
+                           results->score);
+    }
+    FB_TRY(compose(results, &document, &text->summary, error));
     const size_t noted = text->notes.length;
     FB_TRY(fb_document_write(&document, folder, !options->no_figures, &text->notes, error));
     if (text->notes.length > noted)
@@ -72,8 +65,7 @@ static fb_status write_report(fb_results *results, const char *folder,
                        "later\n",
                        folder);
 
-    fb_text_table_terminal(&overview, &text->summary);
-    fb_document_list_files(&document, folder, "summary.csv", &text->summary);
+    fb_document_list_files(&document, folder, &text->summary);
     return text->summary.failed || results->arena->failed ? FB_OUT_OF_MEMORY(error) : FB_OK;
 }
 

@@ -4,10 +4,13 @@
 #define FB_REPORT_REPORT_H
 
 #include "report/render/document.h"
+#include "report/results/look.h"
 
 typedef struct {
     const char *baseline; /* a method label that replaces the config's choice, or NULL */
-    bool no_figures;      /* write the scripts and their data, but do not start gnuplot */
+    const char *measure;  /* likewise, the score that the figures show */
+    fb_look_choice look;
+    bool no_figures; /* write the scripts and their data, but do not start gnuplot */
 } fb_report_options;
 
 /* A missing or failing gnuplot is a note, not an error. `options` may be NULL. */

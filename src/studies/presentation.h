@@ -17,6 +17,8 @@
 #ifndef FB_STUDIES_PRESENTATION_H
 #define FB_STUDIES_PRESENTATION_H
 
+#include "core/error.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -67,9 +69,12 @@ typedef struct {
     const char *column;
     const char *label;
     fb_quantity quantity;
-    bool gated;  /* a time that `compare` divides and --fail-slower judges */
-    bool tested; /* set against the baseline method's by Wilcoxon's signed-rank test */
-    bool minor;  /* in summary.csv only, with no table of its own */
+    bool gated; /* a time that `compare` divides and --fail-slower judges */
+    /* A score, of which more is better. It is tested against the baseline method's, and ranked
+     * across data sets. In figures, the first score stands for the one that `measure` chooses. */
+    bool tested;
+    bool guarded; /* a fraction that --fail-accuracy judges */
+    bool minor;   /* in summary.csv only, with no table of its own */
 } fb_measure;
 
 /* The reference's time over a row's time, paired by round. */
@@ -141,6 +146,11 @@ typedef struct {
      * that ran, or else the first method that did. */
     fb_baseline baselines[FB_MAX_BASELINES];
 } fb_presentation;
+
+/* The column of the score that `name` spells in any letter case, or for "" of the first score; ""
+ * if there is none. Refuses a name that is no score of the study. */
+fb_status fb_find_score(const fb_presentation *view, const char *name, const char **column,
+                        fb_error *error);
 
 /* The built-in methods, in an order that gives each the same look in every report. */
 size_t fb_built_in_count(void);

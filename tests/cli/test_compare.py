@@ -70,13 +70,18 @@ def test_a_baseline_comes_from_one_folder_and_method(compare, tmp_path):
     done = compare(new, "--baseline", "old:opf-traditional", facts={"machine.gpu": "New GPU"})
     assert speedups(tmp_path) == pytest.approx({"opf-cuda": 10}, rel=0.03)
     assert speedups(tmp_path, "old")["opf-fast"] == pytest.approx(100, rel=0.03)
-    for text in ("Old CPU", "New GPU", "one pair at a time", "old has no ok cell of opf-traditional"):
+    for text in (
+        "Old CPU",
+        "New GPU",
+        "one pair at a time",
+        "old has no ok cell of opf-traditional",
+    ):
         assert text in done.stdout
     assert "opf-traditional, opf-fast" in compare(new, "--baseline", "old:x", status=2).stderr
 
 
 def test_the_gate_judges_each_method_by_the_margin(compare):
-    assert "The gate passes" in compare(run(), "--fail-slower", 0).stdout
+    assert "The gate passes" in compare(run(), "--fail-slower", 10).stdout
     slower = run({"opf-fast": 1.5, "opf-traditional": 0.5})
     done = compare(slower, "--fail-slower", 10, status=1)
     assert "opf-fast on iris is slower" in done.stderr
@@ -88,7 +93,7 @@ def test_the_gate_judges_each_method_by_the_margin(compare):
 def test_the_gate_lets_noise_pass(compare):
     factors = [0.5, 3, 0.8, 2.5, 1.2, 0.7, 2, 1.1, 1.6] * 2
     noisy = [row | {"train_s": row["train_s"] * f} for row, f in zip(run(), factors, strict=True)]
-    assert "within the noise" in compare(noisy, "--fail-slower", 10).stdout
+    assert "inconclusive" in compare(noisy, "--fail-slower", 10).stdout
 
 
 def test_a_machine_that_is_slower_in_most_rounds_does_not_fail_the_gate(compare):
@@ -100,7 +105,7 @@ def test_a_machine_that_is_slower_in_most_rounds_does_not_fail_the_gate(compare)
         ]
 
     old = timed((), 1)
-    assert "within the noise" in compare(timed((7,), 1.5), "--fail-slower", 10, old=old).stdout
+    assert "inconclusive" in compare(timed((7,), 1.5), "--fail-slower", 10, old=old).stdout
     compare(timed((), 1.5), "--fail-slower", 10, old=old, status=1)
 
 

@@ -3,6 +3,7 @@
 import base64
 import html.parser
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -156,7 +157,7 @@ def test_a_hostile_name_stays_text(forestbench, tmp_path, name):
     page = Page(folder / "report.html")
     assert name in page.texts
     assert not {"i", "script", "link"} & set(page.tags)
-    (image,) = (link for link in page.links if not link.startswith("#"))
+    image = next(link for link in page.links if not link.startswith("#"))
     svg = ET.fromstring(base64.b64decode(image.removeprefix("data:image/svg+xml;base64,")))
     assert [text.replace("\u2060", "") for text in svg.itertext()].count(name) == 2
 
@@ -189,7 +190,6 @@ def claim(forestbench, folder, cells, facts, data, text):
         ("mushrooms", 3, SHARES, MUSHROOMS, "3.000", "differs"),
         ("mushrooms", 1.9, (10, 90), MUSHROOMS, "1.900", "not comparable: 2 of its 9 points"),
         ("mushrooms", 1.9, SHARES, MUSHROOMS | {"data.mushrooms.rows": 500}, "1.900", "other size"),
-        ("toadstools", 1.9, SHARES, MUSHROOMS, "\N{EN DASH}", "not comparable: other data"),
     ],
 )
 def test_claims_get_verdicts(
@@ -199,6 +199,20 @@ def test_claims_get_verdicts(
     row = claim(forestbench, tmp_path, cells, facts, "Mushrooms", "Speed-up of opf-mst")
     assert (row["Published"], row["Measured"]) == ("1.777", measured)
     assert verdict in row["Verdict"]
+
+
+def test_only_the_claims_that_a_study_bears_on_are_shown(forestbench, tmp_path):
+    forestbench(
+        "report", write_folder(tmp_path, two_methods("mushrooms"), MUSHROOMS), "--no-figures"
+    )
+    rows = read_csv(tmp_path / "tables" / "claims.csv")
+    assert [row["Claim"].split(" of ")[0] for row in rows] == ["Speed-up", "OPF accuracy"]
+    assert "RSFK" not in (tmp_path / "tables" / "claims.md").read_text()
+
+    forestbench("report", write_folder(tmp_path, two_methods("toadstools")), "--no-figures")
+    assert [path.name for path in tmp_path.glob("tables/claims.*")] == ["claims.csv"]
+    assert read_csv(tmp_path / "tables" / "claims.csv") == []
+    assert "Published claims" not in Page(tmp_path / "report.html").texts
 
 
 def test_a_claim_follows_the_algorithm_and_names_both_machines(forestbench, tmp_path):
@@ -222,7 +236,9 @@ def test_bad_folders_are_refused(forestbench, tmp_path):
 def test_odd_times_break_nothing(forestbench, tmp_path, time):
     cells = [cell(method, 10, 1, time) for method in ("opf-traditional", "opf-mst")]
     cells += [cell("opf-mst", 10, 2, time)]
-    assert forestbench("report", write_folder(tmp_path, cells)).stdout.count(" ok") == 2
+    done = forestbench("report", write_folder(tmp_path, cells))
+    assert re.findall(r"\d ok", done.stdout) == ["1 ok", "2 ok"]
+    assert "gnuplot" not in done.stderr or not shutil.which("gnuplot")
     assert "nan" not in (tmp_path / "summary.csv").read_text()
 
 
@@ -233,9 +249,11 @@ def test_a_figure_owns_up_to_a_sample_and_a_busy_machine(forestbench, tmp_path):
     for facts in (whole, sample):
         forestbench("report", write_folder(tmp_path, cells, facts), "--no-figures")
         script = (tmp_path / "plots" / "splits-iris.gp").read_text()
+        caption = (tmp_path / "plots" / "splits-iris.caption.txt").read_text()
         assert "Figure 4.3. iris" in script
-        assert ("a sample of 100 rows" in script) == (facts is sample)
-        assert ("Warning: the machine is busy" in script) == (facts is sample)
+        assert "busy" not in script
+        assert ("a sample of 100 rows" in caption) == (facts is sample)
+        assert ("Warning: the machine is busy" in caption) == (facts is sample)
 
 
 def test_a_method_that_ran_alone_gets_no_speedup_panel(forestbench, tmp_path):

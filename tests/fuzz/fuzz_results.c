@@ -33,8 +33,8 @@ static void use_results(const char *folder)
     const fb_compare_options twice = {.folders = (const char *const[]){folder, folder},
                                       .folder_count = 2,
                                       .out = compared.text,
-                                      .gate = true,
                                       .margin = 0.1,
+                                      .points = 1,
                                       .no_figures = true};
     fb_report_text text = {0};
     fb_journal journal;

@@ -1,7 +1,8 @@
 /* Presentations that belong to no study, to show that the report needs to know none. */
 #include "report/render/ticks.h"
+#include "report/results/gather.h"
+#include "report/results/summary.h"
 #include "report/sections/figures.h"
-#include "report/stats/summary.h"
 #include "support/support.h"
 
 #include <string.h>
@@ -9,19 +10,20 @@
 typedef struct {
     fb_arena arena;
     fb_results results;
-    fb_document document;
+    fb_chart *charts;
+    size_t count;
 } drawn;
 
 static void draw(drawn *out, const fb_presentation *view, const char *runs)
 {
-    *out = (drawn){.results = {.arena = &out->arena, .view = view},
-                   .document = {.arena = &out->arena}};
+    *out = (drawn){.results = {.arena = &out->arena, .view = view}};
     assert_ok(fb_table_parse(&out->results.store.runs, runs, strlen(runs), "runs", &test_error));
     assert_ok(fb_manifest_init(&out->results.store.manifest, &test_error));
     assert_ok(fb_results_gather(&out->results, &test_error));
-    assert_ok(fb_summarise(&out->results, NULL, &test_error));
-    fb_palette palette = fb_palette_make(&out->arena, &out->results.methods);
-    fb_add_dataset_figures(&out->results, "d", &palette, &out->document);
+    assert_ok(fb_summarise(&out->results, NULL, NULL, &test_error));
+    fb_report report = {&out->results, .grid = out->results.grids,
+                        .palette = fb_palette_make(&out->arena, &out->results.methods)};
+    out->count = fb_declared_charts(&report, &out->charts);
 }
 
 static void release(drawn *figures)
@@ -50,19 +52,19 @@ static void a_parameter_can_be_an_axis(void **state)
     };
     drawn figures;
     draw(&figures, &view, RANK_RUNS);
-    const fb_item *items = figures.document.items;
-    assert_int_equal(figures.document.count, 4);
+    const fb_chart *charts = figures.charts;
+    assert_int_equal(figures.count, 4);
 
-    const fb_chart_panel *pinned = &items[0].chart->panels[0];
+    const fb_chart_panel *pinned = &charts[0].panels[0];
     assert_string_equal(pinned->title, "Efficiency, k=8");
     assert_int_equal(pinned->point_count, 2);
     assert_near(pinned->points[1].x, 4, 0);
     assert_near(pinned->points[1].y, 12.0 / 4 / 4, 1e-12);
-    assert_string_equal(items[0].chart->notes.items[0], "Cells left out: m (1 wrong).");
+    assert_string_equal(charts[0].notes.items[0], "Cells left out: m (1 wrong).");
 
-    assert_int_equal(items[1].chart->series_count, 2);
-    assert_string_equal(items[1].chart->series[1].label, "m, ranks=4");
-    assert_string_equal(items[3].chart->name, "split-d-k-8");
+    assert_int_equal(charts[1].series_count, 2);
+    assert_string_equal(charts[1].series[1].label, "m, ranks=4");
+    assert_string_equal(charts[3].name, "split-d-k-8");
     release(&figures);
 }
 
@@ -82,14 +84,14 @@ static void a_trade_off_joins_the_most_varied_parameter(void **state)
          "d,forest,explore=0 trees=16,1,ok,GPU,0.9,100\n"
          "d,forest,explore=1 trees=2,1,ok,GPU,0.8,300\n"
          "d,exact,,1,ok,CPU,1,10\n");
-    const fb_chart *chart = figures.document.items[0].chart;
+    const fb_chart *chart = figures.charts;
     assert_int_equal(chart->series_count, 3);
     assert_string_equal(chart->series[0].label, "forest explore=0 (GPU)");
     assert_string_equal(chart->series[1].label, "forest explore=1 (GPU)");
     assert_string_equal(chart->series[2].label, "exact (CPU)");
     assert_near(chart->panels[0].points[2].x, 90, 1e-12);
     assert_true(fb_ruler_y(&figures.arena, &chart->panels[0]).log);
-    assert_false(fb_ruler_x(&figures.arena, &chart->panels[0]).log);
+    assert_false(fb_ruler_x(&figures.arena, &chart->panels[0], 36).log);
     release(&figures);
 }
 

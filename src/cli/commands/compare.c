@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,20 +31,26 @@ static fb_status parse_baseline(const char *text, char folder[PATH_MAX], const c
 static fb_status run_compare(const fb_call *call, fb_error *error)
 {
     const char *baseline = fb_call_value(call, "baseline");
-    const char *percent = fb_call_value(call, "fail-slower");
+    const bool times = fb_call_value(call, "fail-slower"),
+               scores = fb_call_value(call, "fail-accuracy");
     char baseline_folder[PATH_MAX];
     fb_compare_options options = {.folders = call->operands,
                                   .folder_count = call->operand_count,
                                   .out = fb_call_value(call, "out"),
                                   .baseline_folder = baseline ? baseline_folder : NULL,
-                                  .gate = percent != NULL,
-                                  .margin = fb_call_number(call, "fail-slower") / 100,
+                                  .margin = times ? fb_call_number(call, "fail-slower") / 100 : NAN,
+                                  .points = scores ? fb_call_number(call, "fail-accuracy") : NAN,
+                                  .fail_inconclusive = fb_call_switch(call, "fail-inconclusive"),
+                                  .look = fb_call_look(call),
                                   .no_figures = fb_call_switch(call, "no-figures")};
     if (baseline)
         FB_TRY(parse_baseline(baseline, baseline_folder, &options.baseline_method, error));
-    if (call->operand_count < 2 && (!baseline || percent))
+    if (call->operand_count < 2 && (!baseline || times || scores))
         return FB_FAIL(error, FB_INVALID,
                        "compare needs two result folders: the reference, then the new one");
+    if (options.fail_inconclusive && !times && !scores)
+        return FB_FAIL(error, FB_INVALID,
+                       "--fail-inconclusive needs a margin; add --fail-slower PERCENT");
 
     fb_report_text text = {0};
     size_t failures;
@@ -63,6 +70,11 @@ static const fb_option options[] = {
      "exit with 1 if a method is slower on a data set by more than both this and the "
      "noise, an exact result changed, an ok cell is no longer ok, or nothing matched",
      FB_PERCENT(0, DBL_MAX)},
+    {"fail-accuracy",
+     "exit with 1 if an accuracy or a recall fell by more than this many percentage points",
+     FB_REAL(0, 100), .value = "POINTS"},
+    {"fail-inconclusive",
+     "exit with 1 if the times are too noisy to show a slow-down of the margin", FB_SWITCH},
     {"no-figures", "do not start gnuplot", FB_SWITCH},
     {0},
 };
@@ -81,5 +93,6 @@ const fb_command fb_command_compare = {
                 "results/cpu:opf-traditional\n"
                 "forestbench compare results/main results/branch --fail-slower 10",
     .options = options,
+    .groups = {&fb_look_options},
     .run = run_compare,
 };

@@ -4,6 +4,8 @@
 static fb_status run_report(const fb_call *call, fb_error *error)
 {
     const fb_report_options options = {.baseline = fb_call_value(call, "baseline"),
+                                       .measure = fb_call_value(call, "measure"),
+                                       .look = fb_call_look(call),
                                        .no_figures = fb_call_switch(call, "no-figures")};
     fb_report_text text = {0};
     const fb_status status = fb_report_write(call->operands[0], &options, &text, error);
@@ -14,6 +16,10 @@ static fb_status run_report(const fb_call *call, fb_error *error)
 static const fb_option options[] = {
     {"baseline", "the method that speed-ups and tests are against (default: the config's choice)",
      FB_TEXT("METHOD")},
+    {"measure",
+     "the score that the figures show: accuracy, balanced_accuracy, opf_accuracy, kappa or "
+     "macro_f1 (default: the config's choice)",
+     FB_TEXT("NAME")},
     {"no-figures", "do not start gnuplot", FB_SWITCH},
     {0},
 };
@@ -29,8 +35,11 @@ const fb_command fb_command_report = {
                    "and needs no data.\n"
                    "`run` does the same when it ends. Use this to change the baseline, to look at "
                    "an unfinished run, or to draw the figures on a machine that has gnuplot.",
-    .examples = "forestbench report results/local/quickstart\n"
-                "forestbench report results/local/quickstart --baseline opf-mst",
+    .examples =
+        "forestbench report results/local/quickstart\n"
+        "forestbench report results/local/quickstart --baseline opf-mst\n"
+        "forestbench report results/local/quickstart --measure kappa --figure-width one-column",
     .options = options,
+    .groups = {&fb_look_options},
     .run = run_report,
 };

@@ -1,10 +1,20 @@
 #include "cli/common/experiment.h"
 
+#include "harness/plan/keys.h"
 #include "harness/run/rows.h"
 #include "harness/store/store.h"
 
 #include <stdio.h>
 #include <string.h>
+
+const fb_option_group fb_look_options = {"Figures (by default as in the config)", fb_common_keys,
+                                         FB_KEYS_OF_LOOK};
+
+fb_look_choice fb_call_look(const fb_call *call)
+{
+    return (fb_look_choice){fb_call_value(call, "figure_width"),
+                            fb_call_value(call, "figure_style"), fb_call_value(call, "font_size")};
+}
 
 fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, fb_error *error)
 {

@@ -17,6 +17,9 @@
         "no-figures", "write the tables, and leave the figures to `forestbench report`", FB_SWITCH \
     }
 
+extern const fb_option_group fb_look_options;
+fb_look_choice fb_call_look(const fb_call *call);
+
 /* Makes the plan of the first operand and the --set options, and calls `use` on it. */
 typedef fb_status fb_plan_user(const fb_call *call, const fb_plan *plan, fb_error *error);
 fb_status fb_with_plan(const fb_call *call, fb_shard shard, fb_plan_user *use, fb_error *error);

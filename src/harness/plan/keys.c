@@ -1,5 +1,6 @@
 #include "harness/plan/keys.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 static fb_status respell_repeats(const char **text, fb_error *error)
@@ -11,11 +12,49 @@ static fb_status respell_repeats(const char **text, fb_error *error)
     return FB_OK;
 }
 
+static fb_status respell_width(const char **text, fb_error *error)
+{
+    if (strcasecmp(*text, "one-column") == 0)
+        *text = "84";
+    else if (strcasecmp(*text, "two-column") == 0)
+        *text = "174";
+    else if (isalpha((unsigned char)**text))
+        return FB_FAIL(error, FB_INVALID,
+                       "figure_width must be one-column, two-column or a number of millimetres, "
+                       "not '%s'",
+                       *text);
+    return FB_OK;
+}
+
+static fb_status respell_style(const char **text, fb_error *error)
+{
+    static const char *const spellings[][2] = {{"color", "colour"},
+                                               {"grayscale", "greyscale"},
+                                               {"grey", "greyscale"},
+                                               {"gray", "greyscale"}};
+    (void)error;
+    for (size_t i = 0; i < FB_COUNT(spellings); i++) {
+        if (strcasecmp(*text, spellings[i][0]) == 0)
+            *text = spellings[i][1];
+    }
+    return FB_OK;
+}
+
 const fb_option fb_common_keys[] = {
     [FB_KEY_STUDY] = {"study", "the kind of experiment", FB_TEXT("NAME"), .preset = "splits"},
     [FB_KEY_SEED] = {"seed", "seed of the splits", FB_INTEGER(0, UINT64_MAX), .preset = "1"},
     [FB_KEY_DATASETS] = {"datasets", "run only these [dataset.NAME] sections", FB_TEXT("NAMES")},
     [FB_KEY_BASELINE] = {"baseline", "the method that speed-ups are quoted over", FB_TEXT("NAME")},
+    [FB_KEY_MEASURE] = {"measure", "the score that the figures show, such as kappa",
+                        FB_TEXT("NAME")},
+    [FB_KEY_FIGURE_WIDTH] = {"figure_width", "one-column, two-column, or a width in millimetres",
+                             FB_REAL(50, 500), .value = "WIDTH", .groups = FB_KEYS_OF_LOOK,
+                             .respell = respell_width},
+    [FB_KEY_FIGURE_STYLE] = {"figure_style", "the colours of figures",
+                             FB_CHOICE("colour|greyscale"), .groups = FB_KEYS_OF_LOOK,
+                             .respell = respell_style},
+    [FB_KEY_FONT_SIZE] = {"font_size", "the size of the text in figures, in points", FB_REAL(4, 24),
+                          .groups = FB_KEYS_OF_LOOK},
     [FB_KEY_METHODS] = {"methods", "method names, or labels of [method.LABEL] sections",
                         FB_TEXT("NAMES")},
     {"rounds", "how many different trials to run at each point", FB_INTEGER(1, 100000),
@@ -77,6 +116,10 @@ fb_status fb_experiment_check(const fb_study *study, const fb_section *experimen
         if (!fb_option_is_text(key))
             FB_TRY(fb_key_numbers(key, experiment, &numbers, error));
     }
+    const fb_setting *measure = fb_section_find(experiment, fb_common_keys[FB_KEY_MEASURE].name);
+    const char *column;
+    if (measure && fb_find_score(study->presentation, measure->value, &column, error) != FB_OK)
+        return fb_setting_refuse(measure, error);
     return FB_OK;
 }
 

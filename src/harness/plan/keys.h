@@ -10,9 +10,16 @@ enum {
     FB_KEY_SEED,
     FB_KEY_DATASETS,
     FB_KEY_BASELINE,
+    FB_KEY_MEASURE,
+    FB_KEY_FIGURE_WIDTH,
+    FB_KEY_FIGURE_STYLE,
+    FB_KEY_FONT_SIZE,
     /* A data set may override the keys from here on. */
     FB_KEY_METHODS,
 };
+
+/* The group of the keys that set how figures look. They are flags of `report` and `compare` too. */
+enum { FB_KEYS_OF_LOOK = 1 };
 
 enum { FB_MOST_REPEATS = 10000 };
 

@@ -40,9 +40,10 @@ static fb_status take_lock(const char *folder, int *lock, fb_error *error)
 /* A folder without our manifest may hold anything but what a run or its report would replace. */
 static fb_status refuse_foreign(const char *folder, fb_error *error)
 {
-    static const char *const written[] = {
-        FB_RUNS_FILE,   FB_MANIFEST_FILE, "summary.csv", "report.html", "confusion.csv",
-        "friedman.csv", "tables",         "plots",       "predictions", "maps"};
+    static const char *const written[] = {FB_RUNS_FILE,   FB_MANIFEST_FILE, "summary.csv",
+                                          "report.html",  "confusion.csv",  "friedman.csv",
+                                          "pairwise.csv", "classes.csv",    "tables",
+                                          "plots",        "predictions",    "maps"};
     char path[PATH_MAX];
     if (access(path_in(folder, FB_MANIFEST_FILE, path), F_OK) == 0) {
         fb_table manifest;

@@ -2,7 +2,8 @@
 
 #include "report/claims/evidence.h"
 #include "report/render/embedded.h"
-#include "report/stats/summary.h"
+#include "report/results/marks.h"
+#include "report/results/summary.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -14,8 +15,8 @@ static const char RULE[] =
     "the data set has its name, rows and features, and both of its sides ran at all of its shares "
     "or sizes. The hardware is shown, but plays no part in the verdict.";
 
-/* The order of the table. */
-typedef enum { JUDGED, MEASURED, UNMEASURED, OTHER_STUDY, STANDING_COUNT } standing;
+/* The order of the table. A claim of which nothing was measured is not shown. */
+typedef enum { JUDGED, MEASURED, UNMEASURED } standing;
 
 typedef struct {
     standing rank;
@@ -85,12 +86,6 @@ static const char *data_mismatch(const review *work, size_t claim, const char *d
                     fb_results_fact(results, "data.%s.features", dataset));
 }
 
-static finding not_comparable(const review *work, standing rank, const char *why)
-{
-    return (finding){rank, fb_words(work->results->arena, "not comparable: %s", why),
-                     .evidence = {.value = NAN}};
-}
-
 static finding judge_on(const review *work, size_t claim, const char *dataset)
 {
     const fb_claim_query query = {field(work, claim, "kind"), field(work, claim, "measure"),
@@ -98,7 +93,7 @@ static finding judge_on(const review *work, size_t claim, const char *dataset)
                                   field(work, claim, "at")};
     const fb_evidence evidence = fb_find_evidence(work->results, dataset, &query);
     if (isnan(evidence.value))
-        return not_comparable(work, UNMEASURED, "a side was not run");
+        return (finding){.rank = UNMEASURED};
     const char *mismatch = fb_words_join(work->results->arena, data_mismatch(work, claim, dataset),
                                          "; ", evidence.mismatch);
     /* A bound that is left out is NaN, which nothing passes. */
@@ -106,24 +101,23 @@ static finding judge_on(const review *work, size_t claim, const char *dataset)
                          evidence.value > fb_table_number(&work->claims, claim, "high");
     const char *verdict = fb_words(work->results->arena, "%s%s", outside ? "differs" : "holds",
                                    takes_stand_in(work, claim) ? ", on a stand-in" : "");
-    finding found = *mismatch ? not_comparable(work, MEASURED, mismatch)
-                              : (finding){.rank = JUDGED, .verdict = verdict};
-    found.evidence = evidence;
-    return found;
+    if (*mismatch)
+        verdict = fb_words(work->results->arena, "not comparable: %s", mismatch);
+    return (finding){*mismatch ? MEASURED : JUDGED, verdict, evidence};
 }
 
 static finding judge(const review *work, size_t claim)
 {
     const fb_results *results = work->results;
+    finding best = {.rank = UNMEASURED};
     if (strcmp(source_field(work, claim, "study"), results->study) != 0)
-        return not_comparable(work, OTHER_STUDY, "other study");
-    finding best = not_comparable(work, UNMEASURED, "other data");
+        return best;
     for (size_t i = 0; i < results->datasets.count; i++) {
         const char *dataset = results->datasets.items[i], *name = field(work, claim, "data");
         if (*name ? !starts_with_name(dataset, name) : !has_fact(work, claim, dataset, "features"))
             continue;
         const finding found = judge_on(work, claim, dataset);
-        if (found.rank < best.rank || best.rank == UNMEASURED)
+        if (found.rank < best.rank)
             best = found;
     }
     return best;
@@ -162,18 +156,18 @@ static void add_copy(fb_text_table *table, const char *text)
 
 static void add_claim(const review *work, size_t claim, const finding *found, fb_text_table *table)
 {
-    const bool measured = found->rank <= MEASURED;
     const bool speedup = strcmp(field(work, claim, "kind"), "speedup") == 0;
     add_copy(table, describe_data(work, claim));
     add_copy(table, field(work, claim, "claim"));
     add_copy(table, field(work, claim, "published"));
     add_copy(table, describe_range(work, claim));
-    add_copy(table, measured ? fb_words(table->arena, "%.3f", found->evidence.value) : "–");
+    add_copy(table, fb_marked(table->arena, fb_words(table->arena, "%.3f", found->evidence.value),
+                              found->evidence.caveats, &table->notes));
     add_copy(table, found->verdict);
     add_copy(table, field(work, claim, "source"));
     add_copy(table, source_field(work, claim, "hardware"));
-    add_copy(table, measured ? describe_devices(table->arena, &found->evidence) : "–");
-    if (measured && speedup)
+    add_copy(table, describe_devices(table->arena, &found->evidence));
+    if (speedup)
         fb_text_table_note(table,
                            fb_baseline_footnote(work->results, found->evidence.over->variant));
 }
@@ -194,29 +188,36 @@ static void fill_table(const review *work, fb_text_table *table)
         return;
     for (size_t claim = 0; claim < work->claims.rows; claim++)
         findings[claim] = judge(work, claim);
-    for (standing rank = JUDGED; rank < STANDING_COUNT; rank++) {
+    fb_strings citations = {0};
+    for (standing rank = JUDGED; rank < UNMEASURED; rank++) {
         for (size_t claim = 0; claim < work->claims.rows; claim++) {
-            if (findings[claim].rank == rank)
-                add_claim(work, claim, &findings[claim], table);
+            if (findings[claim].rank != rank)
+                continue;
+            add_claim(work, claim, &findings[claim], table);
+            fb_strings_include(table->arena, &citations,
+                               fb_words(table->arena, "%s: %s", field(work, claim, "source"),
+                                        source_field(work, claim, "citation")));
         }
     }
-    for (size_t row = 0; row < work->sources.rows; row++)
-        fb_text_table_note(table, fb_words(table->arena, "%s: %s",
-                                           fb_table_text(&work->sources, row, "source"),
-                                           fb_table_text(&work->sources, row, "citation")));
+    for (size_t i = 0; i < citations.count; i++)
+        fb_text_table_note(table, citations.items[i]);
 }
 
-fb_status fb_claims_table(const fb_results *results, fb_text_table *table, fb_error *error)
+/* The two files are built in, so only a lack of memory keeps them from being read. */
+fb_text_table fb_claims_table(const fb_results *results)
 {
-    *table = (fb_text_table){results->arena, "claims",
-                             "Published claims beside the measured values", .key_columns = 2};
+    fb_text_table table = {results->arena, "claims", "Published claims beside the measured values",
+                           .key_columns = 2, .always_csv = true};
     review work = {.results = results};
-    FB_TRY(fb_table_parse(&work.claims, fb_claims, strlen(fb_claims), "claims.csv", error));
-    const fb_status status = fb_table_parse(&work.sources, fb_claim_sources,
-                                            strlen(fb_claim_sources), "claims-sources.csv", error);
-    if (status == FB_OK)
-        fill_table(&work, table);
+    fb_error unread;
+    if (fb_table_parse(&work.claims, fb_claims, strlen(fb_claims), "claims.csv", &unread) ==
+            FB_OK &&
+        fb_table_parse(&work.sources, fb_claim_sources, strlen(fb_claim_sources),
+                       "claims-sources.csv", &unread) == FB_OK)
+        fill_table(&work, &table);
+    else
+        results->arena->failed = true;
     fb_table_free(&work.claims);
     fb_table_free(&work.sources);
-    return status;
+    return table;
 }

@@ -3,9 +3,9 @@
 #define FB_REPORT_CLAIMS_CLAIMS_H
 
 #include "report/render/text_table.h"
-#include "report/stats/results.h"
+#include "report/results/results.h"
 
-/* A row for every claim, with those that the folder can speak to first. */
-fb_status fb_claims_table(const fb_results *results, fb_text_table *table, fb_error *error);
+/* A row for each claim that the folder measured, with those that it can judge first. */
+fb_text_table fb_claims_table(const fb_results *results);
 
 #endif

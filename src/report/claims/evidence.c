@@ -1,5 +1,7 @@
 #include "report/claims/evidence.h"
 
+#include "report/results/marks.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +96,13 @@ static double paired_figure(const inquiry *asked, const fb_group *of, const fb_g
     return ratio ? exp(sum / count) : sum / count;
 }
 
+static unsigned caveats_of(const inquiry *asked, const fb_group *of, const fb_group *over)
+{
+    const bool timed = strcmp(asked->query->kind, "difference") != 0;
+    return fb_group_caveats(of, of->row_count, timed) |
+           fb_group_caveats(over, over->row_count, timed);
+}
+
 /* The values of "NAME=A+B" conditions, as conditions of their own. */
 static fb_strings required_points(const inquiry *asked)
 {
@@ -128,7 +137,8 @@ static fb_evidence mean_over_points(const inquiry *asked)
         if (isnan(figure))
             continue;
         sum += figure;
-        evidence = (fb_evidence){sum / ++count, "", group, other};
+        evidence = (fb_evidence){sum / ++count, "", group, other,
+                                 evidence.caveats | caveats_of(asked, group, other)};
         for (size_t point = 0; point < required.count; point++) {
             if (meets(results, group, required.items[point]))
                 fb_strings_include(results->arena, &covered, required.items[point]);
@@ -160,9 +170,10 @@ static fb_evidence ratio_of_bests(const inquiry *asked)
         return evidence;
     evidence.of = best_group(asked, &asked->of, measure);
     evidence.over = best_group(asked, &asked->over, measure);
-    if (evidence.of && evidence.over)
-        evidence.value =
-            evidence.of->measures[measure].mean / evidence.over->measures[measure].mean;
+    if (!evidence.of || !evidence.over)
+        return evidence;
+    evidence.value = evidence.of->measures[measure].mean / evidence.over->measures[measure].mean;
+    evidence.caveats = caveats_of(asked, evidence.of, evidence.over);
     return evidence;
 }
 

@@ -2,7 +2,7 @@
 #ifndef FB_REPORT_CLAIMS_EVIDENCE_H
 #define FB_REPORT_CLAIMS_EVIDENCE_H
 
-#include "report/stats/results.h"
+#include "report/results/results.h"
 
 /* `of`, `over` and `at` are conditions, separated by spaces:
  *   NAME=A|B   one of these values
@@ -21,6 +21,7 @@ typedef struct {
     double value;         /* NaN if a side has no cell to go by */
     const char *mismatch; /* how the points that it rests on differ from `at`, or "" */
     const fb_group *of, *over;
+    unsigned caveats;
 } fb_evidence;
 
 fb_evidence fb_find_evidence(const fb_results *results, const char *dataset,

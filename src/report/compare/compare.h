@@ -3,6 +3,7 @@
 #define FB_REPORT_COMPARE_COMPARE_H
 
 #include "report/render/document.h"
+#include "report/results/look.h"
 
 typedef struct {
     const char *const *folders; /* the others are set against the first */
@@ -12,8 +13,12 @@ typedef struct {
     /* Optional. The reference times then come from this method of this folder. */
     const char *baseline_folder, *baseline_method;
 
-    bool gate;
-    double margin; /* the slow-down that the gate lets pass: 0.1 for 10% */
+    /* The gate, which either of the first two sets up. NaN leaves that part out. */
+    double margin; /* the slow-down that it lets pass: 0.1 for 10% */
+    double points; /* the fall in accuracy or recall that it lets pass */
+    bool fail_inconclusive;
+
+    fb_look_choice look;
     bool no_figures;
 } fb_compare_options;
 

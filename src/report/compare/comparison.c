@@ -1,33 +1,26 @@
 #include "report/compare/comparison.h"
 
-#include "report/stats/shown_measure.h"
+#include "report/results/marks.h"
+#include "report/results/places.h"
+#include "report/results/shown_measure.h"
+#include "report/results/tally.h"
+#include "report/stats/distributions.h"
 
 #include <math.h>
 #include <string.h>
 
-/* With `up` at 0 the last part of a path, at 1 its parent's, and so on. */
-static const char *path_part(fb_arena *arena, const char *path, size_t up)
+/* Those of either side. A pooled speed-up has those of each of its points. */
+static unsigned find_caveats(const fb_matching *matching, size_t first, size_t end)
 {
-    const fb_strings parts = fb_strings_split(arena, path, "/");
-    return up < parts.count ? parts.items[parts.count - 1 - up] : path;
-}
-
-/* The last part that tells the paths apart, as MACHINE does in MACHINE/CONFIG, or else all. */
-static void name_folders(fb_comparison *comparison)
-{
-    static const size_t levels[] = {0, 1, 2, SIZE_MAX};
-    fb_arena *arena = comparison->arena;
-    fb_strings distinct = {0};
-    for (size_t level = 0; level < FB_COUNT(levels) && distinct.count < comparison->folder_count;
-         level++) {
-        comparison->names = distinct = (fb_strings){0};
-        for (size_t i = 0; i < comparison->folder_count; i++) {
-            const char *name =
-                path_part(arena, comparison->matchings[i].subject->store.folder, levels[level]);
-            fb_strings_add(arena, &comparison->names, name);
-            fb_strings_include(arena, &distinct, name);
-        }
+    unsigned caveats = 0;
+    for (size_t from = first, to; from < end; from = to) {
+        const fb_pair *pair = &matching->pairs[from];
+        to = fb_end_of_group(matching, from);
+        const fb_group *theirs = fb_results_group(matching->reference, pair->reference_row);
+        caveats |= fb_group_caveats(pair->group, to - from, true) |
+                   fb_group_caveats(theirs, theirs->row_count, true);
     }
+    return caveats;
 }
 
 static void add_contrast(fb_comparison *comparison, size_t folder, size_t first, size_t end,
@@ -35,8 +28,17 @@ static void add_contrast(fb_comparison *comparison, size_t folder, size_t first,
 {
     const fb_matching *matching = &comparison->matchings[folder];
     const fb_pair *pair = &matching->pairs[first];
-    fb_contrast contrast = {folder, pair->dataset, pair->variant, place,
-                            .device = pair->group->device};
+    fb_contrast contrast = {folder,
+                            pair->dataset,
+                            pair->variant,
+                            place,
+                            .device = pair->group->device,
+                            .caveats = find_caveats(matching, first, end),
+                            .ratios =
+                                fb_arena_alloc(comparison->arena, matching->subject->measure_count,
+                                               sizeof(fb_estimate))};
+    if (!contrast.ratios)
+        return;
     for (size_t i = 0; i < matching->subject->measure_count; i++) {
         const fb_measure *measure = &matching->subject->view->measures[i];
         const size_t count = measure->quantity == FB_SECONDS
@@ -81,9 +83,8 @@ static void estimate_folder(fb_comparison *comparison, size_t folder)
         add_contrast(comparison, folder, first, end, NULL, scratch);
         if (matching->subject->axis_count == 0)
             continue;
-        for (size_t from = first, to = first; from < end; from = to) {
-            while (to < end && pairs[to].group == pairs[from].group)
-                to++;
+        for (size_t from = first, to; from < end; from = to) {
+            to = fb_end_of_group(matching, from);
             add_contrast(comparison, folder, from, to, pairs[from].group, scratch);
         }
         for (size_t i = 0; pooled < comparison->count && i < matching->subject->measure_count; i++)
@@ -92,11 +93,33 @@ static void estimate_folder(fb_comparison *comparison, size_t folder)
     }
 }
 
+static void line_up(fb_comparison *comparison)
+{
+    const fb_results *study = comparison->matchings[0].subject;
+    fb_tally rows = {.arena = comparison->arena};
+    for (size_t i = 0; i < comparison->count; i++) {
+        fb_contrast *contrast = &comparison->contrasts[i];
+        contrast->row =
+            fb_tally_add(&rows, i, "%s\n%s\n%s", contrast->dataset, contrast->variant,
+                         contrast->group ? fb_group_place(study, contrast->group) : "\n");
+    }
+    fb_tally_finish(&rows);
+    comparison->cells = fb_arena_zero(comparison->arena, rows.count * comparison->folder_count,
+                                      sizeof(const fb_contrast *));
+    if (comparison->arena->failed)
+        return;
+    comparison->row_count = rows.count;
+    for (size_t i = comparison->count; i-- > 0;) {
+        const fb_contrast *contrast = &comparison->contrasts[i];
+        comparison->cells[contrast->row * comparison->folder_count + contrast->folder] = contrast;
+    }
+}
+
 void fb_comparison_estimate(fb_comparison *comparison)
 {
-    name_folders(comparison);
     for (size_t folder = 0; folder < comparison->folder_count; folder++)
         estimate_folder(comparison, folder);
+    line_up(comparison);
 }
 
 static void add_numbers_row(const fb_comparison *comparison, const fb_contrast *contrast,
@@ -139,26 +162,6 @@ fb_text_table fb_comparison_numbers(const fb_comparison *comparison)
     return table;
 }
 
-static bool same_row(const fb_contrast *a, const fb_contrast *b)
-{
-    if (strcmp(a->variant, b->variant) != 0 || strcmp(a->dataset, b->dataset) != 0)
-        return false;
-    return a->group && b->group ? fb_compare_places(a->group, b->group) == 0 : a->group == b->group;
-}
-
-/* The contrast of `folder` for the same row of a table; with SIZE_MAX, that of the first folder
- * that has one. */
-static const fb_contrast *in_folder(const fb_comparison *comparison, const fb_contrast *row,
-                                    size_t folder)
-{
-    for (size_t i = 0; i < comparison->count; i++) {
-        const fb_contrast *contrast = &comparison->contrasts[i];
-        if ((folder == SIZE_MAX || contrast->folder == folder) && same_row(contrast, row))
-            return contrast;
-    }
-    return NULL;
-}
-
 static bool is_timed(const fb_comparison *comparison, size_t measure)
 {
     for (size_t i = 0; i < comparison->count; i++) {
@@ -175,14 +178,17 @@ static void add_table_row(const fb_comparison *comparison, const fb_contrast *ro
     if (!row->group)
         fb_text_table_add(table, row->dataset);
     fb_text_table_add(table, row->variant);
-    for (size_t axis = 0; row->group && axis < study->axis_count; axis++)
-        fb_text_table_add(table, row->group->axes[axis]);
+    if (row->group)
+        fb_add_place_cells(study, row->group, table);
     for (size_t measure = 0; measure < study->measure_count; measure++) {
         for (size_t folder = 0; shown[measure] && folder < comparison->folder_count; folder++) {
-            const fb_contrast *contrast = in_folder(comparison, row, folder);
-            const bool known = contrast && contrast->ratios[measure].count;
-            fb_text_table_add(table, known ? fb_ratio_text(table->arena, &contrast->ratios[measure])
-                                           : "–");
+            const fb_contrast *own =
+                comparison->cells[row->row * comparison->folder_count + folder];
+            const char *text =
+                own ? fb_marked(table->arena, fb_ratio_text(table->arena, &own->ratios[measure]),
+                                own->caveats, &table->notes)
+                    : "";
+            fb_text_table_add(table, *text ? text : "–");
         }
     }
 }
@@ -193,7 +199,8 @@ static fb_text_table start_table(const fb_comparison *comparison, const char *da
     const fb_results *study = comparison->matchings[0].subject;
     fb_text_table table = {.arena = arena,
                            .name = "speedups",
-                           .title = fb_words(arena, "Speed-up over %s", comparison->reference)};
+                           .title =
+                               fb_words(arena, "Speed-up over %s", comparison->reference_name)};
     if (dataset) {
         table.name = fb_words(arena, "speedups-%s", fb_words_file_name(arena, dataset));
         table.title = fb_words(arena, "%s: %s", dataset, table.title);
@@ -201,8 +208,8 @@ static fb_text_table start_table(const fb_comparison *comparison, const char *da
         fb_text_table_add_column(&table, "Data set", FB_TEXT_TABLE_NAME);
     }
     fb_text_table_add_column(&table, "Method", FB_TEXT_TABLE_NAME);
-    for (size_t axis = 0; dataset && axis < study->axis_count; axis++)
-        fb_text_table_add_column(&table, fb_axis_heading(study, axis), FB_TEXT_TABLE_NUMBER);
+    if (dataset)
+        fb_add_place_columns(study, &table);
     table.key_columns = table.column_count;
     fb_text_table_note(&table,
                        "Above 1 is faster: the geometric mean over the matched cells, and its "
@@ -220,18 +227,17 @@ fb_text_table fb_comparison_table(const fb_comparison *comparison, const char *d
     for (size_t measure = 0; measure < study->measure_count; measure++) {
         const fb_measure *spec = &study->view->measures[measure];
         shown[measure] = (spec->gated || dataset) && is_timed(comparison, measure);
-        for (size_t folder = 0; shown[measure] && folder < comparison->names.count; folder++)
+        for (size_t folder = 0; shown[measure] && folder < comparison->folder_count; folder++)
             fb_text_table_add_column(
-                &table,
-                fb_words(table.arena, "%s, %s", spec->label, comparison->names.items[folder]),
+                &table, fb_words(table.arena, "%s, %s", spec->label, comparison->names[folder]),
                 FB_TEXT_TABLE_NUMBER);
     }
-    for (size_t i = 0; i < comparison->count; i++) {
-        const fb_contrast *row = &comparison->contrasts[i];
-        const bool wanted =
-            dataset ? row->group && strcmp(row->dataset, dataset) == 0 : !row->group;
-        if (wanted && in_folder(comparison, row, SIZE_MAX) == row)
-            add_table_row(comparison, row, shown, &table);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const fb_contrast *const *row = comparison->cells + i * comparison->folder_count;
+        while (!*row)
+            row++;
+        if (dataset ? (*row)->group && strcmp((*row)->dataset, dataset) == 0 : !(*row)->group)
+            add_table_row(comparison, *row, shown, &table);
     }
     return table;
 }

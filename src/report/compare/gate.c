@@ -1,5 +1,7 @@
 #include "report/compare/gate.h"
 
+#include "report/stats/distributions.h"
+
 #include <math.h>
 
 /* The chance of a false alarm that a whole comparison may have, shared among its tests. */
@@ -40,7 +42,7 @@ typedef struct {
     double margin;
     size_t tests;
     fb_text_table *table;
-    fb_strings *failures;
+    fb_gate *gate;
 } judging;
 
 static size_t count_tests(const fb_matching *matching)
@@ -89,6 +91,11 @@ static double slowdown_at_best(const fb_matching *matching, size_t first, size_t
     return exp(logs / points);
 }
 
+static const char *as_percent(fb_arena *arena, double factor)
+{
+    return fb_words(arena, "%.1f", 100 * (factor - 1));
+}
+
 static void judge_measure(const judging *work, const fb_matching *matching, size_t first,
                           const fb_measure *measure, double *scratch)
 {
@@ -98,12 +105,22 @@ static void judge_measure(const judging *work, const fb_matching *matching, size
     const size_t count = fb_time_ratios(matching, first, end, measure->column, scratch);
     if (count == 0)
         return;
-    fb_verdict verdict = fb_judge_times(scratch, count, seconds, work->margin, work->tests);
-    verdict.slower &= slowdown_at_best(matching, first, end, measure->column) > 1 + work->margin;
+    const fb_verdict verdict = fb_judge_times(scratch, count, seconds, work->margin, work->tests);
+    const double allowed = 1 + work->margin;
+    const double at_best = slowdown_at_best(matching, first, end, measure->column);
+    const bool slower = verdict.slower && at_best > allowed;
+    /* Noise above the margin does not matter if even its full reach leaves the time within it. */
+    const bool unsure =
+        !slower && (verdict.slowdown > allowed ||
+                    (verdict.noise > allowed && verdict.slowdown * verdict.noise > allowed));
+    double detectable = fmax(allowed, verdict.noise);
+    if (verdict.slowdown > allowed && at_best <= allowed)
+        detectable = fmax(detectable, verdict.slowdown * allowed / at_best);
+
     const fb_group *group = matching->pairs[first].group;
-    const char *change = fb_words(table->arena, "%.1f", 100 * (verdict.slowdown - 1));
-    const char *noise = fb_words(table->arena, "%.1f", 100 * (verdict.noise - 1));
-    const char *passed = verdict.slowdown > 1 + work->margin ? "within the noise" : "passed";
+    const char *change = as_percent(table->arena, verdict.slowdown);
+    const char *noise = as_percent(table->arena, verdict.noise);
+    const char *least = as_percent(table->arena, detectable);
     fb_text_table_add(table, group->dataset);
     fb_text_table_add(table, group->variant);
     fb_text_table_add(table, measure->column);
@@ -111,31 +128,27 @@ static void judge_measure(const judging *work, const fb_matching *matching, size
     fb_text_table_add_value(table, (double)count);
     fb_text_table_add(table, change);
     fb_text_table_add(table, noise);
-    fb_text_table_add(table, verdict.slower ? "slower" : passed);
-    if (verdict.slower)
-        fb_strings_add(table->arena, work->failures,
-                       fb_words(table->arena, "%s: %s on %s is slower: %s is up %s%% (noise %s%%)",
-                                matching->subject->store.folder, group->variant, group->dataset,
+    fb_text_table_add(table, least);
+    fb_text_table_add(table, slower ? "slower" : unsure ? "inconclusive" : "passed");
+    const char *subject = fb_words(table->arena, "%s: %s on %s", matching->subject->store.folder,
+                                   group->variant, group->dataset);
+    if (slower)
+        fb_strings_add(table->arena, &work->gate->failures,
+                       fb_words(table->arena, "%s is slower: %s is up %s%% (noise %s%%)", subject,
                                 measure->column, change, noise));
+    if (unsure)
+        fb_strings_add(
+            table->arena, &work->gate->inconclusive,
+            fb_words(table->arena,
+                     "%s is inconclusive: %s changed by %s%%, and the smallest slow-down "
+                     "that could have been caught is %s%%",
+                     subject, measure->column, change, least));
 }
 
 static void judge_folder(const judging *work, const fb_matching *matching)
 {
     const fb_results *subject = matching->subject;
-    fb_arena *arena = subject->arena;
-    if (matching->pair_count == 0)
-        fb_strings_add(arena, work->failures,
-                       fb_words(arena, "%s: nothing matched %s", subject->store.folder,
-                                matching->reference->store.folder));
-    for (size_t i = 0; i < matching->leftover_count; i++) {
-        const fb_leftover *left = &matching->leftovers[i];
-        if (left->regression)
-            fb_strings_add(arena, work->failures,
-                           fb_words(arena, "%s: %s on %s, %s: %s", subject->store.folder,
-                                    left->variant, left->dataset,
-                                    fb_words_count(arena, left->cells, "cell"), left->reason));
-    }
-    double *scratch = fb_arena_alloc(arena, matching->pair_count, sizeof *scratch);
+    double *scratch = fb_arena_alloc(subject->arena, matching->pair_count, sizeof *scratch);
     for (size_t first = 0; scratch && first < matching->pair_count;
          first = fb_end_of_method(matching, first)) {
         for (size_t i = 0; i < subject->measure_count; i++) {
@@ -145,24 +158,46 @@ static void judge_folder(const judging *work, const fb_matching *matching)
     }
 }
 
-void fb_gate(const fb_matching *matchings, size_t count, double margin, fb_text_table *table,
-             fb_strings *failures)
+void fb_gate_times(fb_gate *gate, double margin, fb_text_table *table)
 {
     static const fb_text_table_column columns[] = {
         {"Data set", FB_TEXT_TABLE_NAME},    {"Method", FB_TEXT_TABLE_NAME},
         {"Time", FB_TEXT_TABLE_NAME},        {"Folder", FB_TEXT_TABLE_NAME},
         {"Cells", FB_TEXT_TABLE_NUMBER},     {"Change (%)", FB_TEXT_TABLE_NUMBER},
-        {"Noise (%)", FB_TEXT_TABLE_NUMBER}, {"Verdict", FB_TEXT_TABLE_NAME},
+        {"Noise (%)", FB_TEXT_TABLE_NUMBER}, {"Detectable (%)", FB_TEXT_TABLE_NUMBER},
+        {"Verdict", FB_TEXT_TABLE_NAME},
     };
     fb_text_table_add_columns(table, columns, FB_COUNT(columns));
     table->key_columns = 3;
     fb_text_table_note(table, fb_words(table->arena,
                                        "A time is slower if its change is above both %g%% and the "
-                                       "noise, and its quickest rounds passed that margin too.",
+                                       "noise, and its quickest rounds passed that margin too. "
+                                       "Detectable is the smallest change that would have counted.",
                                        100 * margin));
-    judging work = {margin, 0, table, failures};
-    for (size_t i = 0; i < count; i++)
-        work.tests += count_tests(&matchings[i]);
-    for (size_t i = 0; i < count; i++)
-        judge_folder(&work, &matchings[i]);
+    judging work = {margin, 0, table, gate};
+    for (size_t i = 0; i < gate->count; i++)
+        work.tests += count_tests(&gate->matchings[i]);
+    for (size_t i = 0; i < gate->count; i++)
+        judge_folder(&work, &gate->matchings[i]);
+}
+
+void fb_gate_results(fb_gate *gate)
+{
+    fb_arena *arena = gate->arena;
+    for (size_t m = 0; m < gate->count; m++) {
+        const fb_matching *matching = &gate->matchings[m];
+        const char *folder = matching->subject->store.folder;
+        if (matching->pair_count == 0)
+            fb_strings_add(arena, &gate->failures,
+                           fb_words(arena, "%s: nothing matched %s", folder,
+                                    matching->reference->store.folder));
+        for (size_t i = 0; i < matching->leftover_count; i++) {
+            const fb_leftover *left = &matching->leftovers[i];
+            if (left->regression)
+                fb_strings_add(arena, &gate->failures,
+                               fb_words(arena, "%s: %s on %s, %s: %s", folder, left->variant,
+                                        left->dataset, fb_words_count(arena, left->cells, "cell"),
+                                        left->reason));
+        }
+    }
 }

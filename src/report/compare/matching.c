@@ -1,6 +1,7 @@
 #include "report/compare/matching.h"
 
-#include <stdlib.h>
+#include "report/compare/row_index.h"
+
 #include <string.h>
 
 #define NO_ROW SIZE_MAX
@@ -19,17 +20,13 @@ static bool agree(const fb_matching *matching, size_t row, size_t reference_row,
 static void leave_over(fb_matching *matching, const fb_group *group, const char *reason,
                        bool regression)
 {
-    for (size_t i = 0; i < matching->leftover_count; i++) {
-        fb_leftover *known = &matching->leftovers[i];
-        if (strcmp(known->dataset, group->dataset) == 0 &&
-            strcmp(known->variant, group->variant) == 0 && strcmp(known->reason, reason) == 0) {
-            known->cells++;
-            return;
-        }
-    }
-    if (fb_arena_reserve(matching->subject->arena, &matching->leftovers,
-                         &matching->leftover_capacity, matching->leftover_count + 1,
-                         sizeof *matching->leftovers))
+    const size_t kind = fb_tally_add(&matching->leftover_kinds, 0, "%s\n%s\n%s", group->dataset,
+                                     group->variant, reason);
+    if (kind < matching->leftover_count)
+        matching->leftovers[kind].cells++;
+    else if (fb_arena_reserve(matching->subject->arena, &matching->leftovers,
+                              &matching->leftover_capacity, matching->leftover_count + 1,
+                              sizeof *matching->leftovers))
         matching->leftovers[matching->leftover_count++] =
             (fb_leftover){group->dataset, group->variant, reason, 1, regression};
 }
@@ -41,68 +38,18 @@ static void add_pair(fb_matching *matching, fb_pair pair)
         matching->pairs[matching->pair_count++] = pair;
 }
 
-/* ---- The rows of a folder, found by the value of a column ---- */
-
-typedef struct {
-    const char *key;
-    size_t row;
-} keyed_row;
-
-typedef struct {
-    keyed_row *items;
-    size_t count;
-} row_index;
-
-static int by_key(const void *left, const void *right)
-{
-    const keyed_row *a = left, *b = right;
-    const int order = strcmp(a->key, b->key);
-    return order ? order : (a->row > b->row) - (a->row < b->row);
-}
-
-/* Rows with no key are left out, so that they match nothing. */
-static row_index index_by(const fb_results *results, const char *column)
-{
-    const size_t rows = results->store.runs.rows;
-    row_index index = {fb_arena_alloc(results->arena, rows, sizeof(keyed_row)), 0};
-    if (!index.items)
-        return index;
-    for (size_t row = 0; row < rows; row++) {
-        index.items[index.count] = (keyed_row){fb_results_text(results, row, column), row};
-        index.count += *index.items[index.count].key != '\0';
-    }
-    qsort(index.items, index.count, sizeof *index.items, by_key);
-    return index;
-}
-
-static row_index rows_with(const row_index *index, const char *key)
-{
-    size_t first = 0;
-    for (size_t end = index->count; first < end;) {
-        const size_t middle = (first + end) / 2;
-        if (strcmp(index->items[middle].key, key) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    size_t count = 0;
-    while (first + count < index->count && strcmp(index->items[first + count].key, key) == 0)
-        count++;
-    return (row_index){count ? index->items + first : NULL, count};
-}
-
 /* ---- The same work in both folders ---- */
 
 typedef struct {
     const fb_results *results;
-    row_index by_work, by_trial;
+    fb_row_index by_work, by_trial;
     size_t *partners; /* for each row, one of the other folder's or NO_ROW */
 } side;
 
 static side make_side(const fb_results *results)
 {
     const size_t rows = results->store.runs.rows;
-    side made = {results, index_by(results, "work_key"), index_by(results, "trial_key"),
+    side made = {results, fb_index_rows(results, "work_key"), fb_index_rows(results, "trial_key"),
                  fb_arena_alloc(results->arena, rows, sizeof(size_t))};
     for (size_t row = 0; made.partners && row < rows; row++)
         made.partners[row] = NO_ROW;
@@ -113,8 +60,8 @@ static side make_side(const fb_results *results)
 static void find_partners(const fb_matching *matching, side *ours, side *theirs, bool same_label)
 {
     for (size_t row = 0; row < ours->results->store.runs.rows; row++) {
-        const row_index same_work =
-            rows_with(&theirs->by_work, fb_results_text(ours->results, row, "work_key"));
+        const fb_row_index same_work =
+            fb_rows_with(&theirs->by_work, fb_results_text(ours->results, row, "work_key"));
         for (size_t i = 0; i < same_work.count && ours->partners[row] == NO_ROW; i++) {
             const size_t other = same_work.items[i].row;
             const bool labelled_alike =
@@ -129,20 +76,19 @@ static void find_partners(const fb_matching *matching, side *ours, side *theirs,
 }
 
 /* A cell whose data could not even be loaded has no key, and can only be known by its names. */
-static void find_partners_by_name(const fb_matching *matching, side *ours, side *theirs)
+static void find_partners_by_name(side *ours, side *theirs)
 {
+    fb_row_index by_name = {0};
     for (size_t row = 0; row < ours->results->store.runs.rows; row++) {
         if (ours->partners[row] != NO_ROW || is_ok(ours->results, row))
             continue;
-        const fb_group *group = fb_results_group(ours->results, row);
-        for (size_t other = 0; other < theirs->results->store.runs.rows; other++) {
-            if (theirs->partners[other] == NO_ROW && agree(matching, row, other, "round") &&
-                agree(matching, row, other, "method") && agree(matching, row, other, "dataset") &&
-                agree(matching, row, other, "params") &&
-                fb_compare_places(group, fb_results_group(theirs->results, other)) == 0) {
-                ours->partners[row] = other;
-                theirs->partners[other] = row;
-                break;
+        if (!by_name.items)
+            by_name = fb_index_rows(theirs->results, NULL);
+        const fb_row_index named = fb_rows_with(&by_name, fb_row_names(ours->results, row));
+        for (size_t i = 0; i < named.count && ours->partners[row] == NO_ROW; i++) {
+            if (theirs->partners[named.items[i].row] == NO_ROW) {
+                ours->partners[row] = named.items[i].row;
+                theirs->partners[named.items[i].row] = row;
             }
         }
     }
@@ -152,9 +98,9 @@ static void find_partners_by_name(const fb_matching *matching, side *ours, side 
 static const char *why_unmatched(const side *own, size_t row, const side *other)
 {
     const fb_results *results = own->results;
-    if (rows_with(&other->by_work, fb_results_text(results, row, "work_key")).count)
+    if (fb_rows_with(&other->by_work, fb_results_text(results, row, "work_key")).count)
         return "ran this work with other settings, such as threads, ranks or kernel";
-    if (rows_with(&other->by_trial, fb_results_text(results, row, "trial_key")).count)
+    if (fb_rows_with(&other->by_trial, fb_results_text(results, row, "trial_key")).count)
         return "did not run this method with these parameters";
     const char *dataset = fb_results_text(results, row, "dataset");
     const char *checksum = fb_results_fact(other->results, "data.%s.checksum", dataset);
@@ -222,13 +168,14 @@ static void pair_group(fb_matching *matching, const fb_group *group, const size_
 
 fb_matching fb_match_cells(const fb_results *subject, const fb_results *reference)
 {
-    fb_matching matching = {.subject = subject, .reference = reference};
+    fb_matching matching = {
+        .subject = subject, .reference = reference, .leftover_kinds = {.arena = subject->arena}};
     side ours = make_side(subject), theirs = make_side(reference);
     if (!ours.partners || !theirs.partners)
         return matching;
     find_partners(&matching, &ours, &theirs, true);
     find_partners(&matching, &ours, &theirs, false);
-    find_partners_by_name(&matching, &ours, &theirs);
+    find_partners_by_name(&ours, &theirs);
     for (size_t i = 0; i < subject->group_count; i++)
         pair_group(&matching, &subject->groups[i], ours.partners);
     for (size_t row = 0; row < subject->store.runs.rows; row++) {
@@ -238,14 +185,15 @@ fb_matching fb_match_cells(const fb_results *subject, const fb_results *referenc
     }
     leave_unmatched(&matching, &ours, &theirs);
     leave_unmatched(&matching, &theirs, &ours);
+    fb_tally_finish(&matching.leftover_kinds);
     return matching;
 }
 
 /* ---- One method as the reference for all ---- */
 
 /* Where a parameter is an axis, the variant has several cells in a trial: take its lowest. */
-static size_t baseline_row(const fb_results *reference, const row_index *trial, const char *variant,
-                           const fb_group **group)
+static size_t baseline_row(const fb_results *reference, const fb_row_index *trial,
+                           const char *variant, const fb_group **group)
 {
     size_t found = NO_ROW;
     for (size_t i = 0; i < trial->count; i++) {
@@ -265,8 +213,9 @@ static size_t baseline_row(const fb_results *reference, const row_index *trial, 
 fb_matching fb_match_baseline(const fb_results *subject, const fb_results *reference,
                               const char *variant)
 {
-    fb_matching matching = {.subject = subject, .reference = reference};
-    const row_index by_trial = index_by(reference, "trial_key");
+    fb_matching matching = {
+        .subject = subject, .reference = reference, .leftover_kinds = {.arena = subject->arena}};
+    const fb_row_index by_trial = fb_index_rows(reference, "trial_key");
     const char *missing =
         fb_words(subject->arena, "%s has no ok cell of %s with this data, size, seed and round",
                  reference->store.folder, variant);
@@ -274,8 +223,8 @@ fb_matching fb_match_baseline(const fb_results *subject, const fb_results *refer
          group++) {
         for (size_t i = 0; i < group->row_count; i++) {
             const size_t row = group->rows[i];
-            const row_index trial =
-                rows_with(&by_trial, fb_results_text(subject, row, "trial_key"));
+            const fb_row_index trial =
+                fb_rows_with(&by_trial, fb_results_text(subject, row, "trial_key"));
             const fb_group *theirs = NULL;
             const size_t other = baseline_row(reference, &trial, variant, &theirs);
             if (theirs)
@@ -288,6 +237,7 @@ fb_matching fb_match_baseline(const fb_results *subject, const fb_results *refer
                 leave_over(&matching, group, fb_status_names[status], false);
         }
     }
+    fb_tally_finish(&matching.leftover_kinds);
     return matching;
 }
 
@@ -312,6 +262,14 @@ size_t fb_end_of_method(const fb_matching *matching, size_t first)
     while (end < matching->pair_count &&
            matching->pairs[end].group->dataset_order == start->dataset_order &&
            strcmp(matching->pairs[end].group->variant, start->variant) == 0)
+        end++;
+    return end;
+}
+
+size_t fb_end_of_group(const fb_matching *matching, size_t first)
+{
+    size_t end = first;
+    while (end < matching->pair_count && matching->pairs[end].group == matching->pairs[first].group)
         end++;
     return end;
 }

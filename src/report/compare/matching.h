@@ -2,7 +2,8 @@
 #ifndef FB_REPORT_COMPARE_MATCHING_H
 #define FB_REPORT_COMPARE_MATCHING_H
 
-#include "report/stats/results.h"
+#include "report/results/results.h"
+#include "report/results/tally.h"
 
 /* Two `ok` cells whose times may be divided. */
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     size_t pair_count, pair_capacity;
     fb_leftover *leftovers;
     size_t leftover_count, leftover_capacity;
+    fb_tally leftover_kinds; /* numbers them */
 } fb_matching;
 
 /* Pairs cells that did the same work with the same parameters. */
@@ -41,5 +43,8 @@ size_t fb_time_ratios(const fb_matching *matching, size_t first, size_t end, con
 
 /* The end of the run of pairs, from `first`, with one data set and variant. */
 size_t fb_end_of_method(const fb_matching *matching, size_t first);
+
+/* The same for one place of them. */
+size_t fb_end_of_group(const fb_matching *matching, size_t first);
 
 #endif

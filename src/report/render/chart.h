@@ -2,30 +2,44 @@
 #ifndef FB_REPORT_RENDER_CHART_H
 #define FB_REPORT_RENDER_CHART_H
 
-#include "report/render/wording.h"
+#include "report/render/picture.h"
 #include "studies/presentation.h"
+
+/* Why a value needs a mark, as bits. */
+enum { FB_CAVEAT_LACKS_ROUNDS = 1, FB_CAVEAT_DISTURBED = 2 };
+
+/* "*", "‡", both or nothing. */
+const char *fb_caveat_marks(unsigned caveats);
 
 typedef struct {
     size_t series; /* in the chart's list */
     double x, y;
     double low, high; /* the ends of its error bar; both `y` for none */
+    unsigned caveats;
 } fb_mark;
 
 typedef struct {
     const char *label;
     fb_axis_scale scale;
-    fb_strings names; /* if there are any, value i stands for name i */
-    bool settings;    /* the values were chosen, not measured, so the ticks go on them */
-    bool fraction;    /* per cent, which ends at 100 */
+    fb_strings names;    /* if there are any, value i stands for name i */
+    bool settings;       /* the values were chosen, not measured, so the ticks go on them */
+    bool fraction;       /* per cent, which ends at 100 */
+    bool score;          /* linear, and not from zero */
+    const double *stops; /* a line is broken where it would pass one of these without a point */
+    size_t stop_count;
 } fb_chart_axis;
 
-/* The points of one series are joined in the order of x, unless x has names. */
+/* The points of one series are joined in the order of x, unless x has names or the panel is a
+ * scatter plot. */
 typedef struct {
     const char *title;
     fb_chart_axis x, y;
     bool ratio; /* y is one: mark where it is 1 */
+    bool scatter;
     fb_mark *points;
     size_t point_count, point_capacity;
+    const fb_mark *guide; /* a grey line behind the points, through these in their order */
+    size_t guide_count;
 } fb_chart_panel;
 
 typedef struct {
@@ -42,7 +56,8 @@ typedef struct {
     size_t panel_count;
     fb_series *series;
     size_t series_count, series_capacity;
-    fb_strings notes;
+    fb_strings notes; /* for the caption */
+    bool no_legend;   /* the names along x are those of the series */
 } fb_chart;
 
 /* The position of the series with this label, which is added if it is new. */
@@ -50,7 +65,11 @@ size_t fb_chart_series(fb_chart *chart, const char *label, size_t style);
 
 void fb_chart_add_point(fb_chart *chart, fb_chart_panel *panel, fb_mark point);
 
-/* NAME.gp, which sets the variables that figure.gp reads, and NAME.dat. Sorts the points. */
-void fb_chart_write(fb_chart *chart, fb_text *script, fb_text *data);
+/* Where all the points of a chart have the same setting for x, they would hide each other. This
+ * sets the series side by side instead, above `label`, and returns whether it did. */
+bool fb_chart_spread(fb_chart *chart, const char *label);
+
+/* Sorts the points. A chart with no panels gives a picture with no script. */
+fb_picture fb_chart_picture(fb_chart *chart, const fb_look *look);
 
 #endif

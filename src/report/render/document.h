@@ -5,16 +5,25 @@
 #include "report/render/chart.h"
 #include "report/render/text_table.h"
 
-/* One of the three is set. */
+/* A PNG file that is in the folder already. */
+typedef struct {
+    const char *path; /* from the folder */
+    const char *caption;
+} fb_photo;
+
+/* One of these is set. */
 typedef struct {
     const char *heading;
     fb_text_table *table;
-    fb_chart *chart;
+    fb_text_table *numbers; /* a CSV file for programs, which the page does not show */
+    fb_picture *picture;
+    fb_photo photo;
 } fb_item;
 
-/* Starts with its arena, title and subtitle. */
+/* Starts with its arena, look, title and subtitle. */
 typedef struct {
     fb_arena *arena;
+    fb_look look;
     const char *title, *subtitle;
     fb_item *items;
     size_t count, capacity;
@@ -29,28 +38,28 @@ typedef struct {
 
 void fb_report_text_free(fb_report_text *text);
 
+/* A heading with nothing under it is not shown. */
 void fb_document_add_heading(fb_document *document, const char *heading);
 
-/* These keep a copy. A table with no rows or a chart with no panels is not shown, and the files
- * that an earlier report made for it are removed. */
+/* These keep a copy. A table with no rows or a figure with nothing in it is not shown, and the
+ * files that an earlier report made for it are removed. */
 void fb_document_add_table(fb_document *document, const fb_text_table *table);
-void fb_document_add_chart(fb_document *document, const fb_chart *chart);
+void fb_document_add_chart(fb_document *document, fb_chart *chart);
+void fb_document_add_picture(fb_document *document, const fb_picture *picture);
 
-/* The table, under a heading if it has rows. */
-void fb_document_add_part(fb_document *document, const char *heading, const fb_text_table *table);
+/* FOLDER/NAME.csv. With no columns, the file is removed. */
+void fb_document_add_numbers(fb_document *document, const fb_text_table *table);
+
+void fb_document_add_photo(fb_document *document, fb_photo photo);
 
 /* Why figures could not be drawn goes into `notes`. */
 fb_status fb_document_write(fb_document *document, const char *folder, bool draw, fb_text *notes,
                             fb_error *error);
 
-/* Says where the files are. `numbers` is the CSV file that goes with them. */
-void fb_document_list_files(const fb_document *document, const char *folder, const char *numbers,
-                            fb_text *out);
+/* Says where the files are. */
+void fb_document_list_files(const fb_document *document, const char *folder, fb_text *out);
 
-/* The page, with the figures that are in `plots` inside it. */
-void fb_document_html(const fb_document *document, const char *plots, fb_text *out);
-
-/* Writes FOLDER/NAME.csv. */
-fb_status fb_text_table_save_csv(const fb_text_table *table, const char *folder, fb_error *error);
+/* The page, with the folder's figures inside it. */
+void fb_document_html(const fb_document *document, const char *folder, fb_text *out);
 
 #endif

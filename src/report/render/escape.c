@@ -88,6 +88,8 @@ void fb_escape_latex(fb_text *out, const char *text)
                                         {"×", "$\\times$"},
                                         {"–", "--"},
                                         {"†", "$\\dagger$"},
+                                        {"‡", "$\\ddagger$"},
+                                        {"š", "\\v{s}"},
                                         {0}};
     escape(out, text, table);
 }

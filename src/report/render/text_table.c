@@ -36,6 +36,19 @@ void fb_text_table_add(fb_text_table *table, const char *cell)
     fb_strings_add(table->arena, &table->cells, cell);
 }
 
+void fb_text_table_embolden(fb_text_table *table)
+{
+    const size_t count = table->cells.count;
+    if (count && fb_arena_reserve(table->arena, &table->bold, &table->bold_capacity, count, 1))
+        table->bold[count - 1] = true;
+}
+
+bool fb_text_table_is_bold(const fb_text_table *table, size_t row, size_t column)
+{
+    const size_t cell = row * table->column_count + column;
+    return cell < table->bold_capacity && table->bold[cell];
+}
+
 void fb_text_table_add_value(fb_text_table *table, double value)
 {
     fb_text_table_add(table, isfinite(value) ? fb_words(table->arena, "%.10g", value) : "");
@@ -85,9 +98,10 @@ void fb_text_table_csv(const fb_text_table *table, fb_text *out)
 static void markdown_line(const fb_text_table *table, size_t line, fb_text *out)
 {
     for (size_t column = 0; column < table->column_count; column++) {
-        fb_text_add(out, "| ");
+        const bool bold = line && fb_text_table_is_bold(table, line - 1, column);
+        fb_text_add(out, bold ? "| **" : "| ");
         fb_escape_markdown(out, line_cell(table, line, column));
-        fb_text_add(out, " ");
+        fb_text_add(out, bold ? "** " : " ");
     }
     fb_text_add(out, "|\n");
 }
@@ -118,9 +132,11 @@ static void html_line(const fb_text_table *table, size_t line, fb_text *out)
     const char *tag = line ? "td" : "th";
     fb_text_add(out, "<tr>");
     for (size_t column = 0; column < table->column_count; column++) {
-        fb_text_printf(out, "<%s%s>", tag, classes[table->columns[column].kind]);
+        const bool bold = line && fb_text_table_is_bold(table, line - 1, column);
+        fb_text_printf(out, "<%s%s>%s", tag, classes[table->columns[column].kind],
+                       bold ? "<b>" : "");
         fb_escape_html(out, line_cell(table, line, column));
-        fb_text_printf(out, "</%s>", tag);
+        fb_text_printf(out, "%s</%s>", bold ? "</b>" : "", tag);
     }
     fb_text_add(out, "</tr>\n");
 }

@@ -21,7 +21,10 @@ typedef struct {
     size_t column_count, column_capacity;
     size_t key_columns; /* the first columns, which every part of a divided table repeats */
     fb_strings cells;
+    bool *bold; /* for the first `bold_capacity` cells */
+    size_t bold_capacity;
     fb_strings notes;
+    bool always_csv; /* its CSV file is written even if it has no rows */
 } fb_text_table;
 
 void fb_text_table_add_column(fb_text_table *table, const char *heading, fb_text_table_kind kind);
@@ -33,6 +36,9 @@ void fb_text_table_add_named_columns(fb_text_table *table, const char *stem, con
 
 void fb_text_table_add(fb_text_table *table, const char *cell);
 
+/* Sets the last cell in bold, in the formats that have it. */
+void fb_text_table_embolden(fb_text_table *table);
+
 /* Every digit that a program may want; nothing for NaN. */
 void fb_text_table_add_value(fb_text_table *table, double value);
 
@@ -41,6 +47,8 @@ void fb_text_table_note(fb_text_table *table, const char *note);
 
 size_t fb_text_table_rows(const fb_text_table *table);
 const char *fb_text_table_cell(const fb_text_table *table, size_t row, size_t column);
+
+bool fb_text_table_is_bold(const fb_text_table *table, size_t row, size_t column);
 
 /* The most characters in the column, heading included. */
 size_t fb_text_table_width(const fb_text_table *table, size_t column);

@@ -9,19 +9,19 @@
 enum { PAGE_WIDTH = 96, PAGE_LINES = 40, COLUMN_GAP = 2, PROSE_WIDTH = 20 };
 
 typedef struct {
+    const size_t *widths; /* of every column's text */
     size_t first_row, end_row;
     size_t first_column, end_column; /* besides the key columns */
 } table_part;
 
-static bool wraps(const fb_text_table *table, size_t column)
+static bool wraps(const fb_text_table *table, const table_part *part, size_t column)
 {
-    return table->columns[column].kind == FB_TEXT_TABLE_PROSE &&
-           fb_text_table_width(table, column) > PROSE_WIDTH;
+    return table->columns[column].kind == FB_TEXT_TABLE_PROSE && part->widths[column] > PROSE_WIDTH;
 }
 
-static size_t printed_width(const fb_text_table *table, size_t column)
+static size_t printed_width(const fb_text_table *table, const table_part *part, size_t column)
 {
-    return COLUMN_GAP + (wraps(table, column) ? PROSE_WIDTH : fb_text_table_width(table, column));
+    return COLUMN_GAP + (wraps(table, part, column) ? PROSE_WIDTH : part->widths[column]);
 }
 
 static size_t printed_lines(const fb_text_table *table, size_t row)
@@ -35,13 +35,14 @@ static size_t printed_lines(const fb_text_table *table, size_t row)
     return lines;
 }
 
-static size_t end_of_columns(const fb_text_table *table, size_t first)
+static size_t end_of_columns(const fb_text_table *table, const table_part *part)
 {
-    size_t width = printed_width(table, first), end = first + 1;
+    const size_t first = part->first_column;
+    size_t width = printed_width(table, part, first), end = first + 1;
     for (size_t column = 0; column < table->key_columns; column++)
-        width += printed_width(table, column);
+        width += printed_width(table, part, column);
     for (; end < table->column_count; end++) {
-        width += printed_width(table, end);
+        width += printed_width(table, part, end);
         if (width > PAGE_WIDTH)
             break;
     }
@@ -70,7 +71,7 @@ static void write_alignment(const fb_text_table *table, const table_part *part, 
     for (size_t column = 0; column < table->column_count; column++) {
         if (!shows(table, part, column))
             continue;
-        if (wraps(table, column))
+        if (wraps(table, part, column))
             fb_text_printf(out, "p{%dem}", PROSE_WIDTH / 2);
         else
             fb_text_add(out, table->columns[column].kind == FB_TEXT_TABLE_NUMBER ? "r" : "l");
@@ -102,14 +103,17 @@ static void write_row(const fb_text_table *table, const table_part *part, const 
     for (size_t column = 0; column < table->column_count; column++) {
         if (!shows(table, part, column))
             continue;
-        ragged = wraps(table, column);
+        ragged = wraps(table, part, column);
         fb_text_printf(out, "%s%s", separator, ragged ? "\\raggedright " : "");
         const char *text =
             row ? fb_text_table_cell(table, *row, column) : table->columns[column].heading;
+        const bool bold = row && fb_text_table_is_bold(table, *row, column);
+        fb_text_add(out, bold ? "\\textbf{" : "");
         if (ragged)
             write_prose(table->arena, text, out);
         else
             fb_escape_latex(out, text);
+        fb_text_add(out, bold ? "}" : "");
         separator = " & ";
     }
     /* \raggedright takes \\ for itself. */
@@ -148,14 +152,19 @@ static void write_part(const fb_text_table *table, const table_part *part, fb_te
 void fb_text_table_latex(const fb_text_table *table, fb_text *out)
 {
     fb_text_add(out, "% Needs \\usepackage{booktabs}\n");
-    table_part part = {0};
+    size_t *widths = fb_arena_alloc(table->arena, table->column_count, sizeof *widths);
+    if (!widths)
+        return;
+    for (size_t column = 0; column < table->column_count; column++)
+        widths[column] = fb_text_table_width(table, column);
+    table_part part = {.widths = widths};
     do {
         part.first_row = part.end_row;
         part.end_row = end_of_rows(table, part.first_row);
         part.end_column = table->key_columns;
         while (part.end_column < table->column_count) {
             part.first_column = part.end_column;
-            part.end_column = end_of_columns(table, part.first_column);
+            part.end_column = end_of_columns(table, &part);
             write_part(table, &part, out);
         }
     } while (part.end_row < fb_text_table_rows(table));

@@ -5,8 +5,7 @@
 #include <string.h>
 
 static const double LOG_FROM_FACTOR = 20;
-static const double MARGIN = 0.06;   /* of the range, left free at each end */
-static const double AXIS_WIDTH = 36; /* in digits */
+static const double MARGIN = 0.06; /* of the range, left free at each end */
 
 typedef struct {
     double least, most;
@@ -62,9 +61,9 @@ static const char *plain_label(fb_arena *arena, double value)
 }
 
 static void linear_ticks(fb_arena *arena, const fb_chart_axis *axis, const fb_ruler *ruler,
-                         fb_strings *ticks)
+                         int most, fb_strings *ticks)
 {
-    const double rough = (ruler->to - ruler->from) / 9;
+    const double rough = (ruler->to - ruler->from) / most;
     const double decade = pow(10, floor(log10(rough)));
     double step = 10 * decade;
     if (rough <= 5 * decade)
@@ -79,7 +78,8 @@ static void linear_ticks(fb_arena *arena, const fb_chart_axis *axis, const fb_ru
     }
 }
 
-static void log_ticks(fb_arena *arena, const fb_ruler *ruler, fb_strings *ticks)
+/* Each `thinning` leaves out more labels: first all but the powers of ten, then some of those. */
+static void log_ticks(fb_arena *arena, const fb_ruler *ruler, int thinning, fb_strings *ticks)
 {
     const double decades = log10(ruler->to / ruler->from);
     const bool powers = decades > 2.5 && (ruler->from < 1e-3 || ruler->to > 1e5);
@@ -87,9 +87,10 @@ static void log_ticks(fb_arena *arena, const fb_ruler *ruler, fb_strings *ticks)
         for (int digit = 1; digit <= 9; digit++) {
             const double value = digit * pow(10, power);
             const char *label = "";
-            if (digit == 1 && powers)
+            const bool decade = digit == 1 && (thinning < 2 || power % thinning == 0);
+            if (decade && powers)
                 label = fb_words(arena, "10^{%d}", power);
-            else if (digit == 1 || (decades <= 2.5 && (digit == 2 || digit == 5)))
+            else if (decade || (!thinning && decades <= 2.5 && (digit == 2 || digit == 5)))
                 label = plain_label(arena, value);
             if (value >= ruler->from && value <= ruler->to)
                 add_tick(arena, ticks, label, value);
@@ -106,7 +107,7 @@ static double place(const fb_ruler *ruler, double value)
 
 /* A tick at every x. False, with none, if their labels would touch. */
 static bool setting_ticks(fb_arena *arena, const fb_chart_panel *panel, const fb_ruler *ruler,
-                          fb_strings *ticks)
+                          double room, fb_strings *ticks)
 {
     double previous = -INFINITY, free_from = -INFINITY;
     for (;;) {
@@ -118,7 +119,7 @@ static bool setting_ticks(fb_arena *arena, const fb_chart_panel *panel, const fb
         if (isinf(value))
             return true;
         const char *label = plain_label(arena, value);
-        const double centre = place(ruler, value) * AXIS_WIDTH;
+        const double centre = place(ruler, value) * room;
         const double half = ((double)fb_words_width(label) + 0.5) / 2;
         if (centre - half < free_from) {
             ticks->count = 0;
@@ -130,22 +131,47 @@ static bool setting_ticks(fb_arena *arena, const fb_chart_panel *panel, const fb
     }
 }
 
-static fb_ruler finish(fb_arena *arena, const fb_chart_axis *axis, fb_ruler ruler, fb_strings ticks)
+static size_t label_width(const char *tick)
 {
-    if (!ticks.count && ruler.log && ruler.to > 5 * ruler.from)
-        log_ticks(arena, &ruler, &ticks);
-    else if (!ticks.count)
-        linear_ticks(arena, axis, &ruler, &ticks);
-    for (size_t i = 0; i < ticks.count && !arena->failed; i++) {
-        const char *label = ticks.items[i] + 1;
-        const size_t markup = strchr(label, '^') ? strlen("^{}") : 0;
-        ruler.width = fb_max_size(ruler.width, strcspn(label, "\"") - markup);
+    return strcspn(tick + 1, "\"") - (strchr(tick, '^') ? strlen("^{}") : 0);
+}
+
+/* Round ticks, as many as fit beside each other in `room` digits, but at least two. */
+static fb_strings round_ticks(fb_arena *arena, const fb_chart_axis *axis, const fb_ruler *ruler,
+                              double room)
+{
+    enum { MOST_TICKS = 9 };
+    fb_strings kept = {0};
+    for (int thinning = 0; thinning < MOST_TICKS - 1 && !arena->failed; thinning++) {
+        fb_strings ticks = {0};
+        if (ruler->log && ruler->to > 5 * ruler->from)
+            log_ticks(arena, ruler, thinning, &ticks);
+        else
+            linear_ticks(arena, axis, ruler, MOST_TICKS - thinning, &ticks);
+        size_t labels = 0, needed = 0;
+        for (size_t i = 0; i < ticks.count && !arena->failed; i++) {
+            const size_t width = label_width(ticks.items[i]);
+            labels += width > 0;
+            needed += width ? width + 2 : 0;
+        }
+        if (thinning && labels < 2)
+            break;
+        kept = ticks;
+        if ((double)needed <= room)
+            break;
     }
+    return kept;
+}
+
+static fb_ruler finish(fb_arena *arena, fb_ruler ruler, fb_strings ticks)
+{
+    for (size_t i = 0; i < ticks.count && !arena->failed; i++)
+        ruler.width = fb_max_size(ruler.width, label_width(ticks.items[i]));
     ruler.ticks = fb_words(arena, "(%s)", fb_strings_join(arena, &ticks, ", "));
     return ruler;
 }
 
-fb_ruler fb_ruler_x(fb_arena *arena, const fb_chart_panel *panel)
+fb_ruler fb_ruler_x(fb_arena *arena, const fb_chart_panel *panel, double room)
 {
     if (panel->x.names.count)
         return (fb_ruler){false, -0.5, (double)panel->x.names.count - 0.5, "()", 0};
@@ -155,9 +181,9 @@ fb_ruler fb_ruler_x(fb_arena *arena, const fb_chart_panel *panel)
     const bool log = !panel->x.fraction && is_log(panel->x.scale, range);
     const fb_ruler ruler = span(&panel->x, log, range);
     fb_strings ticks = {0};
-    if (panel->x.settings)
-        setting_ticks(arena, panel, &ruler, &ticks);
-    return finish(arena, &panel->x, ruler, ticks);
+    if (!panel->x.settings || !setting_ticks(arena, panel, &ruler, room, &ticks))
+        ticks = round_ticks(arena, &panel->x, &ruler, room);
+    return finish(arena, ruler, ticks);
 }
 
 fb_ruler fb_ruler_y(fb_arena *arena, const fb_chart_panel *panel)
@@ -167,14 +193,15 @@ fb_ruler fb_ruler_y(fb_arena *arena, const fb_chart_panel *panel)
         widen(&range, 1);
     for (size_t i = 0; i < panel->point_count; i++)
         widen(&range, panel->points[i].y);
-    const bool log = !panel->y.fraction && is_log(panel->y.scale, range);
+    const bool log = !panel->y.fraction && !panel->y.score && is_log(panel->y.scale, range);
     for (size_t i = 0; i < panel->point_count; i++) {
         widen(&range, panel->points[i].high);
         if (!log || panel->points[i].low > 0)
             widen(&range, panel->points[i].low);
     }
     /* A linear axis of times or ratios starts at zero, so that noise does not look like a trend. */
-    if (!log && !panel->y.fraction)
+    if (!log && !panel->y.fraction && !panel->y.score)
         widen(&range, 0);
-    return finish(arena, &panel->y, span(&panel->y, log, range), (fb_strings){0});
+    const fb_ruler ruler = span(&panel->y, log, range);
+    return finish(arena, ruler, round_ticks(arena, &panel->y, &ruler, INFINITY));
 }

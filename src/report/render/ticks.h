@@ -11,8 +11,8 @@ typedef struct {
     size_t width;      /* of the longest label, in digits */
 } fb_ruler;
 
-/* The panel must have a point. */
-fb_ruler fb_ruler_x(fb_arena *arena, const fb_chart_panel *panel);
+/* The panel must have a point. `room` is the length of the axis, in digits. */
+fb_ruler fb_ruler_x(fb_arena *arena, const fb_chart_panel *panel, double room);
 fb_ruler fb_ruler_y(fb_arena *arena, const fb_chart_panel *panel);
 
 #endif

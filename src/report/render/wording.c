@@ -58,6 +58,20 @@ const char *fb_words_number(fb_arena *arena, double value)
     return fb_words(arena, "%.*f", fb_decimals(value, 3), value);
 }
 
+const char *fb_words_p_value(fb_arena *arena, double p)
+{
+    if (isnan(p))
+        return "–";
+    return p < 0.001 ? "<0.001" : fb_words(arena, "%.3f", p);
+}
+
+const char *fb_words_shorten(fb_arena *arena, const char *text, size_t width)
+{
+    if (fb_words_width(text) <= width)
+        return text;
+    return fb_words(arena, "%.*s…", (int)fb_words_fitting(text, width - 1), text);
+}
+
 const char *fb_words_file_name(fb_arena *arena, const char *name)
 {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";

@@ -25,6 +25,12 @@ int fb_decimals(double value, int digits);
 /* Three significant digits, and no exponent. */
 const char *fb_words_number(fb_arena *arena, double value);
 
+/* "0.031" or "<0.001"; "–" for NaN. */
+const char *fb_words_p_value(fb_arena *arena, double p);
+
+/* `text`, with an ellipsis in place of whatever passes `width` columns. */
+const char *fb_words_shorten(fb_arena *arena, const char *text, size_t width);
+
 /* A name made safe as part of a file name. Names that differ stay different. */
 const char *fb_words_file_name(fb_arena *arena, const char *name);
 

@@ -1,12 +1,9 @@
-/* The figures that a study declares, drawn from a folder's estimates. */
 #ifndef FB_REPORT_SECTIONS_FIGURES_H
 #define FB_REPORT_SECTIONS_FIGURES_H
 
-#include "report/render/document.h"
-#include "report/render/palette.h"
-#include "report/stats/results.h"
+#include "report/sections/sections.h"
 
-void fb_add_dataset_figures(const fb_results *results, const char *dataset, fb_palette *palette,
-                            fb_document *document);
+/* The charts that the study declares, for the data set in hand. Returns their number. */
+size_t fb_declared_charts(fb_report *report, fb_chart **charts);
 
 #endif

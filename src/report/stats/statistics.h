@@ -1,4 +1,4 @@
-/* The statistics behind the tables. What a sample is too small to tell is NaN. */
+/* Means and their intervals. What a sample is too small to tell is NaN. */
 #ifndef FB_REPORT_STATS_STATISTICS_H
 #define FB_REPORT_STATS_STATISTICS_H
 
@@ -26,13 +26,5 @@ typedef struct {
 
 /* Leaves out the lowest and the highest fifth of at least one value. Overwrites `values`. */
 fb_trimmed fb_estimate_trimmed(double *values, size_t count);
-
-/* The value that Student's t exceeds with probability `tail`, which is at most a half. */
-double fb_student_quantile(double tail, size_t freedom);
-
-/* The two-sided p-value of Wilcoxon's signed-rank test, as scipy.stats.wilcoxon gives it by
- * default. Differences are first rounded to 12 decimals, so that 0.81 - 0.80 ties with
- * 0.91 - 0.90. It is 1 if all are zero. Overwrites `differences`. */
-double fb_wilcoxon(double *differences, size_t count);
 
 #endif

@@ -181,7 +181,8 @@ static const fb_presentation presentation = {
     .axes = {{"rows", .label = "Training rows"}, {"features", .label = "Features"}},
     .measures = {{"train_s", .gated = true},
                  {"predict_s", .gated = true},
-                 {.column = "peak_host_bytes"}},
+                 {.column = "peak_host_bytes"},
+                 {"accuracy", .guarded = true, .minor = true}},
     .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT}},
     .figures =
         {{"scaling",

@@ -240,8 +240,14 @@ static fb_status export(void *state, const fb_cell *cell, const char *folder, co
 }
 
 static const fb_presentation presentation = {
-    .axes = {{"train_percent", "Training share", "%"}},
-    .measures = {{"accuracy", .tested = true},
+    .axes = {{"train_percent", "Training share", "%"},
+             {"train_per_class", .label = "Training rows per class"}},
+    .measures = {{"accuracy", .tested = true, .guarded = true},
+                 {"balanced_accuracy", .tested = true},
+                 {"opf_accuracy", .tested = true},
+                 {"kappa", .tested = true},
+                 {"macro_f1", .tested = true},
+                 {"labelled_accuracy", .tested = true},
                  {"train_s", .gated = true},
                  {"predict_s", .gated = true}},
     .speedups = {{"train_speedup", "Training speed-up", "train_s", .caveat = FB_INDEX_CAVEAT},

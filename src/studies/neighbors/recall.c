@@ -231,7 +231,8 @@ static void release(void *opaque)
 }
 
 /* clang-format off */
-#define MEASURES {{.column = "recall"}, {.column = "points_per_s"}, {"total_s", .gated = true}}
+#define MEASURES                                                                                   \
+    {{"recall", .guarded = true}, {.column = "points_per_s"}, {"total_s", .gated = true}}
 
 #define CELLS                                                                                      \
     .columns = columns, .variants = list_variants, .locate = fb_source_locate, .load = load,       \
