@@ -65,6 +65,7 @@ fb_status fb_model_train(fb_model *model, const fb_method *method, const fb_para
     fb_trained *trained = &model->trained;
     FB_TRY(
         fb_trained_fit_with(trained, method, params, rows, model->labels, extra, context, error));
+    model->metric = params->metric;
     if (trained->own.values) {
         free(model->values);
         model->values = NULL;
@@ -111,6 +112,7 @@ fb_status fb_model_new(const fb_method *method, const fb_params *params, size_t 
     fb_model *empty = calloc(1, sizeof *empty);
     if (!empty)
         return FB_OUT_OF_MEMORY(error);
+    empty->metric = params->metric;
     empty->values = fb_alloc(rows, features * sizeof *empty->values);
     empty->labels = fb_alloc(rows, sizeof *empty->labels);
     empty->trained = (fb_trained){method, fb_method_learner(method, params), *params,
@@ -209,13 +211,17 @@ fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *er
     return FB_OK;
 }
 
-fb_status fb_model_check_learner(const fb_model *model, fb_error *error)
+fb_status fb_model_check_params(const fb_model *model, fb_error *error)
 {
     const fb_trained *trained = &model->trained;
     const fb_learner *named = fb_method_learner(trained->method, &trained->params);
     if (named->predictor != trained->learner->predictor)
         return FB_FAIL(error, FB_INVALID, "the model was made by %s, and cannot become one of %s",
                        trained->learner->name, named->name);
+    if (trained->params.metric != model->metric)
+        return FB_FAIL(error, FB_INVALID,
+                       "the model was trained under the metric %s; train another for %s",
+                       fb_metric_name(model->metric), fb_metric_name(trained->params.metric));
     return fb_learner_check_predicts(named, error);
 }
 
@@ -261,7 +267,7 @@ fb_status fb_model_check_costs(const fb_model *model, fb_error *error)
 fb_status fb_model_predict(const fb_model *model, fb_matrix queries, fb_predictions predictions,
                            fb_context *context, fb_error *error)
 {
-    FB_TRY(fb_model_check_learner(model, error));
+    FB_TRY(fb_model_check_params(model, error));
     if (predictions.costs || predictions.margins)
         FB_TRY(fb_model_check_costs(model, error));
     if (model->unusable.status != FB_OK)

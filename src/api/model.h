@@ -7,8 +7,9 @@
 #include "methods/trained.h"
 
 struct fb_model {
-    fb_trained trained; /* borrows `values` and `labels`, unless it chose its own */
-    fb_error unusable;  /* why a model from a file has no index, such as a missing GPU */
+    fb_trained trained;  /* borrows `values` and `labels`, unless it chose its own */
+    fb_error unusable;   /* why a model from a file has no index, such as a missing GPU */
+    fb_metric_id metric; /* that it was trained under, whatever its parameters say now */
     float *values;
     int32_t *labels;       /* class numbers */
     fb_encoding *encoding; /* class names, columns and scaling */
@@ -72,8 +73,9 @@ fb_status fb_model_choose(fb_model *model, const char *method_name, fb_error *er
 /* Builds the index of a model that was just read, once its method and parameters are settled. */
 fb_status fb_model_restore(fb_model *model, fb_context *context, fb_error *error);
 
-/* Refuses a clustering that has no model, and parameters that now name another kind of learner. */
-fb_status fb_model_check_learner(const fb_model *model, fb_error *error);
+/* Refuses a clustering that has no model, and parameters that now name another metric or kind of
+ * learner. */
+fb_status fb_model_check_params(const fb_model *model, fb_error *error);
 
 /* Refuses a model that has no costs and margins to give. */
 fb_status fb_model_check_costs(const fb_model *model, fb_error *error);

@@ -102,7 +102,7 @@ static fb_status write_parts(const fb_model *model, const fb_text *params, const
 
 static fb_status write_model(const fb_model *model, hashing_writer *writer, fb_error *error)
 {
-    FB_TRY(fb_model_check_learner(model, error));
+    FB_TRY(fb_model_check_params(model, error));
     fb_text params = {0}, encoding = {0};
     fb_params_write_text(model->trained.method, &model->trained.params, &params);
     fb_encoding_serialize(model->encoding, &encoding);

@@ -4,22 +4,13 @@
 
 #include "data/options.h"
 
-/* The file is a matrix of precomputed distances, so no column is a label unless `label` names one.
- * Refuses the settings that would treat its rows and columns differently. */
-static inline fb_status fb_data_expect_distances(fb_data_options *options, fb_error *error)
-{
-    const char *unfit = options->scale != FB_SCALE_NONE ? "scale"
-                        : options->generate             ? "generate"
-                        : options->noise > 0            ? "noise"
-                        : options->stride > 1           ? "stride"
-                        : options->rows                 ? "rows"
-                                                        : NULL;
-    if (unfit)
-        return FB_FAIL(error, FB_INVALID,
-                       "%s does not apply to a matrix of precomputed distances; leave it out",
-                       unfit);
-    return *options->label || *options->labels ? FB_OK
-                                               : fb_data_set(options, "label", "none", error);
-}
+/* Makes `options` read a matrix of precomputed distances. No column is then a label unless it is
+ * named as one, and values that are not finite are left for the metric to judge. Refuses the
+ * settings that would treat rows and columns differently. */
+fb_status fb_data_expect_distances(fb_data_options *options, fb_error *error);
+
+/* The name of the metric that is the default for a file which declares this distance; NULL if it
+ * stays Euclidean. */
+const char *fb_metric_for_distance(const char *distance);
 
 #endif

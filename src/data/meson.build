@@ -18,6 +18,7 @@ endif
 # Its subfolders read and write files, and only the program links them. In the order of their
 # includes: io, table, encode, warnings, formats, write, sources.
 reader_sources = files(
+  'distances.c',
   'encode/classes.c',
   'encode/encode.c',
   'encode/fit.c',
@@ -27,6 +28,7 @@ reader_sources = files(
   'formats/binary/fbin.c',
   'formats/binary/idx.c',
   'formats/binary/libopf.c',
+  'formats/binary/libopf_distances.c',
   'formats/binary/mapped.c',
   'formats/binary/npy.c',
   'formats/binary/vecs.c',

@@ -67,6 +67,8 @@ typedef struct {
     /* For queries whose labels mean nothing: a label column may hold anything but fractions, and
      * the rows come without labels. */
     bool labels_ignored;
+    bool distances;    /* see fb_data_expect_distances */
+    bool metric_unset; /* the caller's default is fb_metric_for_distance, which a warning says */
     uint64_t expected_rows, expected_features; /* from the catalogue; 0 if unknown */
     bool resolved;                             /* by fb_data_resolve */
     uint64_t given;                            /* bit i: row i of the table was set */

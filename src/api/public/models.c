@@ -50,7 +50,7 @@ static fb_status settle(fb_model *model, const char *method, const char *params,
     if (method)
         FB_TRY(fb_model_choose(model, method, error));
     FB_TRY(fb_read_params(model->trained.method, &model->trained.params, params, error));
-    FB_TRY(fb_model_check_learner(model, error));
+    FB_TRY(fb_model_check_params(model, error));
     /* A model that cannot run here can still be described and saved; predicting says why not. */
     const fb_status status = fb_model_restore(model, fb_context_enter(context), error);
     return status == FB_NO_MEMORY || status == FB_CANCELLED ? status : FB_OK;

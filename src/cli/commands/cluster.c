@@ -60,7 +60,7 @@ static fb_status run_cluster(const fb_call *call, fb_error *error)
     FB_TRY(fb_call_start(call, method, error));
 
     fb_dataset dataset = {0};
-    fb_status status = fb_call_read_rows(call, &dataset, error);
+    fb_status status = fb_call_read_rows(call, &params, &dataset, error);
     if (status == FB_OK)
         status = cluster(call, method, &params, &dataset, error);
     fb_dataset_free(&dataset);

@@ -104,16 +104,16 @@ typedef struct {
 } inputs;
 
 /* A base that is to be sharded stays in its file if it can, so that it need not fit in memory. */
-static fb_status read_base(const fb_call *call, bool shard, inputs *rows, fb_error *error)
+static fb_status read_base(const fb_call *call, fb_params *params, inputs *rows, fb_error *error)
 {
     fb_data_options options;
     FB_TRY(fb_call_source(call, call->operands[0], &options, error));
     options.labels_optional = true;
-    if (shard && fb_data_map(&options, &rows->mapped)) {
+    if (params->shard && fb_data_map(&options, &rows->mapped)) {
         rows->base = &rows->mapped.dataset;
         return FB_OK;
     }
-    return fb_call_read_rows(call, &rows->loaded, error);
+    return fb_call_read_rows(call, params, &rows->loaded, error);
 }
 
 static fb_status read_queries(const fb_call *call, inputs *rows, fb_error *error)
@@ -158,7 +158,7 @@ static fb_status run_neighbors(const fb_call *call, fb_error *error)
 
     const bool graph = call->operand_count == 1;
     inputs rows = {.base = &rows.loaded};
-    fb_status status = read_base(call, params.shard, &rows, error);
+    fb_status status = read_base(call, &params, &rows, error);
     if (status == FB_OK && !graph)
         status = read_queries(call, &rows, error);
     const fb_matrix queries = fb_dataset_matrix(&rows.queries);
@@ -178,7 +178,8 @@ static const fb_option options[] = {
      FB_TEXT("METHOD"), .choice = fb_method_name, .flags = FB_OPTION_REQUIRED},
     {"ids", "write the row numbers to a .ivecs, .npy, .csv or .tsv file, and print nothing",
      FB_PATH("FILE")},
-    {"distances", "write the squared distances to a .fvecs, .npy, .csv or .tsv file",
+    {"distances",
+     "write the distances (Euclidean ones squared) to a .fvecs, .npy, .csv or .tsv file",
      FB_PATH("FILE")},
     FB_QUIET_OPTION("print nothing but results, warnings and errors"),
     {0},

@@ -6,6 +6,7 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "data/distances.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -107,6 +108,7 @@ static fb_status predict_with(const fb_call *call, fb_model *model, fb_error *er
     const fb_method *method = model->trained.method;
     fb_params *params = &model->trained.params;
     FB_TRY(fb_call_params(call, method, params, error));
+    FB_TRY(fb_model_check_params(model, error));
     if (fb_call_switch(call, "cost") || fb_call_switch(call, "margin"))
         FB_TRY(fb_model_check_costs(model, error));
     if (fb_call_needs_ranks(call, params))
@@ -116,6 +118,8 @@ static fb_status predict_with(const fb_call *call, fb_model *model, fb_error *er
     fb_data_options options;
     fb_dataset queries = {0};
     FB_TRY(fb_call_source(call, call->operands[1], &options, error));
+    if (params->metric == FB_METRIC_precomputed)
+        FB_TRY(fb_data_expect_distances(&options, error));
     options.labels_ignored = fb_trained_can(&model->trained, FB_CLUSTERS);
     FB_TRY(fb_data_load_queries(&options, model->encoding, &queries, error));
     fb_cli_report_data(call, call->operands[1], &queries);
@@ -140,7 +144,8 @@ static const fb_option options[] = {
      "predict with another method than the one that trained it: any OPF method for an OPF "
      "model, any kNN or RSFK method for the others",
      FB_TEXT("METHOD"), .choice = fb_method_name},
-    {"cost", "OPF: add the winning cost, a squared distance, after a tab", FB_SWITCH},
+    {"cost", "OPF: add the winning cost, a distance (squared if Euclidean), after a tab",
+     FB_SWITCH},
     {"margin", "OPF: add how much more the cheapest other class would have cost, after a tab",
      FB_SWITCH},
     {"scores",

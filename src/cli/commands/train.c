@@ -7,12 +7,13 @@
 #include "core/clock.h"
 #include "core/file.h"
 
-static fb_status read_training_rows(const fb_call *call, fb_dataset *dataset, fb_error *error)
+static fb_status read_training_rows(const fb_call *call, fb_params *params, fb_dataset *dataset,
+                                    fb_error *error)
 {
     const char *source = call->operands[0];
     fb_data_options options;
     FB_TRY(fb_call_source(call, source, &options, error));
-    FB_TRY(fb_data_load(&options, dataset, error));
+    FB_TRY(fb_cli_load(&options, params, dataset, error));
     fb_cli_report_data(call, source, dataset);
     if (!dataset->labels)
         return FB_FAIL(error, FB_INVALID,
@@ -90,7 +91,7 @@ static fb_status run_train(const fb_call *call, fb_error *error)
     FB_TRY(fb_call_start(call, method, error));
 
     fb_dataset dataset = {0}, second = {0};
-    fb_status status = read_training_rows(call, &dataset, error);
+    fb_status status = read_training_rows(call, &params, &dataset, error);
     if (status == FB_OK)
         status = fb_call_read_extra_rows(call, &dataset, &second, error);
     if (status == FB_OK)

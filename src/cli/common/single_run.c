@@ -3,12 +3,14 @@
 #include "cli/cli.h"
 #include "cli/common/data_source.h"
 #include "cli/common/groups.h"
+#include "data/distances.h"
 #include "launch/launch.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,7 +45,20 @@ fb_status fb_call_source(const fb_call *call, const char *source, fb_data_option
     *options = fb_data_options_default();
     FB_TRY(fb_data_set(options, "path", source, error));
     FB_TRY(fb_call_data_options(call, options, error));
+    const char *metric = fb_call_value(call, "metric");
+    options->metric_unset = !fb_call_next(call, "metric", &(size_t){0});
+    if (metric && strcasecmp(metric, FB_PRECOMPUTED->name) == 0)
+        FB_TRY(fb_data_expect_distances(options, error));
     return fb_data_resolve(options, NULL, NULL, error);
+}
+
+fb_status fb_cli_load(const fb_data_options *options, fb_params *params, fb_dataset *dataset,
+                      fb_error *error)
+{
+    FB_TRY(fb_data_load(options, dataset, error));
+    const char *metric = options->metric_unset ? fb_metric_for_distance(dataset->distance) : NULL;
+    return metric ? fb_option_set(fb_option_find(fb_param_table, "metric"), params, metric, error)
+                  : FB_OK;
 }
 
 void fb_cli_note_dropped_rows(const fb_data_options *options, const fb_dataset *dataset)
@@ -64,12 +79,13 @@ static void note_guessed_label(const fb_data_options *options, const fb_encoding
                     options->path, last);
 }
 
-fb_status fb_call_read_rows(const fb_call *call, fb_dataset *dataset, fb_error *error)
+fb_status fb_call_read_rows(const fb_call *call, fb_params *params, fb_dataset *dataset,
+                            fb_error *error)
 {
     fb_data_options options;
     FB_TRY(fb_call_source(call, call->operands[0], &options, error));
     options.labels_optional = true;
-    FB_TRY(fb_data_load(&options, dataset, error));
+    FB_TRY(fb_cli_load(&options, params, dataset, error));
     if (!fb_call_switch(call, "quiet"))
         note_guessed_label(&options, dataset->encoding);
     fb_cli_warn_of_data(call->operands[0], dataset);

@@ -20,11 +20,17 @@ fb_status fb_call_start(const fb_call *call, const fb_method *method, fb_error *
 fb_status fb_call_source(const fb_call *call, const char *source, fb_data_options *options,
                          fb_error *error);
 
+/* Loads the rows. Unless the call names a metric, `params` takes the one that they are meant for.
+ */
+fb_status fb_cli_load(const fb_data_options *options, fb_params *params, fb_dataset *dataset,
+                      fb_error *error);
+
 /* Warns that results no longer line up with the file, if the settings left rows out. */
 void fb_cli_note_dropped_rows(const fb_data_options *options, const fb_dataset *dataset);
 
-/* Reads and scales the first operand, whose rows need no labels. */
-fb_status fb_call_read_rows(const fb_call *call, fb_dataset *dataset, fb_error *error);
+/* Loads in that way and scales the first operand, whose rows need no labels. */
+fb_status fb_call_read_rows(const fb_call *call, fb_params *params, fb_dataset *dataset,
+                            fb_error *error);
 
 /* Refuses, before any work, an output that cannot be written or that is one of the operands. */
 fb_status fb_call_check_output(const fb_call *call, const char *path, fb_error *error);

@@ -120,6 +120,11 @@ fb_status fb_fit_encoding(fb_raw_table *raw, fb_encoding **fitted, fb_error *err
         encoded->name = column->name ? strdup(column->name) : NULL;
         if (column->name && !encoded->name)
             return FB_OUT_OF_MEMORY(error);
+        if (column->role == FB_COLUMN_CATEGORY && raw->options->distances)
+            return FB_FAIL(error, FB_INVALID,
+                           "%s holds words, not distances; set drop = %zu, or label = %zu if they "
+                           "are the labels",
+                           fb_raw_table_title(raw, j).text, j + 1, j + 1);
         if (column->role == FB_COLUMN_CATEGORY)
             FB_TRY(fit_categories(raw, j, encoded, error));
         encoding->features += fb_column_features(encoded);
@@ -128,5 +133,5 @@ fb_status fb_fit_encoding(fb_raw_table *raw, fb_encoding **fitted, fb_error *err
         return FB_FAIL(
             error, FB_INVALID,
             "no column is left as a feature; check the delimiter, label and drop settings");
-    return fit_numbers(raw, encoding, error);
+    return raw->options->distances ? FB_OK : fit_numbers(raw, encoding, error);
 }

@@ -41,7 +41,7 @@ static bool all_finite(const float *values, size_t count)
 static fb_status count_missing(fb_raw_table *raw, size_t row, size_t *count, fb_error *error)
 {
     *count = 0;
-    if (all_finite(fb_raw_table_cell(raw, row, 0), raw->width))
+    if (raw->options->distances || all_finite(fb_raw_table_cell(raw, row, 0), raw->width))
         return FB_OK;
     for (size_t j = 0; j < raw->width; j++) {
         const float value = *fb_raw_table_cell(raw, row, j);

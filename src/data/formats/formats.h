@@ -18,6 +18,6 @@ extern const fb_format fb_format_arff, fb_format_keel, fb_format_csv, fb_format_
     fb_format_libsvm, fb_format_libopf, fb_format_libopf_text, fb_format_opfython, fb_format_idx,
     fb_format_npy, fb_format_fvecs, fb_format_ivecs, fb_format_bvecs, fb_format_matlab,
     fb_format_hdf5, fb_format_fbin, fb_format_ibin, fb_format_u8bin, fb_format_i8bin, fb_format_npz,
-    fb_format_xlsx, fb_format_labels;
+    fb_format_xlsx, fb_format_libopf_distances, fb_format_labels;
 
 #endif

@@ -1,6 +1,7 @@
 #include "data/sources/load.h"
 
 #include "core/memory.h"
+#include "data/distances.h"
 #include "data/encode/encode.h"
 #include "data/encode/omit.h"
 #include "data/generate.h"
@@ -49,6 +50,16 @@ static const char *labels_path(const fb_raw_table *raw)
     return *raw->labels_beside && !*raw->options->label ? raw->labels_beside : NULL;
 }
 
+static void warn_of_distance(fb_raw_table *raw)
+{
+    const char *metric = fb_metric_for_distance(raw->distance);
+    if (raw->options->metric_unset && *raw->distance && strcmp(raw->distance, "euclidean") != 0)
+        fb_raw_table_warn(raw,
+                          "the file is meant for the %s distance, %s the default metric here is "
+                          "%s; set metric to choose another",
+                          raw->distance, metric ? "so" : "but", metric ? metric : "euclidean");
+}
+
 static void add_warnings(fb_raw_table *raw, const fb_dataset *dataset)
 {
     if (raw->model) {
@@ -56,6 +67,9 @@ static void add_warnings(fb_raw_table *raw, const fb_dataset *dataset)
             fb_warn_of_new_classes(raw, dataset);
         return;
     }
+    if (raw->options->distances)
+        return;
+    warn_of_distance(raw);
     fb_warn_of_labels(raw, dataset);
     fb_warn_of_identifiers(raw, dataset);
     fb_warn_of_spellings(raw, dataset);
@@ -67,7 +81,7 @@ static fb_status read_columns(fb_raw_table *raw, fb_error *error)
 {
     struct stat info;
     FB_TRY(fb_raw_table_read(raw, error));
-    if (raw->model || fb_drop_empty_columns(raw))
+    if (raw->model || raw->options->distances || fb_drop_empty_columns(raw))
         return FB_OK;
     const size_t label = fb_usual_label_column(raw);
     if (stat(raw->path, &info) != 0 || !S_ISREG(info.st_mode))
@@ -235,6 +249,22 @@ fb_status fb_data_load_test(const fb_data_options *options, const fb_dataset *tr
     if (options->noise > 0)
         fb_add_noise(test, options->noise, options->seed + 1);
     return FB_OK;
+}
+
+const char *fb_data_default_metric(const fb_data_options *options)
+{
+    struct stat info;
+    if (stat(options->path, &info) != 0 || !S_ISREG(info.st_mode))
+        return NULL;
+    fb_raw_table raw = {.path = options->path,
+                        .options = options,
+                        .only_distance = true,
+                        .memory_limit = fb_data_memory_limit(options)};
+    fb_error ignored;
+    fb_raw_table_read(&raw, &ignored);
+    const char *metric = fb_metric_for_distance(raw.distance);
+    fb_raw_table_free(&raw);
+    return metric;
 }
 
 fb_status fb_data_load_path(const char *path, fb_dataset *dataset, fb_error *error)

@@ -17,7 +17,7 @@ fb_status fb_data_resolve(fb_data_options *options, const char *name, const char
 
 /* Reads or generates the rows, then applies `stride`, `rows`, `divide` and `noise`, in that order.
  * `scale` is left to the caller, who knows the training rows (fb_dataset_scale). Paths are opened
- * as they stand. The values are finite, and there is at least one row and one feature. */
+ * as they stand. There is at least one row and one feature, and features are finite. */
 fb_status fb_data_load(const fb_data_options *options, fb_dataset *dataset, fb_error *error);
 
 /* Reads options->path as queries for rows that were read with `encoding`: the same columns,
@@ -29,6 +29,9 @@ fb_status fb_data_load_queries(const fb_data_options *options, const fb_encoding
 /* Reads options->test as queries for `training`, which fb_data_load read with the same options. */
 fb_status fb_data_load_test(const fb_data_options *options, const fb_dataset *training,
                             fb_dataset *test, fb_error *error);
+
+/* fb_metric_for_distance of the file, without reading its rows. NULL, too, if it is unreadable. */
+const char *fb_data_default_metric(const fb_data_options *options);
 
 /* fb_data_load with the default settings. */
 fb_status fb_data_load_path(const char *path, fb_dataset *dataset, fb_error *error);

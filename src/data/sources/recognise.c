@@ -11,11 +11,13 @@ enum { HEAD_SIZE = 1 << 18, TEXT_TEST_SIZE = 1024 };
 
 /* In the order in which they are tried: those with a signature first, and CSV last. */
 static const fb_format *const formats[] = {
-    &fb_format_npy,    &fb_format_matlab,      &fb_format_hdf5,     &fb_format_npz,
-    &fb_format_xlsx,   &fb_format_fbin,        &fb_format_ibin,     &fb_format_u8bin,
-    &fb_format_i8bin,  &fb_format_idx,         &fb_format_fvecs,    &fb_format_ivecs,
-    &fb_format_bvecs,  &fb_format_libopf,      &fb_format_keel,     &fb_format_arff,
-    &fb_format_libsvm, &fb_format_libopf_text, &fb_format_opfython, &fb_format_orange,
+    &fb_format_npy,         &fb_format_matlab,   &fb_format_hdf5,
+    &fb_format_npz,         &fb_format_xlsx,     &fb_format_fbin,
+    &fb_format_ibin,        &fb_format_u8bin,    &fb_format_i8bin,
+    &fb_format_idx,         &fb_format_fvecs,    &fb_format_ivecs,
+    &fb_format_bvecs,       &fb_format_libopf,   &fb_format_libopf_distances,
+    &fb_format_keel,        &fb_format_arff,     &fb_format_libsvm,
+    &fb_format_libopf_text, &fb_format_opfython, &fb_format_orange,
     &fb_format_csv,
 };
 
@@ -179,6 +181,8 @@ fb_status fb_raw_table_read(fb_raw_table *raw, fb_error *error)
         fb_raw_table_note(raw, "compression", "%s", compression);
     FB_TRY(choose_format(raw, &format, error));
     raw->format = format->name;
+    if (raw->only_distance && format != &fb_format_hdf5)
+        return FB_OK;
     FB_TRY(format->read(raw, error));
     raw->line = 0;
     fb_input_close(&raw->input);

@@ -218,7 +218,7 @@ bool fb_raw_table_keeps_word(const fb_raw_table *raw, fb_span word)
 
 fb_status fb_raw_table_take_labels(fb_raw_table *raw, fb_raw_table *source, fb_error *error)
 {
-    const size_t values = source->rows * source->width;
+    const size_t values = source->label_count ? 0 : source->rows * source->width;
     const bool is_vector = source->rows == 1 || source->width == 1;
     const size_t count = values ? values : source->label_count;
     if (count != raw->rows || (values && !is_vector))

@@ -45,6 +45,7 @@ typedef struct {
     const fb_data_options *options;
     const fb_encoding *model; /* NULL unless the rows are queries */
     size_t labels_wanted;     /* nonzero if the file is only the labels of so many rows */
+    bool only_distance;       /* no rows are wanted, only `distance` */
     fb_input input;
     size_t memory_limit;
     const char *format;
@@ -163,7 +164,7 @@ fb_status fb_raw_table_add_missing_label(fb_raw_table *raw, fb_span word, fb_err
 /* Whether `not_missing` lists the word. */
 bool fb_raw_table_keeps_word(const fb_raw_table *raw, fb_span word);
 
-/* Takes the labels of `source`: its words, or its values if it is a vector or a scene's map. */
+/* Takes the labels of `source`: its own, or else its values if it is a vector or a scene's map. */
 fb_status fb_raw_table_take_labels(fb_raw_table *raw, fb_raw_table *source, fb_error *error);
 
 typedef struct {

@@ -174,6 +174,9 @@ fb_status fb_raw_table_assign_roles(fb_raw_table *raw, fb_label_hint hint, fb_er
     raw->line = 0;
     if (raw->labels_wanted)
         return FB_OK;
+    if (options->distances && hint.column != FB_NO_COLUMN && !raw->label_declared &&
+        !fb_is_named_as_label(raw, hint.column))
+        hint.column = FB_NO_COLUMN;
     FB_TRY(settle_chosen_label(raw, hint, &label_decided, error));
     FB_TRY(settle_listed(raw, "drop", options->drop, FB_COLUMN_DROPPED, error));
     if (raw->model)

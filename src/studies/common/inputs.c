@@ -41,6 +41,18 @@ fb_status fb_source_locate(const fb_source *source, fb_error *error)
     return fb_source_resolve(source, &options, error);
 }
 
+bool fb_source_default_metric(const fb_source *source, fb_setting *setting)
+{
+    const fb_setting *given = fb_section_find(&source->experiment, "metric");
+    fb_data_options options;
+    fb_error ignored; /* it comes up again when the data is loaded */
+    *setting = given ? *given : (fb_setting){"metric", NULL, source->section.origin};
+    if (!given && fb_source_options(source, &options, &ignored) == FB_OK &&
+        fb_source_resolve(source, &options, &ignored) == FB_OK)
+        setting->value = fb_data_default_metric(&options);
+    return setting->value && strcmp(setting->value, FB_EUCLIDEAN->name) != 0;
+}
+
 static void note_reading(fb_shared_input *shared, const fb_dataset *dataset, const char *role)
 {
     char text[FB_WARNING_SIZE], name[32];

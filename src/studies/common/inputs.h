@@ -14,6 +14,9 @@ fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, f
 /* An fb_study's `locate`: the two above. */
 fb_status fb_source_locate(const fb_source *source, fb_error *error);
 
+/* An fb_study's `method_default`: the key `metric`, or else the one that the file is meant for. */
+bool fb_source_default_metric(const fb_source *source, fb_setting *setting);
+
 /* Notes the shape, the file, the content's SHA-256, how the files were read and any warnings for
  * the manifest. `test` may have no rows. */
 void fb_shared_input_note_dataset(fb_shared_input *shared, const fb_data_options *options,

@@ -3,16 +3,9 @@
 #include "data/distances.h"
 #include "metric/check.h"
 
-bool fb_source_default_metric(const fb_source *source, fb_setting *setting)
-{
-    const fb_setting *given = fb_section_find(&source->experiment, "metric");
-    if (given)
-        *setting = *given;
-    return given && strcmp(given->value, FB_EUCLIDEAN->name) != 0;
-}
-
 fb_status fb_source_fit_metrics(const fb_source *source, fb_data_options *options, fb_error *error)
 {
+    options->metric_unset = !fb_section_find(&source->experiment, "metric");
     const unsigned precomputed = 1U << FB_METRIC_precomputed;
     if (!(source->metrics & precomputed))
         return FB_OK;

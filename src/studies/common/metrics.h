@@ -12,9 +12,6 @@
             FB_TEXT("NAMES"), .choice = fb_metric_name                                             \
     }
 
-/* An fb_study's `method_default`: that key, or else the metric that the data file declares. */
-bool fb_source_default_metric(const fb_source *source, fb_setting *setting);
-
 /* Makes `options` read a matrix of distances, if that is what the methods want. */
 fb_status fb_source_fit_metrics(const fb_source *source, fb_data_options *options, fb_error *error);
 

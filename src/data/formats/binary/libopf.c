@@ -46,6 +46,12 @@ static fb_status read_row(fb_raw_table *raw, header h, fb_error *error)
             "row %zu has the label %d, but the LibOPF header claims %d classes; the file "
             "is corrupt, or is no data set",
             raw->rows + 1, label, h.classes);
+    /* LibOPF finds a row's distances by its id. */
+    if (raw->labels_wanted && fb_load_int32(bytes.begin) != (int32_t)raw->rows)
+        return FB_FAIL(error, FB_INVALID,
+                       "row %zu has the id %d, but the ids must count from 0 to label the rows of "
+                       "another file; give the whole data set, or a list of labels",
+                       raw->rows + 1, fb_load_int32(bytes.begin));
     FB_TRY(fb_raw_table_add_row(raw, &row, error));
     memcpy(row, bytes.begin + ID_AND_LABEL_SIZE, raw->width * sizeof(float));
     return h.classes ? fb_raw_table_add_numeric_label(raw, (float)label, error) : FB_OK;

@@ -237,7 +237,7 @@ fb_status fb_read_hdf5(fb_raw_table *raw, const char *path, bool matlab, fb_erro
                        "the HDF5 file is truncated or corrupt; copy or fetch it again");
     fb_container container = {.label_last = matlab, .file = &file, .read = read_array};
     fb_status status = list_arrays(file, raw->options->variable, matlab, &container, error);
-    if (status == FB_OK)
+    if (status == FB_OK && !raw->only_distance)
         status = fb_read_container(raw, &container, error);
     note_distance(raw, file);
     hdf5.H5Fclose(file);

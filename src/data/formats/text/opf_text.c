@@ -99,7 +99,8 @@ static bool recognise_libopf(const fb_raw_table *raw, fb_span head)
 
 static bool recognise_opfython(const fb_raw_table *raw, fb_span head)
 {
-    if (*raw->options->label || *raw->options->drop || *raw->options->labels)
+    if (*raw->options->label || *raw->options->drop || *raw->options->labels ||
+        raw->options->distances)
         return false;
     const evidence seen = examine(head);
     fb_span first;
