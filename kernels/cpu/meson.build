@@ -31,15 +31,20 @@ engine_sources += files(
 )
 
 # Only these files are compiled for a particular processor; kernels.c chooses at run time.
+tuned_kernels = {}
 if host_machine.cpu_family() == 'x86_64'
   avx2_args = ['-mavx2', '-mbmi', '-mpopcnt']
   avx512_args = avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512dq']
-  foreach name, args : {'avx2': avx2_args, 'avx512': avx512_args,
-                        'avx512_vnni': avx512_args + '-mavx512vnni'}
-    engine_parts += static_library('kernels-' + name, 'isa' / name + '.c', c_args: [args, '-fno-trapping-math'],
-      include_directories: includes, dependencies: engine_deps, gnu_symbol_visibility: 'hidden')
-  endforeach
+  tuned_kernels = {'avx2': avx2_args, 'avx512': avx512_args,
+    'avx512_vnni': avx512_args + '-mavx512vnni'}
+elif host_machine.cpu_family() == 'aarch64'
+  tuned_kernels = {'neon': [], 'neon_dotprod': ['-march=armv8.2-a+dotprod']}
 endif
+foreach name, args : tuned_kernels
+  engine_parts += static_library('kernels-' + name, 'isa' / name + '.c',
+    c_args: [args, '-fno-trapping-math'], include_directories: includes,
+    dependencies: engine_deps, gnu_symbol_visibility: 'hidden')
+endforeach
 
 # The compiler's arguments for each build of a kernel that is written once (isa/isa_choice.h).
 instruction_sets = {'portable': []}

@@ -5,9 +5,10 @@
 #include "interface/cpu.h"
 
 extern const fb_cpu_kernels fb_kernels_avx512_vnni, fb_kernels_avx512, fb_kernels_avx2,
-    fb_kernels_portable;
+    fb_kernels_neon_dotprod, fb_kernels_neon, fb_kernels_portable;
 
-const char *const fb_cpu_kernel_names[] = {"avx512-vnni", "avx512", "avx2", "portable", NULL};
+const char *const fb_cpu_kernel_names[] = {"avx512-vnni", "avx512",   "avx2", "neon-dotprod",
+                                           "neon",        "portable", NULL};
 
 #ifdef __x86_64__
 static bool has_avx2(void)
@@ -26,6 +27,13 @@ static bool has_avx512_vnni(void)
 {
     return has_avx512() && __builtin_cpu_supports("avx512vnni");
 }
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+
+static bool has_dotprod(void)
+{
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+}
 #endif
 
 static const struct {
@@ -36,6 +44,9 @@ static const struct {
     {&fb_kernels_avx512_vnni, has_avx512_vnni},
     {&fb_kernels_avx512, has_avx512},
     {&fb_kernels_avx2, has_avx2},
+#elif defined(__aarch64__)
+    {&fb_kernels_neon_dotprod, has_dotprod},
+    {&fb_kernels_neon, NULL},
 #endif
     {&fb_kernels_portable, NULL},
 };

@@ -1,6 +1,6 @@
 /* Kernels for any processor: four floats at a time through the compiler's own vectors (SSE2 or
  * NEON). Integer dot products have no portable form, so there is no filter here. */
-#include "cpu/isa/kernels.h"
+#include "cpu/isa/portable.h"
 
 enum { LANES = 4, QUERIES = 4, VECTORS = 2 };
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
@@ -41,7 +41,7 @@ static inline ints gap(fb_precision format, ints point, ints low, ints high)
 #include "cpu/isa/float_loops.h"
 
 /* Four sums side by side hide the latency of each one's additions. */
-static void measure(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count)
+void fb_measure_portable(const float *query, fb_matrix rows, fb_neighbor *entries, size_t count)
 {
     for (size_t first = 0; first < count; first += LANES) {
         const float *row[LANES];
@@ -60,6 +60,6 @@ static void measure(const float *query, fb_matrix rows, fb_neighbor *entries, si
 
 const fb_cpu_kernels fb_kernels_portable = {
     .name = "portable",
-    .measure = measure,
+    .measure = fb_measure_portable,
     FLOAT_KERNELS,
 };
