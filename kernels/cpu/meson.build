@@ -2,7 +2,7 @@ engine_sources += files(
   'index/axes.c',
   'index/basis.c',
   'index/coding.c',
-  'index/copies.c',
+  'index/duplicates.c',
   'index/index.c',
   'index/kdtree.c',
   'index/marks.c',

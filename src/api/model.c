@@ -240,11 +240,12 @@ static fb_status classify(const fb_trained *trained, fb_matrix queries, fb_predi
     if (!found)
         return FB_OUT_OF_MEMORY(error);
     fb_status status =
-        fb_trained_predict(trained, queries, found, predictions.classes, context, error);
+        predictions.margins
+            ? fb_predict_with_margins(trained, queries, found, predictions.classes,
+                                      predictions.margins, context, error)
+            : fb_trained_predict(trained, queries, found, predictions.classes, context, error);
     for (size_t q = 0; status == FB_OK && predictions.costs && q < queries.rows; q++)
         predictions.costs[q] = found[q].distance;
-    if (status == FB_OK && predictions.margins)
-        status = fb_find_margins(trained, queries, found, predictions.margins, context, error);
     if (status == FB_OK && predictions.scores)
         status = fb_trained_score(trained, queries, found, predictions.classes, predictions.scores,
                                   context, error);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'backend.c',
+  'copies.c',
   'index.c',
   'neighbor.c',
   'plain.c',

@@ -4,7 +4,7 @@
 #ifndef FB_METHODS_LEARNER_H
 #define FB_METHODS_LEARNER_H
 
-#include "index/index.h"
+#include "index/copies.h"
 #include "methods/params.h"
 
 typedef struct fb_learner fb_learner;
@@ -57,6 +57,7 @@ typedef struct {
     fb_extra_rows extra; /* only while it is fitted */
     fb_own_rows own;
     fb_fit_report report;
+    fb_copies copies; /* of the rows of an index for neighbour lists */
 } fb_trained;
 
 typedef struct {

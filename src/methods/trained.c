@@ -20,6 +20,7 @@ static void free_index(fb_trained *trained)
 {
     fb_row_costs_free(trained->index, trained->costs);
     fb_index_free(trained->index);
+    fb_copies_free(&trained->copies);
     trained->costs = NULL;
     trained->index = NULL;
 }
@@ -123,6 +124,33 @@ fb_status fb_trained_build_index(fb_trained *trained, bool distinct, fb_context 
     free_index(trained);
     return fb_index_build(trained->method->backend, trained->rows, &options, &trained->index,
                           context, error);
+}
+
+fb_status fb_trained_index_lists(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    FB_TRY(fb_trained_build_index(trained, true, context, error));
+    return fb_copies_list(trained->index, &trained->copies, context, error);
+}
+
+fb_status fb_trained_lists(const fb_trained *trained, const fb_matrix *queries, size_t k,
+                           fb_neighbor *lists, fb_context *context, fb_error *error)
+{
+    return fb_search_with_copies(trained->index, &trained->copies, queries, k, lists, context,
+                                 error);
+}
+
+/* Training gives identical rows one cost, but a file may not; all its rows are then indexed. */
+fb_status fb_trained_index_costs(fb_trained *trained, const float *costs, fb_context *context,
+                                 fb_error *error)
+{
+    FB_TRY(fb_trained_build_index(trained, true, context, error));
+    const uint32_t *original = trained->index->original;
+    bool differ = false;
+    for (size_t row = 0; original && row < trained->rows.rows; row++)
+        differ |= costs[row] != costs[original[row]];
+    if (differ)
+        FB_TRY(fb_trained_build_index(trained, false, context, error));
+    return trained->index->ops->build_costs(trained->index, costs, &trained->costs, context, error);
 }
 
 fb_status fb_learner_check_predicts(const fb_learner *learner, fb_error *error)

@@ -27,6 +27,18 @@ fb_status fb_trained_restore(fb_trained *trained, fb_context *context, fb_error 
 fb_status fb_trained_build_index(fb_trained *trained, bool distinct, fb_context *context,
                                  fb_error *error);
 
+/* The same for a learner that needs only neighbour lists. It gets them from fb_trained_lists. */
+fb_status fb_trained_index_lists(fb_trained *trained, fb_context *context, fb_error *error);
+
+/* The k nearest rows of each query or, with NULL queries, the kNN graph. */
+fb_status fb_trained_lists(const fb_trained *trained, const fb_matrix *queries, size_t k,
+                           fb_neighbor *lists, fb_context *context, fb_error *error);
+
+/* The same as fb_trained_build_index for a learner that asks only for the cheapest row. It also
+ * builds the costs, which are borrowed. */
+fb_status fb_trained_index_costs(fb_trained *trained, const float *costs, fb_context *context,
+                                 fb_error *error);
+
 /* For learners: the two texts of their report. */
 #define fb_trained_summarise(trained, ...)                                                         \
     snprintf((trained)->report.summary, sizeof(trained)->report.summary, __VA_ARGS__)

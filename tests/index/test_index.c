@@ -1,8 +1,10 @@
 /* Every tuned code path against the plain reference, on every kind of query. */
 #include "support/support.h"
 
+#include "backends/backends.h"
 #include "core/memory.h"
 #include "core/random.h"
+#include "index/copies.h"
 #include "index/heap.h"
 #include "index/plain.h"
 #include "metric/check.h"
@@ -127,6 +129,45 @@ static void neighbour_graph(void **state)
     for (size_t which = 0; which < awkward_count; which++) {
         awkward_input input = awkward_make(which);
         check_graph(input);
+        awkward_free(&input);
+    }
+}
+
+static void check_copies(awkward_input input, const fb_matrix *queries, size_t k)
+{
+    const fb_matrix asked = queries ? *queries : input.rows;
+    const code_path path = {code_paths->backend, "", "", 3};
+    fb_neighbor *expected = must_alloc(asked.rows * k, sizeof *expected);
+    fb_neighbor *lists = must_alloc(asked.rows * k, sizeof *lists);
+    for (uint32_t q = 0; q < asked.rows; q++)
+        fb_plain_nearest(test_metric, input.rows, fb_row(asked, q), queries ? FB_NO_ROW : q, k,
+                         expected + q * k);
+    const fb_index_options options = {.metric = test_metric, .distinct = true};
+    fb_index *index;
+    fb_copies copies;
+    test_context.threads = path.threads;
+    assert_ok(
+        fb_index_build(path.backend, input.rows, &options, &index, &test_context, &test_error));
+    assert_ok(fb_copies_list(index, &copies, &test_context, &test_error));
+    assert_non_null(copies.starts);
+    assert_ok(fb_search_with_copies(index, &copies, queries, k, lists, &test_context, &test_error));
+    assert_lists(input.name, path, lists, asked.rows, k, expected, k);
+    fb_copies_free(&copies);
+    fb_index_free(index);
+    free(expected);
+    free(lists);
+}
+
+static void lists_name_the_rows_that_were_left_out(void **state)
+{
+    (void)state;
+    const char *const names[] = {"identical rows", "few distinct rows", "underflowing squares"};
+    for (size_t i = 0; i < FB_COUNT(names); i++) {
+        awkward_input input = awkward_sized(names[i], 300, 100);
+        for (size_t k = 1; k < 300; k *= 17) {
+            check_copies(input, NULL, k);
+            check_copies(input, &input.queries, k);
+        }
         awkward_free(&input);
     }
 }
@@ -306,6 +347,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(nearest_rows),
         cmocka_unit_test(long_lists_and_many_queries),
         cmocka_unit_test(neighbour_graph),
+        cmocka_unit_test(lists_name_the_rows_that_were_left_out),
         cmocka_unit_test(nearest_outside_a_component),
         cmocka_unit_test(cheapest_row),
         cmocka_unit_test(many_rows_that_no_filter_separates),
@@ -314,6 +356,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest for_each_metric[] = {
         cmocka_unit_test(nearest_rows),
         cmocka_unit_test(neighbour_graph),
+        cmocka_unit_test(lists_name_the_rows_that_were_left_out),
         cmocka_unit_test(nearest_outside_a_component),
         cmocka_unit_test(cheapest_row),
     };

@@ -75,8 +75,8 @@ static answers answer(const fb_trained *trained, fb_matrix queries)
     assert_ok(fb_trained_score(trained, queries, out.found, out.labels, out.scores, &test_context,
                                &test_error));
     if (fb_trained_can(trained, FB_HAS_FOREST))
-        assert_ok(
-            fb_find_margins(trained, queries, out.found, out.margins, &test_context, &test_error));
+        assert_ok(fb_predict_with_margins(trained, queries, out.found, out.labels, out.margins,
+                                          &test_context, &test_error));
     return out;
 }
 

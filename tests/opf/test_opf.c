@@ -4,7 +4,9 @@
 #include "core/memory.h"
 #include "graph/spanning_tree.h"
 #include "index/plain.h"
+#include "learners/opf/margins.h"
 #include "learners/opf/supervised.h"
+#include "metric/distance.h"
 #include "support/awkward.h"
 #include "support/paths.h"
 
@@ -124,6 +126,69 @@ static void many_rows_of_few_features(void **state)
     awkward_free(&input);
 }
 
+static void assert_margins(const awkward_input *input, const fb_trained *trained)
+{
+    const fb_matrix rows = input->rows, queries = input->queries;
+    const float *costs = fb_trained_forest(trained)->costs;
+    fb_neighbor *winners = must_alloc(queries.rows, sizeof *winners);
+    int32_t *labels = must_alloc(queries.rows, sizeof *labels);
+    float *margins = must_alloc(queries.rows, sizeof *margins);
+    assert_ok(fb_predict_with_margins(trained, queries, winners, labels, margins, &test_context,
+                                      &test_error));
+    for (size_t q = 0; q < queries.rows; q++) {
+        const float *query = fb_row(queries, q);
+        const fb_neighbor winner = fb_plain_cheapest(test_metric, rows, costs, query);
+        float rival = INFINITY;
+        for (size_t row = 0; row < rows.rows; row++) {
+            if (input->labels[row] != input->labels[winner.row])
+                rival =
+                    fminf(rival, fmaxf(costs[row], fb_distance_to(test_metric, rows, query, row)));
+        }
+        rival -= winner.distance;
+        assert_same(input, trained, "winners", &winners[q], &winner, sizeof winner);
+        assert_same(input, trained, "margins", &margins[q], &rival, sizeof rival);
+        assert_int_equal(labels[q], input->labels[winner.row]);
+    }
+    free(winners);
+    free(labels);
+    free(margins);
+}
+
+/* With few classes a rival is far, and with many it is among the nearest rows. */
+static void margins_with_few_classes_and_with_many(void **state)
+{
+    (void)state;
+    const char *const names[] = {"small clusters", "sparse bits", "few distinct rows",
+                                 "integer lattice", "two rows"};
+    for (size_t i = 0; i < 3 * FB_COUNT(names); i++) {
+        awkward_input input = awkward_sized(names[i / 3], i / 3 == 4 ? 2 : 600, 300);
+        for (size_t row = 0; i % 3 && row < input.rows.rows; row++)
+            input.labels[row] = (int32_t)(i % 3 == 1 ? row * 7 / 5 % 2 : row % 97);
+        fb_trained trained =
+            train(fast_method(), &code_paths[i % code_path_count], input.rows, input.labels);
+        assert_margins(&input, &trained);
+        fb_trained_free(&trained);
+        awkward_free(&input);
+    }
+}
+
+/* A model file may give them any costs. */
+static void identical_rows_with_different_costs(void **state)
+{
+    (void)state;
+    awkward_input input = awkward_sized("few distinct rows", 600, 300);
+    fb_trained trained = train(fast_method(), NULL, input.rows, input.labels);
+    assert_ok(fb_trained_restore(&trained, &test_context, &test_error));
+    assert_non_null(trained.index->original);
+    assert_margins(&input, &trained);
+    for (size_t row = 0; row < input.rows.rows; row++)
+        fb_trained_forest(&trained)->costs[row] = 0.1F * (float)(row * 5 % 7);
+    assert_ok(fb_trained_restore(&trained, &test_context, &test_error));
+    assert_margins(&input, &trained);
+    fb_trained_free(&trained);
+    awkward_free(&input);
+}
+
 static void costs_spread_from_all_prototypes_at_once(void **state)
 {
     (void)state;
@@ -192,6 +257,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(small_awkward_inputs),
         cmocka_unit_test(awkward_inputs),
         cmocka_unit_test(many_rows_that_no_filter_separates),
+        cmocka_unit_test(margins_with_few_classes_and_with_many),
+        cmocka_unit_test(identical_rows_with_different_costs),
         cmocka_unit_test(costs_spread_from_all_prototypes_at_once),
         cmocka_unit_test(the_tree_is_not_that_of_the_neighbour_graph),
         cmocka_unit_test(one_class_has_no_prototypes),

@@ -1,5 +1,7 @@
 #include "cpu/index/index.h"
 
+#include "cpu/index/duplicates.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -104,12 +106,9 @@ fb_status fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *option
                                 fb_context_threads(context), &index->arena};
     const size_t rows = build.rows.rows;
     fb_survey rest;
-    const uint32_t *original;
     index->slots = fb_arena_alloc(&index->arena, rows, sizeof *index->slots);
-    if (!fb_find_originals(&build, &rest, &original) ||
-        (original && !options->distinct && !fb_list_copies(&build, original, &index->copies)))
+    if (!fb_choose_members(&build, options->distinct, &rest, &index->head.original))
         return FB_OUT_OF_MEMORY(error);
-    index->head.original = options->distinct ? original : NULL;
     index->head.order = rest.members;
     while (rest.count > 0) {
         FB_TRY(fb_context_poll(context, "index", 1 - (double)rest.count / (double)rows, error));
@@ -122,10 +121,6 @@ fb_status fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *option
         fb_parallel_for(build.threads, part->coded.count, fb_grain(8), name_slots,
                         &(slot_naming){part, index->slots});
     }
-    for (size_t row = 0; index->copies.starts && row < rows; row++)
-        index->slots[row] = index->slots[original[row]];
-    if (index->copies.starts)
-        index->head.order = NULL;
     describe(index, options->route);
     return FB_OK;
 }

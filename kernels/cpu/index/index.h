@@ -1,10 +1,8 @@
-/* The CPU's index. It holds one of each set of identical rows, as a rule in a single part. Where
- * wild values or remote clusters would make one grid too coarse, each dense core is a part, and the
- * last part has the rest. */
+/* The CPU's index, as a rule a single part. Where wild values or remote clusters would make one
+ * grid too coarse, each dense core is a part, and the last part has the rest. */
 #ifndef FB_CPU_INDEX_INDEX_H
 #define FB_CPU_INDEX_INDEX_H
 
-#include "cpu/index/copies.h"
 #include "cpu/index/part.h"
 #include "index/backend.h"
 
@@ -18,8 +16,7 @@ typedef struct {
 
     fb_cpu_part parts[FB_MOST_PARTS];
     size_t part_count, slot_count, node_count;
-    uint32_t *slots;  /* by row: its own, or its original's */
-    fb_copies copies; /* all NULL unless answers must name rows that have no slot */
+    uint32_t *slots; /* by row, unless it was left out */
 } fb_cpu_index;
 
 /* Needs the head's rows and the kernels. */

@@ -4,18 +4,16 @@
 
 #include "cpu/index/index.h"
 
-/* The bits of the least cost among the rows that a slot or node stands for. */
+/* The bits of the least cost in a slot, or under a node. */
 typedef struct {
     fb_row_costs head;
     int32_t *by_slot, *by_node;
-    bool copies_differ; /* some identical rows have different costs */
 } fb_cpu_costs;
 
-/* The component that all rows of a slot or node share, or FB_NO_ROW. */
+/* The component that a slot has, or that all rows under a node share, or FB_NO_ROW. */
 typedef struct {
     const uint32_t *by_row;
     uint32_t *by_slot, *by_node;
-    uint32_t *strays; /* with copies, by slot: the lowest that is not in its original's component */
 } fb_cpu_components;
 
 /* Both fill in the arrays, from `head` and from `by_row`. */

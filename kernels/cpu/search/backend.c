@@ -44,14 +44,6 @@ static fb_status end_call(cpu_call *call, bool done)
     return FB_OK;
 }
 
-static bool add_copies(cpu_call *call, size_t count)
-{
-    const fb_call_search *search = &call->search;
-    return !search->index->copies.starts || call->watch.cancelled ||
-           fb_add_copies(&search->index->copies, search->question == FB_GRAPH, search->answers,
-                         count, search->k, search->threads, &call->scratch);
-}
-
 static fb_status cpu_nearest(const fb_index *index, fb_matrix queries, size_t k, fb_neighbor *lists,
                              fb_context *context, fb_error *error)
 {
@@ -60,8 +52,7 @@ static fb_status cpu_nearest(const fb_index *index, fb_matrix queries, size_t k,
         &call, index,
         (fb_call_search){.question = FB_NEAREST, .k = k, .matrix = queries, .answers = lists},
         queries.rows, "search", context, error);
-    return end_call(&call, fb_answer_queries(&call.search, queries.rows, &call.scratch) &&
-                               add_copies(&call, queries.rows));
+    return end_call(&call, fb_answer_queries(&call.search, queries.rows, &call.scratch));
 }
 
 /* Clears the lists that the search may leave alone. */
@@ -87,17 +78,16 @@ static fb_status cpu_graph(const fb_index *index, size_t k, fb_share share, fb_n
         rows, "graph", context, error);
     if (index->original || share.count > 1)
         fb_parallel_for(call.search.threads, rows, fb_grain(k), clear_lists, &call.search);
-    return end_call(&call, fb_answer_graph(&call.search, &call.scratch) && add_copies(&call, rows));
+    return end_call(&call, fb_answer_graph(&call.search, &call.scratch));
 }
 
 static bool mark_components(cpu_call *call, const uint32_t *by_row)
 {
     const fb_cpu_index *index = call->search.index;
     fb_arena *scratch = &call->scratch;
-    call->components = (fb_cpu_components){
-        by_row, fb_arena_alloc(scratch, index->slot_count, sizeof(uint32_t)),
-        fb_arena_alloc(scratch, index->node_count, sizeof(uint32_t)),
-        index->copies.starts ? fb_arena_alloc(scratch, index->slot_count, sizeof(uint32_t)) : NULL};
+    call->components =
+        (fb_cpu_components){by_row, fb_arena_alloc(scratch, index->slot_count, sizeof(uint32_t)),
+                            fb_arena_alloc(scratch, index->node_count, sizeof(uint32_t))};
     if (scratch->failed)
         return false;
     fb_mark_components(index, &call->components, call->search.threads);
@@ -191,7 +181,7 @@ static fb_status cpu_build_costs(const fb_index *head, const float *values, fb_r
         free(costs);
         return FB_OUT_OF_MEMORY(error);
     }
-    *costs = (fb_cpu_costs){{values}, marks, marks + index->slot_count, false};
+    *costs = (fb_cpu_costs){{values}, marks, marks + index->slot_count};
     fb_mark_costs(index, costs, fb_context_threads(context));
     *built = &costs->head;
     fb_trace_phase(&context->trace, "index", start);

@@ -100,24 +100,6 @@ static void offer_row(const fb_search *search, fb_contenders *list, int32_t scor
         measure_spares(search, list, scratch);
 }
 
-/* Of identical rows with one cost, only the lowest that is not barred can win. */
-static void offer_copies(const fb_search *search, fb_contenders *list, int32_t score, size_t slot,
-                         fb_neighbor *scratch)
-{
-    const fb_call_search *call = &search->call;
-    const fb_copies *copies = &call->index->copies;
-    const uint32_t original = search->part->coded.rows[slot];
-    const bool all = call->costs && call->costs->copies_differ;
-    const size_t first = copies->starts[original];
-    for (size_t i = first; i < (all ? copies->starts[original + 1] : first + 1); i++) {
-        uint32_t row = copies->members[i];
-        if (call->components && call->components->by_row[row] == barred_for(call, list))
-            row = all ? FB_NO_ROW : call->components->strays[search->part->first_slot + slot];
-        if (row != FB_NO_ROW)
-            offer_row(search, list, score, row, cost_of(call, row), scratch);
-    }
-}
-
 static void offer_lanes(const fb_search *search, fb_contenders *list, const int32_t *scores,
                         size_t panel, uint64_t lanes, fb_neighbor *scratch)
 {
@@ -126,10 +108,6 @@ static void offer_lanes(const fb_search *search, fb_contenders *list, const int3
         const size_t lane = (size_t)__builtin_ctzll(lanes), slot = panel * FB_PANEL + lane;
         if (scores[lane] > list->limits.score)
             continue;
-        if (call->index->copies.starts) {
-            offer_copies(search, list, scores[lane], slot, scratch);
-            continue;
-        }
         const int32_t cost =
             call->costs ? call->costs->by_slot[search->part->first_slot + slot] : 0;
         offer_row(search, list, scores[lane], search->part->coded.rows[slot],

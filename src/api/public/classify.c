@@ -16,6 +16,8 @@ static fb_status classify(const fb_model *model, fb_matrix queries, const fb_ans
                           fb_staging *staging)
 {
     FB_TRY(fb_prepare_queries(model, &queries, staging));
+    if (answers->margins)
+        queries = fb_stage_rows(staging, queries);
     const size_t count = queries.rows, classes = fb_model_classes(model);
     int32_t *labels = fb_stage_output(staging, answers->labels, count, sizeof *labels);
     fb_predictions predictions = {

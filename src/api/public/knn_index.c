@@ -37,7 +37,7 @@ static fb_status search(const fb_model *model, const fb_matrix *queries, size_t 
     fb_matrix asked = queries ? *queries : trained.rows;
     if (queries)
         FB_TRY(fb_prepare_queries(model, &asked, staging));
-    if (!fb_works_in_place(trained.method, &trained.params))
+    if (trained.copies.starts || !fb_works_in_place(trained.method, &trained.params))
         found = fb_stage_output(staging, found, asked.rows, k * sizeof *found);
     FB_TRY(staging->status);
     return fb_trained_search(&trained, queries ? &asked : NULL, found, staging->context,

@@ -30,22 +30,20 @@ static void weigh_arcs(void *state, size_t first, size_t end, int thread)
     }
 }
 
-fb_status fb_weighted_search(const fb_index *index, const fb_matrix *queries, size_t k_max,
+fb_status fb_weighted_search(const fb_trained *trained, const fb_matrix *queries, size_t k_max,
                              fb_weighted_lists *lists, fb_context *context, fb_error *error)
 {
-    const size_t count = queries ? queries->rows : index->rows.rows;
+    const size_t count = queries ? queries->rows : trained->rows.rows;
     *lists = (fb_weighted_lists){count, k_max, fb_alloc(count, k_max * sizeof *lists->rows),
                                  fb_alloc(count, k_max * sizeof *lists->weights)};
     fb_neighbor *found = fb_alloc(count, k_max * sizeof *found);
     fb_status status = found && lists->rows && lists->weights ? FB_OK : FB_OUT_OF_MEMORY(error);
-    if (status == FB_OK && queries)
-        status = index->ops->nearest(index, *queries, k_max, found, context, error);
-    else if (status == FB_OK)
-        status = index->ops->graph(index, k_max, (fb_share){0, 1}, found, context, error);
+    if (status == FB_OK)
+        status = fb_trained_lists(trained, queries, k_max, found, context, error);
     const double start = fb_now();
     if (status == FB_OK)
         fb_parallel_for(fb_context_threads(context), count * k_max, fb_grain(16), weigh_arcs,
-                        &(arc_weighing){index->metric, found, lists});
+                        &(arc_weighing){trained->index->metric, found, lists});
     free(found);
     fb_trace_phase(&context->trace, "weights", start);
     return status;
@@ -64,8 +62,8 @@ fb_status fb_density_graph(fb_trained *trained, fb_weighted_lists *graph, fb_con
         return FB_FAIL(error, FB_INVALID,
                        "k_max = %" PRIu64 " must be below the number of rows, which is %zu", k_max,
                        trained->rows.rows);
-    FB_TRY(fb_trained_build_index(trained, false, context, error));
-    return fb_weighted_search(trained->index, NULL, k_max, graph, context, error);
+    FB_TRY(fb_trained_index_lists(trained, context, error));
+    return fb_weighted_search(trained, NULL, k_max, graph, context, error);
 }
 
 void fb_weighted_lists_free(fb_weighted_lists *lists)

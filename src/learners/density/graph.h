@@ -20,7 +20,7 @@ fb_status fb_density_graph(fb_trained *trained, fb_weighted_lists *graph, fb_con
                            fb_error *error);
 
 /* The lists of other rows. Both functions leave lists to free when they fail. */
-fb_status fb_weighted_search(const fb_index *index, const fb_matrix *queries, size_t k_max,
+fb_status fb_weighted_search(const fb_trained *trained, const fb_matrix *queries, size_t k_max,
                              fb_weighted_lists *lists, fb_context *context, fb_error *error);
 
 void fb_weighted_lists_free(fb_weighted_lists *lists);

@@ -41,8 +41,8 @@ static fb_status train(fb_trained *trained, knn_training *training, fb_context *
     fb_best_k best;
     FB_TRY(fb_density_graph(trained, graph, context, error));
     FB_TRY(fb_index_check(trained->index, trained->extra.rows, context, error));
-    FB_TRY(fb_weighted_search(trained->index, &trained->extra.rows, graph->k_max,
-                              &training->evaluation, context, error));
+    FB_TRY(fb_weighted_search(trained, &trained->extra.rows, graph->k_max, &training->evaluation,
+                              context, error));
     FB_TRY(fb_find_best_k(graph, judge_by_accuracy, training, &best, context, error));
 
     const double start = fb_now();

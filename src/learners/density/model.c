@@ -31,7 +31,7 @@ fb_status fb_density_keep(fb_trained *trained, const fb_density_forest *forest, 
 static fb_status restore(fb_trained *trained, fb_context *context, fb_error *error)
 {
     trained->report.k = ((const density_model *)trained->state)->k;
-    return fb_trained_build_index(trained, false, context, error);
+    return fb_trained_index_lists(trained, context, error);
 }
 
 static size_t width(const fb_trained *trained)
@@ -42,8 +42,7 @@ static size_t width(const fb_trained *trained)
 static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                         fb_context *context, fb_error *error)
 {
-    const fb_index *index = trained->index;
-    return index->ops->nearest(index, *queries, width(trained), found, context, error);
+    return fb_trained_lists(trained, queries, width(trained), found, context, error);
 }
 
 typedef struct {

@@ -10,7 +10,7 @@ static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
     if (trained->params.k > trained->rows.rows)
         return FB_FAIL(error, FB_INVALID, "k = %" PRIu64 " is more than the %zu rows to search",
                        trained->params.k, trained->rows.rows);
-    return fb_trained_build_index(trained, false, context, error);
+    return fb_trained_index_lists(trained, context, error);
 }
 
 static size_t width(const fb_trained *trained)
@@ -21,16 +21,13 @@ static size_t width(const fb_trained *trained)
 static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_neighbor *found,
                         fb_context *context, fb_error *error)
 {
-    const fb_index *index = trained->index;
     const size_t k = trained->params.k;
-    if (queries)
-        return index->ops->nearest(index, *queries, k, found, context, error);
-    if (k >= trained->rows.rows)
+    if (!queries && k >= trained->rows.rows)
         return FB_FAIL(error, FB_INVALID,
                        "k = %zu is more than the %zu other rows: in a kNN graph a row is not its "
                        "own neighbour",
                        k, trained->rows.rows - 1);
-    return index->ops->graph(index, k, (fb_share){0, 1}, found, context, error);
+    return fb_trained_lists(trained, queries, k, found, context, error);
 }
 
 /* `votes` is all zero before and after. */

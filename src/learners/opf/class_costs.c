@@ -73,10 +73,8 @@ static fb_status search_class(const class_search *search, size_t c, fb_trained *
     const size_t start = search->starts[c];
     FB_TRY(fb_trained_select(part, &unfitted, search->members + start,
                              search->starts[c + 1] - start, context, error));
-    FB_TRY(fb_trained_build_index(part, false, context, error));
+    FB_TRY(fb_trained_index_costs(part, search->member_costs + start, context, error));
     const fb_index *index = part->index;
-    FB_TRY(
-        index->ops->build_costs(index, search->member_costs + start, &part->costs, context, error));
     const fb_cheapest_query query = {.queries = search->queries, .costs = part->costs};
     FB_TRY(index->ops->cheapest(index, &query, search->found, context, error));
     for (size_t q = 0; q < search->queries.rows; q++)

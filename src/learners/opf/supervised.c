@@ -62,11 +62,9 @@ fb_status fb_opf_fit(fb_trained *trained, fb_context *context, fb_error *error)
     return fb_opf_propagate(trained, context, error);
 }
 
-/* Costs from a file may differ between identical rows, so all rows are kept. */
 static fb_status restore(fb_trained *trained, fb_context *context, fb_error *error)
 {
-    FB_TRY(fb_trained_build_index(trained, false, context, error));
-    return build_costs(trained, context, error);
+    return fb_trained_index_costs(trained, fb_trained_forest(trained)->costs, context, error);
 }
 
 static size_t width(const fb_trained *trained)
