@@ -50,6 +50,9 @@ engine_dep = declare_dependency(link_with: engine, include_directories: includes
   dependencies: engine_deps)
 
 subdir('src/api')
+if get_option('parts') == 'python'
+  subdir('src/python')
+endif
 if get_option('parts') != 'all'
   subdir_done()
 endif
