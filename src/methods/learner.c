@@ -5,7 +5,7 @@
 bool fb_learner_takes(const fb_learner *learner, const fb_params *params, const fb_option *param)
 {
     const char *name = param->name;
-    if (!(param->groups & (FB_PARAMS_LEARNER | FB_PARAMS_CLUSTERING | FB_PARAMS_SEED)))
+    if (!(param->groups & FB_PARAMS_FAMILY))
         return true;
     for (size_t i = 0; i < FB_LEARNER_PARAMS && learner->params[i]; i++) {
         if (strcmp(name, learner->params[i]) == 0)

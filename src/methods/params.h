@@ -56,6 +56,7 @@ enum {
     FB_PARAMS_LEARNER = 1 << 10,
     FB_PARAMS_CLUSTERING = 1 << 11,
     FB_PARAMS_SEED = 1 << 12,
+    FB_PARAMS_FAMILY = FB_PARAMS_LEARNER | FB_PARAMS_CLUSTERING | FB_PARAMS_SEED,
 };
 
 extern const fb_option fb_param_table[];

@@ -5,6 +5,7 @@
 
 extern const fb_study fb_study_splits;
 extern const fb_study fb_study_scaling;
+extern const fb_study fb_study_clustering;
 extern const fb_study fb_study_knn;
 extern const fb_study fb_study_recall, fb_study_recall_scaling;
 extern const fb_study fb_study_haar, fb_study_ranking;
@@ -13,6 +14,7 @@ extern const fb_study fb_study_haar, fb_study_ranking;
 const fb_study *const fb_studies[] = {
     &fb_study_splits,
     &fb_study_scaling,
+    &fb_study_clustering,
     &fb_study_knn,
     &fb_study_recall,
     &fb_study_recall_scaling,

@@ -154,9 +154,10 @@ typedef struct fb_study {
     /* The variants of one entry of `methods`. Without a [method.LABEL], `section` is empty. */
     fb_status (*variants)(const fb_section *section, fb_variants *variants, fb_error *error);
 
-    /* Optional. A setting that a data set gives to each method that does not have it; false if
-     * there is none. */
-    bool (*method_default)(const fb_source *source, fb_setting *setting);
+    /* Optional. The setting that a data set gives to a method whose section lacks the parameter;
+     * false if there is none. The section holds those of the parameters before it in the table. */
+    bool (*method_default)(const fb_source *source, const fb_section *method,
+                           const fb_option *param, fb_setting *setting);
 
     /* Checks the data set's keys and lists its points, without reading any data. */
     fb_status (*points)(const fb_source *source, fb_points *points, fb_error *error);

@@ -101,6 +101,14 @@ static fb_status search(const fb_trained *trained, const fb_matrix *queries, fb_
     return FB_OK;
 }
 
+static fb_status move_a_row(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    FB_TRY(trained->learner->fit(trained, context, error));
+    int32_t *last = &trained->own.labels[trained->rows.rows - 1];
+    *last = *last == 0;
+    return FB_OK;
+}
+
 static fb_predictor predictor;
 static fb_learner learner;
 
@@ -126,6 +134,9 @@ static const fb_method faulty_methods[] = {
     FAULTY("wrong-once"),
     FAULTY("wrong-winners"),
     FAULTY("answers-once"),
+    {.info = {"moves-a-row", .params = FB_PARAMS_KERNEL | FB_PARAMS_FAMILY},
+     .backend = &fb_backend_plain,
+     .fit = move_a_row},
     {.info = {"as-if-on-a-gpu", .params = FB_PARAMS_KERNEL, .gpu = true},
      .learner = &learner,
      .backend = &fb_backend_plain},

@@ -13,6 +13,8 @@
 static const char *const configs[][2] = {
     {"splits", "methods = opf-mst\ntrain_percent = 50\n" BLOBS},
     {"splits", "methods = knn-fast\ntrain_percent = 50\n" BLOBS},
+    {"splits", "methods = opf-fast\ntrain_percent = 50\nlearner = knn\n" BLOBS},
+    {"clustering", "methods = opf-fast\n" BLOBS},
     {"scaling", "methods = opf-fast\n" BLOBS},
     {"knn", "methods = knn-mpi\nqueries = 5\nk = 3\n" BLOBS},
     {"recall", "methods = rsfk-cpu\nk = 3\n" BLOBS},

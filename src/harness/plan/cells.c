@@ -11,7 +11,7 @@ enum { MOST_CELLS = 1000000 };
 unsigned fb_plan_details(const fb_plan *plan, const fb_planned_cell *cell)
 {
     const unsigned details = plan->inputs[cell->input].points.details;
-    return cell->round == 1 ? details : details & ~(1U << FB_DETAIL_MAP);
+    return cell->round == 1 ? details : details & ~(1U << FB_DETAIL_MAP | 1U << FB_DETAIL_POINTS);
 }
 
 fb_cell fb_plan_cell(const fb_plan *plan, const fb_planned_cell *cell)

@@ -41,21 +41,34 @@ static fb_status pick(fb_plan *plan, fb_planned_input *input, const char *label,
     return FB_OK;
 }
 
-static fb_status pick_with(fb_plan *plan, fb_planned_input *input, const char *label,
-                           fb_setting setting, fb_error *error)
+/* The method's own section, and what the data set gives it. */
+static fb_status complete_section(const fb_plan *plan, const fb_source *source, fb_section *section,
+                                  fb_error *error)
 {
-    const fb_section *own = fb_sections_find(&plan->config->methods, label);
-    fb_section section = {label, setting.origin, .folder = plan->config->folder};
-    fb_status status = FB_OK;
-    for (size_t i = 0; status == FB_OK && own && i < own->count; i++)
-        status = fb_section_put(&section, own->settings[i], error);
-    if (status == FB_OK && !fb_section_find(&section, setting.key))
-        status = fb_section_put(&section, setting, error);
+    const fb_section *own = fb_sections_find(&plan->config->methods, section->name);
+    for (size_t i = 0; own && i < own->count; i++)
+        FB_TRY(fb_section_put(section, own->settings[i], error));
+    for (const fb_option *param = fb_param_table; param->name; param++) {
+        fb_setting setting;
+        if (fb_section_find(section, param->name) ||
+            !plan->study->method_default(source, section, param, &setting))
+            continue;
+        section->origin = setting.origin;
+        FB_TRY(fb_section_put(section, setting, error));
+    }
+    return FB_OK;
+}
+
+static fb_status pick_anew(fb_plan *plan, fb_planned_input *input, const char *label,
+                           fb_error *error)
+{
+    fb_section section = {label, input->source.section.origin, .folder = plan->config->folder};
     fb_variants variants = {0};
+    fb_status status = complete_section(plan, &input->source, &section, error);
     if (status == FB_OK)
         status = plan->study->variants(&section, &variants, error);
     for (size_t i = 0; status == FB_OK && i < variants.count; i++)
-        status = pick(plan, input, label, &variants.items[i], setting.origin, error);
+        status = pick(plan, input, label, &variants.items[i], section.origin, error);
     free(variants.items);
     free(section.settings);
     return status;
@@ -63,8 +76,7 @@ static fb_status pick_with(fb_plan *plan, fb_planned_input *input, const char *l
 
 fb_status fb_plan_apply_default(fb_plan *plan, fb_planned_input *input, fb_error *error)
 {
-    fb_setting setting;
-    if (!plan->study->method_default || !plan->study->method_default(&input->source, &setting))
+    if (!plan->study->method_default)
         return FB_OK;
     const char *labels[FB_LIST_LIMIT];
     size_t count = 0;
@@ -75,6 +87,6 @@ fb_status fb_plan_apply_default(fb_plan *plan, fb_planned_input *input, fb_error
     }
     input->variant_count = 0;
     for (size_t i = 0; i < count; i++)
-        FB_TRY(pick_with(plan, input, labels[i], setting, error));
+        FB_TRY(pick_anew(plan, input, labels[i], error));
     return FB_OK;
 }

@@ -10,9 +10,11 @@
 
 static const struct {
     const char *subfolder, *extension;
+    bool optional; /* some data sets have none */
 } own_files[FB_DETAIL_KINDS] = {
-    [FB_DETAIL_PREDICTIONS] = {"predictions", "csv"},
-    [FB_DETAIL_MAP] = {"maps", "png"},
+    [FB_DETAIL_PREDICTIONS] = {"predictions", "csv", false},
+    [FB_DETAIL_MAP] = {"maps", "png", false},
+    [FB_DETAIL_POINTS] = {"points", "csv", true},
 };
 
 /* False if the kind has no file for each cell. An id that was read from a folder must not lead out
@@ -29,7 +31,8 @@ unsigned fb_details_lacking(const char *folder, const char *cell_id, unsigned wa
     unsigned lacking = 0;
     char path[PATH_MAX];
     for (size_t kind = 0; kind < FB_DETAIL_KINDS; kind++) {
-        if (wanted >> kind & 1 && own_file(folder, cell_id, kind, path) && access(path, F_OK) != 0)
+        if (wanted >> kind & 1 && !own_files[kind].optional &&
+            own_file(folder, cell_id, kind, path) && access(path, F_OK) != 0)
             lacking |= 1U << kind;
     }
     return lacking;

@@ -26,15 +26,10 @@ static fb_status cut(fb_trained *trained, const fb_merge *merges, fb_error *erro
     return fb_number_clusters(clusters, rows, (size_t)count, &trained->classes, error);
 }
 
-static fb_status check(const fb_params *params, fb_error *error)
-{
-    if (params->clusters == 0)
-        return FB_FAIL(error, FB_INVALID, "single linkage needs the number of `clusters`");
-    return FB_OK;
-}
-
 static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
 {
+    if (trained->params.clusters == 0)
+        return FB_FAIL(error, FB_INVALID, "single linkage needs the number of `clusters`");
     if (trained->params.clusters > trained->rows.rows)
         return FB_FAIL(error, FB_INVALID, "clusters = %" PRIu64 " is more than the %zu rows",
                        trained->params.clusters, trained->rows.rows);
@@ -51,6 +46,5 @@ const fb_learner fb_learner_single = {
     .summary = "single linkage, cut into a given number of clusters",
     .abilities = FB_CLUSTERS,
     .params = {"clusters"},
-    .check = check,
     .fit = fit,
 };

@@ -23,6 +23,15 @@ fb_status fb_check_neighbors(fb_metric_id metric, fb_matrix rows, const fb_matri
                              size_t k, const fb_neighbor *lists, bool exact, uint64_t seed,
                              fb_outcome *outcome, fb_error *error);
 
+/* Checks the lists that kNN-OPF found for `queries`, and states the digest of its model and its
+ * predictions. */
+fb_status fb_check_density_classifier(const fb_trained *trained, fb_matrix queries,
+                                      const fb_neighbor *lists, const int32_t *predicted,
+                                      uint64_t seed, fb_outcome *outcome, fb_error *error);
+
+/* Checks that clusters are numbered in the order of their first rows, and states their digest. */
+void fb_check_clusters(const fb_trained *trained, fb_outcome *outcome);
+
 /* Whether the method is a plain loop, for fb_outcome_reference. */
 bool fb_method_is_reference(const fb_method *method);
 

@@ -188,25 +188,28 @@ static void state_digests(const hung_tree *tree, const fb_forest_facts *facts,
 {
     const fb_forest *forest = tree->forest;
     fb_outcome *outcome = tree->outcome;
-    const fb_metric_id metric = tree->trained->params.metric;
+    const fb_trained *trained = tree->trained;
     if (tree->exact) {
         fb_digest digest = fb_digest_begin();
         fb_digest_add(&digest, tree->parents, forest->rows * sizeof *tree->parents);
         fb_digest_add(&digest, tree->prototypes, forest->rows);
         fb_digest_add(&digest, forest->costs, forest->rows * sizeof *forest->costs);
         fb_digest_end(&digest, outcome->digest);
-        fb_outcome_agree(outcome, fb_name_statement("forest", metric).text, outcome->digest);
+        fb_outcome_agree(outcome, fb_name_learner_statement("forest", trained).text,
+                         outcome->digest);
     }
-    if (tree->trained->method->agreement == FB_AGREES_EXACTLY) {
+    if (trained->method->agreement == FB_AGREES_EXACTLY) {
         fb_digest digest = fb_digest_begin();
         fb_digest_add_text(&digest, outcome->digest);
         fb_digest_add(&digest, winners, count * sizeof *winners);
         fb_digest_end(&digest, outcome->digest);
-        fb_outcome_agree(outcome, fb_name_statement("predictions", metric).text, outcome->digest);
+        fb_outcome_agree(outcome, fb_name_learner_statement("predictions", trained).text,
+                         outcome->digest);
     }
-    fb_outcome_agree_roughly(outcome, fb_name_statement("mst_weight", metric).text,
+    fb_outcome_agree_roughly(outcome, fb_name_learner_statement("mst_weight", trained).text,
                              facts->mst_weight);
-    fb_outcome_agree_roughly(outcome, fb_name_statement("cost_sum", metric).text, facts->cost_sum);
+    fb_outcome_agree_roughly(outcome, fb_name_learner_statement("cost_sum", trained).text,
+                             facts->cost_sum);
 }
 
 static fb_status check_tree(hung_tree *tree, fb_matrix queries, const fb_neighbor *winners,

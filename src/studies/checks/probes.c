@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/threads.h"
+#include "studies/digest.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,29 @@ fb_statement_name fb_name_statement(const char *name, fb_metric_id metric)
     const bool usual = metric == FB_METRIC_euclidean;
     snprintf(whole.text, sizeof whole.text, "%s%s%s", name, usual ? "" : "/",
              usual ? "" : fb_metrics[metric].name);
+    return whole;
+}
+
+fb_statement_name fb_name_learner_statement(const char *name, const fb_trained *trained)
+{
+    fb_statement_name whole = fb_name_statement(name, trained->params.metric);
+    fb_text settings = {0};
+    for (const fb_option *param = fb_param_table; param->name; param++) {
+        if (!fb_param_is_named(param, FB_PARAMS_FAMILY, &trained->params))
+            continue;
+        fb_text_printf(&settings, " %s=", param->name);
+        fb_option_format(param, &trained->params, &settings);
+    }
+    if (settings.length > 0) {
+        char hex[FB_DIGEST_SIZE];
+        fb_digest digest = fb_digest_begin();
+        fb_digest_add_text(&digest, settings.data);
+        fb_digest_end(&digest, hex);
+        const size_t length = strlen(whole.text);
+        snprintf(whole.text + length, sizeof whole.text - length, "/%s-%.12s",
+                 trained->learner->name, hex);
+    }
+    fb_text_free(&settings);
     return whole;
 }
 

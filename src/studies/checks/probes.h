@@ -3,6 +3,7 @@
 #define FB_STUDIES_CHECKS_PROBES_H
 
 #include "index/neighbor.h"
+#include "methods/learner.h"
 #include "metric/distance.h"
 
 #include <math.h>
@@ -22,6 +23,9 @@ typedef struct {
     char text[80];
 } fb_statement_name;
 fb_statement_name fb_name_statement(const char *name, fb_metric_id metric);
+
+/* The same, for the cells that also have one learner with the same parameters. */
+fb_statement_name fb_name_learner_statement(const char *name, const fb_trained *trained);
 
 /* The step at which to sample `count` items of `cost` operations each, so that the check stays
  * near a millisecond: 1 for a small result. */

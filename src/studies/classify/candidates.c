@@ -200,6 +200,12 @@ static bool chooses(const fb_section *section)
 
 fb_status fb_classify_variants(const fb_section *section, fb_variants *variants, fb_error *error)
 {
+    const fb_setting *algorithm = fb_section_find(section, "algorithm");
+    if (algorithm && !fb_section_find(section, "command"))
+        return FB_FAIL(error, FB_INVALID,
+                       "%s: `algorithm` is for `study = clustering`; a classifier is chosen with "
+                       "`learner`, and a method with `method`",
+                       algorithm->origin);
     if (!chooses(section))
         return fb_method_variants(section, variants, error);
     fb_candidates parts;

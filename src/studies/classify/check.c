@@ -16,6 +16,16 @@ static size_t count_relabelled(const fb_trained *trained)
     return count;
 }
 
+static void state_report(const fb_trained *trained, fb_outcome *outcome)
+{
+    if (trained->own.origins)
+        outcome->values[FB_CLASSIFY_MODEL_ROWS] = (double)trained->rows.rows;
+    if (trained->report.k > 0)
+        outcome->values[FB_CLASSIFY_BEST_K] = (double)trained->report.k;
+    if (fb_trained_can(trained, FB_TAKES_UNLABELLED))
+        outcome->values[FB_CLASSIFY_LOST_LABELS] = (double)trained->report.relabelled;
+}
+
 static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *outcome,
                         fb_error *error)
 {
@@ -27,6 +37,10 @@ static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *
         return fb_check_neighbors(
             trained->params.metric, trained->rows, &queries, trained->params.k, state->found,
             trained->method->agreement != FB_APPROXIMATE, seed, outcome, error);
+    state_report(trained, outcome);
+    if (!fb_trained_can(trained, FB_HAS_FOREST))
+        return fb_check_density_classifier(trained, queries, state->found, state->predicted, seed,
+                                           outcome, error);
     fb_forest_facts facts;
     FB_TRY(fb_check_forest(trained, queries, state->found, seed, &facts, outcome, error));
     outcome->values[FB_CLASSIFY_MST_WEIGHT] = facts.mst_weight;

@@ -60,6 +60,10 @@ fb_cell fb_classify_chosen_cell(const fb_classifying *state, const fb_cell *cell
             .preset = "no"                                                                         \
     }
 
+#define FB_LEARNER_KEYS                                                                            \
+    FB_LEARNER_KEY("learner"), FB_LEARNER_KEY("evaluation_percent"),                               \
+        FB_LEARNER_KEY("labelled_percent"), FB_LEARNER_KEY("k_max"), FB_LEARNER_KEY("max_loss")
+
 /* Asks for the confusion counts and, if the config says so, the predictions. */
 fb_status fb_classify_want_details(const fb_source *source, fb_points *points, fb_error *error);
 

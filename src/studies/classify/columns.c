@@ -25,5 +25,9 @@ const fb_column fb_classify_columns[] = {
     [FB_CLASSIFY_CHOSEN] = {"chosen", .kind = FB_WORDS},
     [FB_CLASSIFY_VALIDATION_SCORE] = {.name = "validation_score"},
     [FB_CLASSIFY_CHOOSE_S] = {.name = "choose_s"},
+    [FB_CLASSIFY_MODEL_ROWS] = {"model_rows", "Rows kept in the model", FB_NUMBER, FB_LAST_VALUE},
+    [FB_CLASSIFY_BEST_K] = {"best_k", "Best k", FB_NUMBER, FB_LAST_VALUE},
+    [FB_CLASSIFY_LOST_LABELS] = {"lost_labels", "Labelled rows that changed class", FB_NUMBER,
+                                 FB_LAST_VALUE},
     {0},
 };

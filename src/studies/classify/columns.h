@@ -25,6 +25,9 @@ enum {
     FB_CLASSIFY_CHOSEN,
     FB_CLASSIFY_VALIDATION_SCORE,
     FB_CLASSIFY_CHOOSE_S,
+    FB_CLASSIFY_MODEL_ROWS,
+    FB_CLASSIFY_BEST_K,
+    FB_CLASSIFY_LOST_LABELS,
 };
 
 extern const fb_column fb_classify_columns[];

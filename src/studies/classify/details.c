@@ -1,7 +1,6 @@
 /* A cell's confusion counts and predictions, with the classes by name. */
 #include "studies/classify/classify.h"
 
-#include "core/csv.h"
 #include "studies/common/inputs.h"
 
 #include <stdlib.h>
@@ -13,25 +12,6 @@ fb_status fb_classify_want_details(const fb_source *source, fb_points *points, f
     FB_TRY(fb_key_number(&key, &source->experiment, &keep, error));
     points->details |= 1U << FB_DETAIL_CONFUSION | (keep != 0 ? 1U << FB_DETAIL_PREDICTIONS : 0);
     return FB_OK;
-}
-
-/* Each name as a field of one line. */
-static char **quote_names(const fb_part *dataset, fb_arena *arena)
-{
-    char **names = fb_parts_class_names(dataset, arena);
-    fb_text field = {0};
-    for (size_t c = 0; names && c < fb_parts_dataset(dataset).classes; c++) {
-        fb_text_clear(&field);
-        fb_csv_field(&field, names[c]);
-        for (size_t i = 0; i < field.length; i++) {
-            if ((unsigned char)field.data[i] < ' ')
-                field.data[i] = ' ';
-        }
-        names[c] = fb_arena_string(arena, fb_text_string(&field));
-    }
-    arena->failed |= field.failed;
-    fb_text_free(&field);
-    return names;
 }
 
 static int by_pair(const void *left, const void *right)
@@ -68,7 +48,7 @@ fb_status fb_classify_describe(const fb_classifying *state, const fb_cell *cell,
                                const fb_part *dataset, fb_details *details, fb_error *error)
 {
     fb_arena arena = {0};
-    char **names = quote_names(dataset, &arena);
+    char **names = fb_parts_class_fields(dataset, &arena);
     uint64_t *pairs = fb_arena_alloc(&arena, state->test.rows, sizeof *pairs);
     const bool failed = arena.failed || !names || !pairs;
     if (!failed)

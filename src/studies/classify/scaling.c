@@ -3,6 +3,7 @@
 #include "core/random.h"
 #include "data/split.h"
 #include "studies/classify/choose.h"
+#include "studies/common/defaults.h"
 #include "studies/common/inputs.h"
 #include "studies/common/metrics.h"
 #include "studies/common/variants.h"
@@ -20,6 +21,7 @@ static const fb_option keys[] = {
                    FB_INTEGER(0, INT32_MAX), .preset = "1000"},
     FB_KEEP_PREDICTIONS_KEY,
     FB_METRIC_KEY,
+    FB_LEARNER_KEYS,
     {0},
 };
 
@@ -210,7 +212,7 @@ const fb_study fb_study_scaling = {
     .columns = fb_classify_columns,
     .presentation = &presentation,
     .variants = fb_classify_variants,
-    .method_default = fb_source_default_metric,
+    .method_default = fb_source_default,
     .points = list_points,
     .locate = locate,
     .load = load,

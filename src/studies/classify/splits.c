@@ -3,6 +3,7 @@
 #include "data/split.h"
 #include "studies/classify/choose.h"
 #include "studies/classify/scene.h"
+#include "studies/common/defaults.h"
 #include "studies/common/inputs.h"
 #include "studies/common/metrics.h"
 #include "studies/common/variants.h"
@@ -28,6 +29,7 @@ static const fb_option keys[] = {
              .preset = "no"},
     FB_KEEP_PREDICTIONS_KEY,
     FB_METRIC_KEY,
+    FB_LEARNER_KEYS,
     {0},
 };
 
@@ -266,7 +268,7 @@ const fb_study fb_study_splits = {
     .columns = fb_classify_columns,
     .presentation = &presentation,
     .variants = fb_classify_variants,
-    .method_default = fb_source_default_metric,
+    .method_default = fb_source_default,
     .points = list_points,
     .locate = fb_source_locate,
     .load = load,

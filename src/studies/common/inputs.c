@@ -1,5 +1,6 @@
 #include "studies/common/inputs.h"
 
+#include "core/csv.h"
 #include "data/io/checksum.h"
 #include "studies/common/metrics.h"
 
@@ -137,5 +138,23 @@ char **fb_parts_class_names(const fb_part *parts, fb_arena *arena)
         names[i] = name;
         name += strlen(name) + 1;
     }
+    return names;
+}
+
+char **fb_parts_class_fields(const fb_part *parts, fb_arena *arena)
+{
+    char **names = fb_parts_class_names(parts, arena);
+    fb_text field = {0};
+    for (size_t c = 0; names && c < fb_parts_dataset(parts).classes; c++) {
+        fb_text_clear(&field);
+        fb_csv_field(&field, names[c]);
+        for (size_t i = 0; i < field.length; i++) {
+            if ((unsigned char)field.data[i] < ' ')
+                field.data[i] = ' ';
+        }
+        names[c] = fb_arena_string(arena, fb_text_string(&field));
+    }
+    arena->failed |= field.failed;
+    fb_text_free(&field);
     return names;
 }

@@ -14,7 +14,8 @@ fb_status fb_source_resolve(const fb_source *source, fb_data_options *options, f
 /* An fb_study's `locate`: the two above. */
 fb_status fb_source_locate(const fb_source *source, fb_error *error);
 
-/* An fb_study's `method_default`: the key `metric`, or else the one that the file is meant for. */
+/* The metric of a method that names none: the key `metric`, or else the one that the file is meant
+ * for. */
 bool fb_source_default_metric(const fb_source *source, fb_setting *setting);
 
 /* Notes the shape, the file, the content's SHA-256, how the files were read and any warnings for
@@ -37,5 +38,8 @@ fb_dataset fb_parts_dataset(const fb_part *parts);
 
 /* Its class names, in `arena`; NULL if memory is short. */
 char **fb_parts_class_names(const fb_part *parts, fb_arena *arena);
+
+/* The same, each as a field of one line of a CSV file. */
+char **fb_parts_class_fields(const fb_part *parts, fb_arena *arena);
 
 #endif

@@ -1,5 +1,6 @@
 #include "studies/common/variants.h"
 
+#include "studies/common/learners.h"
 #include "studies/external/external.h"
 #include "studies/sweep.h"
 
@@ -23,17 +24,32 @@ void fb_method_variant_describe(fb_variant *variant, unsigned groups)
 
 typedef struct {
     const fb_method_info *method;
+    const fb_section *section;
     fb_variants *variants;
+    size_t first; /* of this section's variants */
 } sweep;
 
-static fb_status add_variant(const sweep *over, const fb_params *params, fb_error *error)
+static bool has_variant(const sweep *over, const fb_variant *variant)
+{
+    for (size_t i = over->first; i < over->variants->count; i++) {
+        if (strcmp(over->variants->items[i].params, variant->params) == 0)
+            return true;
+    }
+    return false;
+}
+
+static fb_status add_variant(const sweep *over, fb_params *params, fb_error *error)
 {
     const fb_method_info *method = over->method;
+    const bool may_repeat = method->params & FB_PARAMS_LEARNER &&
+                            fb_suit_learner(over->section, (const fb_method *)method, params);
     fb_variant variant = {.gpu = method->gpu,
                           .threaded = method->gpu || method->params & FB_PARAMS_THREADS,
                           .values = *params};
     snprintf(variant.algorithm, sizeof variant.algorithm, "%s", method->name);
     fb_method_variant_describe(&variant, method->params);
+    if (may_repeat && has_variant(over, &variant))
+        return FB_OK;
     const fb_status status = method->check ? method->check(method, params, error) : FB_OK;
     /* If it is unavailable, its cells will be skipped, with this reason. */
     if (status != FB_OK && status != FB_UNAVAILABLE)
@@ -61,7 +77,7 @@ static fb_status add_choice(const fb_section *choice, void *context, fb_error *e
 fb_status fb_listed_variants(fb_method_list *methods, const fb_section *section,
                              fb_variants *variants, fb_error *error)
 {
-    sweep over = {.variants = variants};
+    sweep over = {NULL, section, variants, variants->count};
     if (fb_method_list_find(methods, fb_section_method(section), &over.method, error) != FB_OK)
         return fb_section_refuse_method(section, error);
     return fb_section_sweep(section, fb_param_table, add_choice, &over, error);
@@ -74,8 +90,8 @@ fb_status fb_method_variants(const fb_section *section, fb_variants *variants, f
     const fb_method *method;
     if (fb_method_find(fb_section_method(section), &method, error) != FB_OK)
         return fb_section_refuse_method(section, error);
-    return fb_section_sweep(section, fb_param_table, add_choice, &(sweep){&method->info, variants},
-                            error);
+    sweep over = {&method->info, section, variants, variants->count};
+    return fb_section_sweep(section, fb_param_table, add_choice, &over, error);
 }
 
 fb_status fb_method_variant_start(const fb_variant *variant, fb_context *context, fb_error *error)

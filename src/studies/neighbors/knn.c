@@ -1,5 +1,6 @@
 /* The kNN study: search time against the number of queries, k and the number of ranks. Its
  * figures and speed-ups are those of the paper on exact kNN with Open MPI (docs/knn.md). */
+#include "studies/common/defaults.h"
 #include "studies/common/inputs.h"
 #include "studies/common/metrics.h"
 #include "studies/common/variants.h"
@@ -133,7 +134,7 @@ const fb_study fb_study_knn = {
     .columns = columns,
     .presentation = &presentation,
     .variants = list_variants,
-    .method_default = fb_source_default_metric,
+    .method_default = fb_source_default,
     .points = list_points,
     .locate = fb_source_locate,
     .load = load,

@@ -3,6 +3,7 @@
 #include "core/random.h"
 #include "data/split.h"
 #include "studies/classify/classify.h"
+#include "studies/common/defaults.h"
 #include "studies/common/inputs.h"
 #include "studies/common/metrics.h"
 #include "studies/common/variants.h"
@@ -236,7 +237,7 @@ static void release(void *opaque)
 
 #define CELLS                                                                                      \
     .columns = columns, .variants = list_variants, .locate = fb_source_locate, .load = load,       \
-    .method_default = fb_source_default_metric,                                                    \
+    .method_default = fb_source_default,                                                    \
     .state_size = sizeof(recall_state), .start = fb_method_variant_start, .prepare = prepare,      \
     .poison = poison, .measure = measure, .check = check, .release = release
 /* clang-format on */
