@@ -1,6 +1,6 @@
 #include "api/search.h"
 
-#include "methods/trained.h"
+#include "learners/neighbors/recall.h"
 #include "metric/check.h"
 
 #include <inttypes.h>
@@ -29,11 +29,12 @@ fb_status fb_search_check(fb_matrix base, const fb_matrix *queries, uint64_t k, 
 }
 
 fb_status fb_search_once(const fb_method *method, const fb_params *params, fb_matrix base,
-                         const fb_matrix *queries, fb_neighbor *found, fb_context *context,
-                         fb_error *error)
+                         const fb_matrix *queries, fb_neighbor *found, fb_fit_report *report,
+                         fb_context *context, fb_error *error)
 {
     fb_trained index;
-    FB_TRY(fb_trained_fit(&index, method, params, base, NULL, context, error));
+    FB_TRY(fb_recall_fit(&index, method, params, base, queries, context, error));
+    *report = index.report;
     const fb_status status = fb_trained_search(&index, queries, found, context, error);
     fb_trained_free(&index);
     return status;

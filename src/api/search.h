@@ -12,7 +12,7 @@ fb_status fb_search_check(fb_matrix base, const fb_matrix *queries, uint64_t k, 
 
 /* Builds the index, writes params->k neighbours per query, and frees the index. */
 fb_status fb_search_once(const fb_method *method, const fb_params *params, fb_matrix base,
-                         const fb_matrix *queries, fb_neighbor *found, fb_context *context,
-                         fb_error *error);
+                         const fb_matrix *queries, fb_neighbor *found, fb_fit_report *report,
+                         fb_context *context, fb_error *error);
 
 #endif

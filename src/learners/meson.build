@@ -12,6 +12,8 @@ engine_sources += files(
   'learners.c',
   'methods.c',
   'neighbors/neighbors.c',
+  'neighbors/recall.c',
+  'neighbors/truth.c',
   'opf/agglomerative.c',
   'opf/class_costs.c',
   'opf/forest.c',

@@ -21,8 +21,7 @@ const fb_option fb_param_table[] = {
 
     {"ranks", "MPI processes; above 1, they are started with mpirun", FB_INTEGER(1, 65536),
      FIELD(ranks, FB_PARAMS_RANKS), .preset = "1"},
-    {"hostfile", "MPI host file for the ranks", FB_PATH("FILE"),
-     FIELD(hostfile, FB_PARAMS_RANKS)},
+    {"hostfile", "MPI host file for the ranks", FB_PATH("FILE"), FIELD(hostfile, FB_PARAMS_RANKS)},
     {"mpirun_args", "further arguments for mpirun", FB_TEXT("TEXT"),
      FIELD(mpirun_args, FB_PARAMS_RANKS), .flags = FB_OPTION_WHOLE},
     {"force_mpi", "start even a single rank with mpirun, to measure what MPI costs", FB_SWITCH,
@@ -30,12 +29,14 @@ const fb_option fb_param_table[] = {
     {"shard", "divide the base rows among the ranks in place of copying them", FB_SWITCH,
      FIELD(shard, FB_PARAMS_SHARD), .preset = "no"},
 
-    {"trees", "trees in the forest", FB_INTEGER(1, 4096), FIELD(trees, FB_PARAMS_RSFK),
+    {"trees", "trees in the forest", FB_INTEGER(1, FB_MOST_TREES), FIELD(trees, FB_PARAMS_RSFK),
      .preset = "16", .flags = ALWAYS_SHAPES},
     {"leaf_size", "most rows in a leaf", FB_INTEGER(2, 1024), FIELD(leaf_size, FB_PARAMS_RSFK),
      .preset = "256", .flags = ALWAYS_SHAPES},
     {"explore", "passes that offer each row its neighbours' neighbours", FB_INTEGER(0, 64),
      FIELD(explore, FB_PARAMS_RSFK), .preset = "1", .flags = ALWAYS_SHAPES},
+    {"recall", "add trees and exploring until this share of the true neighbours is found",
+     FB_REAL(0.01, 1), FIELD(recall, FB_PARAMS_RSFK), .flags = FB_OPTION_SHAPES_RESULT},
     {"seed", "seed of RSFK's splits, or of a learner's draws", FB_INTEGER(0, UINT64_MAX),
      FIELD(seed, FB_PARAMS_RSFK | FB_PARAMS_SEED), .preset = "1", .flags = ALWAYS_SHAPES},
 

@@ -8,6 +8,8 @@
 typedef enum { FB_LAYOUT_PHASES, FB_LAYOUT_ROWS } fb_integral_layout;
 typedef enum { FB_TABLES_IN_BUFFER, FB_TABLES_IN_IMAGE } fb_table_memory;
 
+enum { FB_MOST_TREES = 4096 };
+
 /* Plain data, so that it can be copied to a worker or a rank as it is. */
 typedef struct fb_params {
     uint64_t k;
@@ -25,6 +27,7 @@ typedef struct fb_params {
     uint64_t trees;
     uint64_t leaf_size;
     uint64_t explore;
+    double recall; /* 0 if none is asked for */
     uint64_t seed;
 
     int learner;   /* its place in fb_learners */

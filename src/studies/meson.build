@@ -33,7 +33,6 @@ driver_sources += files(
   'neighbors/knn.c',
   'neighbors/knn_inputs.c',
   'neighbors/recall.c',
-  'neighbors/recall_truth.c',
   'neighbors/search.c',
   'presentation.c',
   'rank/inputs.c',

@@ -2,6 +2,7 @@
 #include "api/public/queries.h"
 #include "api/public/request.h"
 #include "api/search.h"
+#include "learners/neighbors/recall.h"
 
 /* An index is a model of neighbours that needs no labels. */
 struct fb_knn_index {
@@ -77,6 +78,19 @@ const fb_knn_index *fb_model_index(const fb_model *model)
     return searches ? (const fb_knn_index *)model : NULL;
 }
 
+/* Here the queries are known in advance, so the recall is theirs and not the graph's. */
+static fb_status reach_recall(fb_model *model, double recall, const fb_matrix *queries,
+                              fb_error *error)
+{
+    fb_staging staging = fb_staging_begin(model->trained.method, fb_thread_context(), error);
+    fb_matrix asked = queries ? *queries : model->trained.rows;
+    fb_status status = fb_prepare_queries(model, &asked, &staging);
+    if (status == FB_OK)
+        status = fb_recall_reach(&model->trained, recall, queries ? &asked : NULL, staging.context,
+                                 error);
+    return fb_staging_end(&staging, status);
+}
+
 fb_status fb_neighbors(const char *method, const char *params, fb_matrix base,
                        const fb_matrix *queries, size_t k, fb_neighbor *found, fb_error *error)
 {
@@ -92,9 +106,13 @@ fb_status fb_neighbors(const char *method, const char *params, fb_matrix base,
     FB_TRY(fb_read_params(request.method, &request.params, params, error));
     if (request.params.k != k)
         return FB_FAIL(error, FB_INVALID, "the parameters set another k than the argument, %zu", k);
+    const double recall = request.params.recall;
+    request.params.recall = 0;
     fb_knn_index *index;
     FB_TRY(build(&request, base, FB_BORROW_ROWS, &index, error));
-    const fb_status status = fb_knn_search(index, queries, k, found, NULL, error);
+    fb_status status = recall > 0 ? reach_recall(&index->model, recall, queries, error) : FB_OK;
+    if (status == FB_OK)
+        status = fb_knn_search(index, queries, k, found, NULL, error);
     fb_knn_free(index);
     return status;
 }

@@ -3,10 +3,12 @@
 #include "cli/common/data_source.h"
 #include "cli/common/groups.h"
 #include "cli/common/single_run.h"
+#include "core/clock.h"
 #include "core/memory.h"
 #include "data/encoding.h"
 #include "data/formats/binary/mapped.h"
 #include "data/write/write.h"
+#include "learners/neighbors/recall.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,6 +130,37 @@ static fb_status read_queries(const fb_call *call, inputs *rows, fb_error *error
     return FB_OK;
 }
 
+static void note_recall(const fb_recall_estimate *estimate, double wanted, double seconds)
+{
+    const double fair = 0.9;
+    fb_cli_note("estimated recall: %.3f (%zu lists were compared with exact search)",
+                estimate->recall, estimate->lists);
+    const bool poor = estimate->recall < fair && wanted == 0;
+    if (poor)
+        fb_cli_note("warning: the recall is under %g, so many true neighbours are missing; "
+                    "`--recall 0.95` adds trees and exploring until it is higher",
+                    fair);
+    if ((poor || wanted > 0) && fb_recall_favours_exact(estimate, seconds, poor ? fair : 0))
+        fb_cli_note(
+            "`--method %s` is exact, and on these rows it should be about as quick, or quicker",
+            estimate->exact_method);
+}
+
+/* The lists are already written, so a failure here is only noted. */
+static void judge(const fb_call *call, const fb_method *method, const fb_params *params,
+                  fb_matrix base, const fb_matrix *queries, const fb_neighbor *found,
+                  double seconds)
+{
+    fb_recall_estimate estimate;
+    fb_error error;
+    fflush(stdout);
+    if (fb_recall_judge(method, params, base, queries, found, &estimate, call->context, &error) ==
+        FB_OK)
+        note_recall(&estimate, params->recall, seconds);
+    else
+        fb_cli_note("warning: the recall could not be estimated: %s", error.message);
+}
+
 static fb_status search(const fb_call *call, const fb_method *method, const fb_params *params,
                         fb_matrix base, const fb_matrix *queries, fb_error *error)
 {
@@ -136,10 +169,21 @@ static fb_status search(const fb_call *call, const fb_method *method, const fb_p
     lists.found = fb_alloc(lists.queries, lists.k * sizeof *lists.found);
     if (!lists.found)
         return FB_OUT_OF_MEMORY(error);
+    fb_fit_report report;
+    const double started = fb_now();
     fb_status status =
-        fb_search_once(method, params, base, queries, lists.found, call->context, error);
+        fb_search_once(method, params, base, queries, lists.found, &report, call->context, error);
+    const double seconds = fb_now() - started;
     if (status == FB_OK)
         status = write_lists(call, lists, error);
+    if (status == FB_OK && method->agreement == FB_APPROXIMATE && lists.queries > 0 &&
+        !fb_call_switch(call, "quiet")) {
+        if (*report.summary)
+            fb_cli_note("%s", report.summary);
+        judge(call, method, params, base, queries, lists.found, seconds);
+    }
+    if (status == FB_OK && *report.warning)
+        fb_cli_note("warning: %s", report.warning);
     free(lists.found);
     return status;
 }
@@ -191,12 +235,16 @@ const fb_command fb_command_neighbors = {
     .least_operands = 1,
     .most_operands = 2,
     .summary = "find the nearest rows of each query, or the kNN graph",
-    .description = "Prints one line per query: the zero-based numbers of its K nearest rows in "
-                   "BASE, comma-separated, nearest first. Equal distances are ordered by row.\n"
-                   "With no QUERIES it prints the kNN graph of BASE, in which a row is not its own "
-                   "neighbour. Labels take no part in the distance.",
-    .examples = "forestbench neighbors base.fvecs queries.fvecs -k 10 --method knn-fast\n"
-                "forestbench neighbors base.npy -k 32 --method rsfk-cuda --ids graph.npy",
+    .description =
+        "Prints one line per query: the zero-based numbers of its K nearest rows in "
+        "BASE, comma-separated, nearest first. Equal distances are ordered by row.\n"
+        "With no QUERIES it prints the kNN graph of BASE, in which a row is not its own "
+        "neighbour. Labels take no part in the distance.\n"
+        "The RSFK methods are approximate. They print an estimate of their recall, the share of "
+        "the true neighbours that they found, on standard error; --recall sets the share to reach.",
+    .examples =
+        "forestbench neighbors base.fvecs queries.fvecs -k 10 --method knn-fast\n"
+        "forestbench neighbors base.npy -k 32 --method rsfk-cuda --recall 0.95 --ids graph.npy",
     .options = options,
     .groups = {&fb_method_options, &fb_read_options, &fb_scale_options},
     .run = run_neighbors,

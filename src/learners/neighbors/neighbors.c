@@ -1,6 +1,7 @@
 #include "learners/neighbors/neighbors.h"
 
 #include "core/memory.h"
+#include "learners/neighbors/recall.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +11,8 @@ static fb_status fit(fb_trained *trained, fb_context *context, fb_error *error)
     if (trained->params.k > trained->rows.rows)
         return FB_FAIL(error, FB_INVALID, "k = %" PRIu64 " is more than the %zu rows to search",
                        trained->params.k, trained->rows.rows);
-    return fb_trained_index_lists(trained, context, error);
+    FB_TRY(fb_trained_index_lists(trained, context, error));
+    return fb_recall_reach(trained, trained->params.recall, NULL, context, error);
 }
 
 static size_t width(const fb_trained *trained)

@@ -2,12 +2,12 @@
  * queries. `recall-scaling` runs the same cells on samples of growing size. */
 #include "core/random.h"
 #include "data/split.h"
+#include "learners/neighbors/truth.h"
 #include "studies/classify/classify.h"
 #include "studies/common/defaults.h"
 #include "studies/common/inputs.h"
 #include "studies/common/metrics.h"
 #include "studies/common/variants.h"
-#include "studies/neighbors/recall_truth.h"
 #include "studies/neighbors/search.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "backends/mpi/group.h"
 #include "core/clock.h"
 #include "core/random.h"
-#include "methods/trained.h"
+#include "learners/neighbors/recall.h"
 #include "studies/checks/checks.h"
 #include "studies/common/variants.h"
 #include "studies/external/external.h"
@@ -90,7 +90,8 @@ static fb_status run_method(fb_search_task *task, const fb_cell *cell, fb_outcom
     params.k = task->k;
     fb_trained index;
     const double start = fb_now();
-    FB_TRY(fb_trained_fit(&index, task->method, &params, task->rows, NULL, cell->context, error));
+    FB_TRY(fb_recall_fit(&index, task->method, &params, task->rows, queries_of(task), cell->context,
+                         error));
     outcome->values[FB_SEARCH_BUILD_S] = fb_now() - start;
     const fb_trace build = fb_context_take_trace(cell->context);
     const fb_status status =

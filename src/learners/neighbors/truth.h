@@ -1,7 +1,7 @@
 /* Recall: the share of reported neighbours that are no farther than the true k-th nearest. It is
  * judged by distance, so that either row of a tie is right. */
-#ifndef FB_STUDIES_NEIGHBORS_RECALL_TRUTH_H
-#define FB_STUDIES_NEIGHBORS_RECALL_TRUTH_H
+#ifndef FB_LEARNERS_NEIGHBORS_TRUTH_H
+#define FB_LEARNERS_NEIGHBORS_TRUTH_H
 
 #include "index/index.h"
 
@@ -12,7 +12,9 @@ typedef struct {
     bool graph;
     size_t k, count;
     uint32_t *sample;
-    float *limits; /* each sampled query's k-th distance */
+    float *sampled; /* those queries' values */
+    float *limits;  /* and their k-th distances */
+    double build_s, search_s;
 } fb_truth;
 
 /* Samples `wanted` queries, or for 0 all. With NULL queries, of the kNN graph. Free the truth even
@@ -21,7 +23,16 @@ fb_status fb_truth_find(fb_truth *truth, fb_metric_id metric, fb_matrix rows,
                         const fb_matrix *queries, size_t k, size_t wanted, uint64_t seed,
                         bool on_gpu, fb_context *context, fb_error *error);
 
-/* `lists` must have passed fb_check_neighbors. Their distances are not taken on trust. */
+static inline fb_matrix fb_truth_sampled(const fb_truth *truth)
+{
+    return (fb_matrix){truth->sampled, truth->count, truth->rows.features};
+}
+
+/* The right neighbours in the list of sampled query number `i`. No row may repeat in it. Its
+ * distances are not taken on trust. */
+size_t fb_truth_count_right(const fb_truth *truth, size_t i, const fb_neighbor *list);
+
+/* The sample's recall, from the lists of all the queries. */
 double fb_truth_recall(const fb_truth *truth, const fb_neighbor *lists);
 
 void fb_truth_free(fb_truth *truth);
