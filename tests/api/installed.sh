@@ -72,9 +72,10 @@ check_program() {
 # install_and_check SOURCE: SOURCE is gone before the installed copy is used.
 install_and_check() {
     local source=$1 prefix=$scratch/$1-prefix
-    quietly meson setup "$source/build" "$source" --prefix "$prefix" --libdir lib \
-        -Dcuda=disabled -Dtests=disabled
-    quietly meson install -C "$source/build"
+    # As deep and as strict as the other builds of .ci/run, so that ccache can share their objects.
+    quietly meson setup "$source/build/install" "$source" --prefix "$prefix" --libdir lib \
+        -Dwerror=true -Dcuda=disabled -Dtests=disabled
+    quietly meson install -C "$source/build/install"
     rm -rf "$source"
     mkdir "$source-use"
     (

@@ -21,7 +21,8 @@ unpack_libraries() {
     touch "$state/status"
     "${apt[@]}" update
     (cd "$state" && "${apt[@]}" download libcmocka-dev libcmocka0 nettle-dev \
-        libnettle8 zlib1g-dev zlib1g libbz2-dev libbz2-1.0 liblzma-dev liblzma5)
+        libnettle8 zlib1g-dev zlib1g libbz2-dev libbz2-1.0 liblzma-dev liblzma5 \
+        libutf8proc-dev libutf8proc2)
     for package in "$state"/*.deb; do
         dpkg-deb --extract "$package" "$state/root"
     done
@@ -34,9 +35,9 @@ unpack_libraries() {
 }
 
 libraries=$sysroot/usr/lib/$triplet
-# A Cortex-A53 has nothing beyond the base instruction set.
-qemu=(qemu-aarch64 -cpu cortex-a53 -L "/usr/$triplet"
-    -E "LD_LIBRARY_PATH=$libraries:$sysroot/lib/$triplet")
+qemu=(qemu-aarch64 -L "/usr/$triplet" -E "LD_LIBRARY_PATH=$libraries:$sysroot/lib/$triplet")
+# A Cortex-A53 has nothing beyond the base instruction set. A Neoverse N1 has the dot product too.
+export QEMU_CPU=cortex-a53
 
 configure() {
     cat >"$work/cross.ini" <<END
@@ -67,10 +68,16 @@ END
 [[ -d $sysroot ]] || unpack_libraries
 [[ -f $work/build/build.ninja ]] || configure
 cd "$work/build"
-tests=(tests/index/test-index tests/opf/test-opf tests/haar/test-haar tests/rank/test-rank)
-ninja forestbench "${tests[@]}"
+tests=(tests/opf/test-opf tests/haar/test-haar tests/rank/test-rank)
+ninja forestbench tests/index/test-index "${tests[@]}"
 
-printf '%s\n' "${tests[@]}" | xargs -n 1 -P 2 "${qemu[@]}"
+QEMU_CPU=neoverse-n1 "${qemu[@]}" tests/index/test-index >index.log 2>&1 &
+status=0
+printf '%s\n' "${tests[@]}" | xargs -n 1 "${qemu[@]}" || status=1
+wait $! || status=1
+cat index.log
+((status == 0))
+grep -q 'dotprod.*: tested' index.log
 
 # Models that were trained on x86-64 give the same labels and costs.
 models=$root/tests/api/format-1

@@ -51,4 +51,4 @@ if ((EUID == 0)); then
     as_user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
 fi
 "$client" run --prefix "$home/env" "${as_user[@]}" \
-    env HOME="$home" XDG_CACHE_HOME="$home/cache" tests/platform/conda.sh --inside
+    env CCACHE_DISABLE=1 HOME="$home" XDG_CACHE_HOME="$home/cache" tests/platform/conda.sh --inside
