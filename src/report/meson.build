@@ -63,6 +63,7 @@ driver_sources += files(
   'sections/friedman.c',
   'sections/maps.c',
   'sections/measures.c',
+  'sections/metrics.c',
   'sections/nemenyi.c',
   'sections/overview.c',
   'sections/pairwise.c',

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from experiments import Experiment
 from metric_reference import FORMULAS, distances, histograms
+from result_folders import cell, read_csv, write_folder
 
 SET = "\n[dataset.{name}]\npath = {name}.npy\nlabels = labels.txt\n"
 
@@ -104,3 +105,27 @@ def test_recall_is_judged_under_each_metric(experiment):
 def test_refusals(experiment, keys, rest, message):
     configure(experiment, keys, rest)
     assert message in experiment.run(status=2)
+
+
+def test_the_report_sets_metrics_against_data_sets(forestbench, tmp_path):
+    scores = {("iris", ""): 0.8, ("iris", "canberra"): 0.9, ("wine", ""): 0.7}
+    cells = [
+        cell(method, percent, 1, seconds * (3 if metric else 1), dataset)
+        | {
+            "params": metric and f"metric={metric}",
+            "cell_id": f"{method}{percent}{dataset}{metric}",
+        }
+        | dict.fromkeys(["accuracy", "opf_accuracy"], score * percent / 50)
+        for (dataset, metric), score in scores.items()
+        for method, seconds in [("opf-mst", 10), ("opf-fast", 1)]
+        for percent in (10, 50)
+    ]
+    forestbench("report", write_folder(tmp_path, cells), "--no-figures")
+    table = (tmp_path / "tables" / "metrics_accuracy.md").read_text()
+    rows = [[part.strip() for part in line.split("|")[1:-1]] for line in table.splitlines()]
+    assert ["Method", "Metric", "iris", "wine"] in rows
+    assert ["opf-fast", "euclidean", "80.00", "**70.00**"] in rows
+    assert ["opf-fast", "canberra", "**90.00**", "not run"] in rows
+    summary = read_csv(tmp_path / "summary.csv")
+    speedups = [float(row["train_speedup"]) for row in summary if row["method"] == "opf-fast"]
+    assert speedups == pytest.approx([10] * 6)

@@ -42,6 +42,8 @@ static fb_group *include_group(fb_results *results, size_t row, fb_dictionary *k
         return NULL;
     if ((size_t)number == results->group_count) {
         group.settings = without_axes(results, group.params);
+        group.metric = fb_results_setting(results, row, "metric");
+        group.other_settings = fb_without_metric(results->arena, group.settings);
         group.dataset_order = fb_strings_include(results->arena, &results->datasets, group.dataset);
         group.method_order = fb_strings_include(results->arena, &results->methods, group.method);
         results->groups[results->group_count++] = group;

@@ -197,6 +197,33 @@ size_t fb_grid_place(const fb_group_grid *grid, const fb_group *like)
     return found ? (size_t)(found - grid->places) : grid->place_count;
 }
 
+const char *fb_without_metric(fb_arena *arena, const char *words)
+{
+    const fb_strings all = fb_strings_split(arena, words, " ");
+    const char *kept = "";
+    for (size_t i = 0; i < all.count; i++) {
+        if (!sets(all.items[i], "metric"))
+            kept = fb_words_join(arena, kept, " ", all.items[i]);
+    }
+    return kept;
+}
+
+bool fb_groups_are_twins(const fb_group *a, const fb_group *b)
+{
+    return a->method_order == b->method_order && strcmp(a->other_settings, b->other_settings) == 0;
+}
+
+const fb_group *fb_grid_twin(const fb_group_grid *grid, size_t place, const fb_group *like,
+                             const char *metric)
+{
+    for (size_t i = 0; i < grid->variant_count; i++) {
+        const fb_group *group = fb_grid_group(grid, place, grid->variants[i]);
+        if (group && fb_groups_are_twins(group, like) && strcmp(group->metric, metric) == 0)
+            return group;
+    }
+    return NULL;
+}
+
 size_t fb_grid_fullest_place(const fb_group_grid *grid, size_t measure)
 {
     size_t fullest = grid->place_count, most = 1;

@@ -26,6 +26,7 @@ typedef struct {
     const char *axes[FB_MAX_AXES]; /* its place */
     const char *settings;          /* `params` without those that are axes */
     const char *variant; /* the method, with the settings that tell it from its other variants */
+    const char *metric, *other_settings; /* `settings` in two parts */
     const char *device;
     size_t dataset_order, method_order, variant_order; /* in the lists of fb_results */
     size_t first_row;
@@ -82,6 +83,16 @@ double fb_paired_value(const fb_results *results, const fb_group *partner, size_
 
 /* The group at a place of the grid, for a position in the list of variants; NULL if none. */
 const fb_group *fb_grid_group(const fb_group_grid *grid, size_t place, size_t variant);
+
+/* The words of a variant or of settings, less the one that sets the metric. */
+const char *fb_without_metric(fb_arena *arena, const char *words);
+
+/* Whether they have the same method and settings, apart from the metric. */
+bool fb_groups_are_twins(const fb_group *a, const fb_group *b);
+
+/* The twin of `like` that has this metric, at a place of the grid; NULL if none. */
+const fb_group *fb_grid_twin(const fb_group_grid *grid, size_t place, const fb_group *like,
+                             const char *metric);
 
 /* The position of the place that `like` has, or the number of places. */
 size_t fb_grid_place(const fb_group_grid *grid, const fb_group *like);

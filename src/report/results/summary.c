@@ -72,9 +72,17 @@ static const fb_group *find_partner(const fb_results *results, const fb_group *l
     return fb_grid_group(grid, fb_grid_place(grid, like), variant);
 }
 
+/* Other methods meet the baseline under their own metric, if it was run under that. */
 static const fb_group *baseline_partner(const fb_results *results, const fb_group *group)
 {
-    return find_partner(results, group, fb_strings_find(&results->variants, results->baseline));
+    const fb_group *baseline =
+        *results->baseline ? first_that_ran(results, results->baseline) : NULL;
+    if (!baseline)
+        return NULL;
+    const fb_group_grid *grid = &results->grids[group->dataset_order];
+    const fb_group *twin = fb_grid_twin(grid, fb_grid_place(grid, group), baseline, group->metric);
+    const fb_group *named = find_partner(results, group, baseline->variant_order);
+    return twin && (twin != group || !named) ? twin : named;
 }
 
 static fb_estimate estimate_measure(const fb_results *results, const fb_group *group,

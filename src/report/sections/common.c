@@ -52,6 +52,15 @@ fb_measure_list fb_ranked_measures(const fb_results *results)
     return list;
 }
 
+void fb_note_metric_pairs(const fb_results *results, fb_text_table *table)
+{
+    for (size_t i = 1; i < results->group_count; i++) {
+        if (strcmp(results->groups[i].metric, results->groups[0].metric) != 0)
+            fb_text_table_note(table, "Another method is set against the baseline under its own "
+                                      "metric, where the baseline was run under that.");
+    }
+}
+
 void fb_note_measure(const fb_results *results, const fb_shown_measure *shown, fb_text_table *table)
 {
     if (!shown->speedup) {
@@ -63,6 +72,8 @@ void fb_note_measure(const fb_results *results, const fb_shown_measure *shown, f
                                        "paired by round, and its 95%% interval.",
                                        fb_shown_measure_reference(results, shown)));
     fb_text_table_note(table, fb_shown_measure_footnote(results, shown));
+    if (!shown->speedup->axis)
+        fb_note_metric_pairs(results, table);
 }
 
 const char *fb_why_absent(const fb_group *group)

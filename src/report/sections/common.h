@@ -25,6 +25,9 @@ fb_measure_list fb_main_measures(const fb_results *results);
 /* The scores and the gated times, which are ranked across data sets; the shown score is first. */
 fb_measure_list fb_ranked_measures(const fb_results *results);
 
+/* In a folder with several metrics, says which of the baseline's a method is set against. */
+void fb_note_metric_pairs(const fb_results *results, fb_text_table *table);
+
 /* Says what the numbers of a measure or a speed-up are. */
 void fb_note_measure(const fb_results *results, const fb_shown_measure *shown,
                      fb_text_table *table);

@@ -84,6 +84,7 @@ static void add_wilcoxon_table(const fb_report *report, const fb_shown_measure *
                        "correction for the number of tests. It takes six rounds that differ to "
                        "reach p < 0.05.");
     fb_note_overlap(results, report->grid, &table);
+    fb_note_metric_pairs(results, &table);
     if (*results->baseline && report->grid->variant_count > 1 &&
         strcmp(shown->column, results->score) == 0)
         fill(report, shown, add_p_value, &table);

@@ -35,6 +35,7 @@ static const struct {
     {add_claims, "Published claims"},
     {fb_add_overview, "Overview"},
     {fb_add_ties, NULL},
+    {fb_add_metrics, "Metrics"},
     {fb_add_ranks, "Across data sets"},
     {fb_add_friedman, NULL},
     {fb_add_nemenyi, NULL},

@@ -29,6 +29,7 @@ void fb_add_summary(fb_report *report);
 void fb_add_class_numbers(fb_report *report);
 void fb_add_overview(fb_report *report);
 void fb_add_ties(fb_report *report);
+void fb_add_metrics(fb_report *report);
 void fb_add_ranks(fb_report *report);
 void fb_add_friedman(fb_report *report);
 void fb_add_nemenyi(fb_report *report);

@@ -41,6 +41,7 @@ void fb_add_tests(fb_report *report)
                        "corrected resampled t-test of Nadeau and Bengio (2003). Holm's correction "
                        "is over the methods at one point.");
     fb_note_overlap(results, grid, &table);
+    fb_note_metric_pairs(results, &table);
     for (size_t i = 0; i < grid->group_count; i++) {
         if (grid->groups[i].tests[score.index].pairs > 1)
             add_row(results, &score, &grid->groups[i], &table);
