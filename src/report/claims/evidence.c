@@ -41,9 +41,11 @@ static bool meets(const fb_results *results, const fb_group *group, const char *
     return fb_strings_find(&choices, value) < choices.count;
 }
 
+/* The papers' figures are all Euclidean. */
 static bool meets_all(const inquiry *asked, const fb_group *group, const fb_strings *conditions)
 {
-    bool met = group->row_count && strcmp(group->dataset, asked->dataset) == 0;
+    bool met = group->row_count && strcmp(group->dataset, asked->dataset) == 0 &&
+               strcmp(group->metric, "euclidean") == 0;
     for (size_t i = 0; met && i < conditions->count; i++)
         met = meets(asked->results, group, conditions->items[i]);
     return met;
