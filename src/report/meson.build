@@ -58,6 +58,7 @@ driver_sources += files(
   'sections/common.c',
   'sections/conditions.c',
   'sections/confusion.c',
+  'sections/data_warnings.c',
   'sections/failures.c',
   'sections/figures.c',
   'sections/friedman.c',

@@ -2,10 +2,11 @@
 
 import math
 import random
+import re
 import shutil
 
 import pytest
-from result_folders import HOSTILE, cell, read_csv, write_folder
+from result_folders import HOSTILE, cell, read_csv, write_csv, write_folder
 
 
 def run(factors=None, seed=0, methods=("opf-traditional", "opf-fast"), **changes):
@@ -176,3 +177,68 @@ def test_folders_of_one_config_are_named_by_their_machines(forestbench, tmp_path
     done = forestbench("compare", *folders, "--out", tmp_path / "out", "--no-figures")
     heading = read_csv(tmp_path / "out" / "tables" / "speedups.csv")[0]
     assert {"Training time, h100", "Training time, h200"} <= set(heading), done.stdout
+
+
+def test_a_noisy_comparison_says_what_it_could_have_caught(compare, tmp_path):
+    def scaled(factor):
+        scatter = [0.6, 1.7, 0.8, 1.3, 1, 0.7, 1.4, 1.1, 0.9]
+        cells = zip(run(methods=["opf-fast"]), scatter, strict=True)
+        return [row | {"train_s": row["train_s"] * f * factor} for row, f in cells]
+
+    done = compare(scaled(1), "--fail-slower", 10)
+    assert "The gate is inconclusive" in done.stdout
+    least = float(re.search(r"could have been caught is ([\d.]+)%", done.stderr)[1])
+    compare(scaled(1), "--fail-slower", 10, "--fail-inconclusive", status=1)
+    change = float(read_csv(tmp_path / "out/tables/gate.csv")[0]["Change (%)"])
+    for share, status in ((0.99, 0), (1.01, 1)):
+        factor = share * (100 + least) / (100 + change)
+        compare(scaled(factor), "--fail-slower", 10, status=status)
+    compare(run(), "--fail-slower", 20, "--fail-inconclusive")
+    assert "needs a margin" in compare(run(), "--fail-inconclusive", status=2).stderr
+
+
+def test_a_fall_in_accuracy_fails_the_gate(compare):
+    old = run(digest="")
+    new = [row | ({"accuracy": 0.88} if row["train_percent"] == 50 else {}) for row in old]
+    done = compare(new, "--fail-accuracy", 1.9, old=old, status=1)
+    assert "accuracy fell by 2 points, from 90.00% to 88.00%, at train_percent=50" in done.stderr
+    compare(new, "--fail-accuracy", 2, old=old)
+    compare(old, "--fail-accuracy", 0, old=new)
+
+
+def test_a_fall_in_recall_fails_the_gate(forestbench, source, tmp_path):
+    old = source / "tests/released/0.1.0/results/recall"
+    shutil.copy(old / "manifest.csv", tmp_path)
+    rows = read_csv(old / "runs.csv")
+    write_csv(tmp_path / "runs.csv", [row | {"recall": float(row["recall"]) / 2} for row in rows])
+    options = ["--out", tmp_path / "out", "--no-figures", "--fail-accuracy", 1]
+    assert "recall fell" in forestbench("compare", old, tmp_path, *options, status=1).stderr
+
+
+def test_cards_are_named_and_their_differences_flagged(forestbench, tmp_path):
+    differing = {
+        "build.commit": "commit",
+        "build.type": "build type",
+        "machine.gpu_module": "driver",
+        "library.cuda": "CUDA version",
+    }
+    for number, card in enumerate(["Card A", "Card B", "Card C"]):
+        cells = [row for name in ("iris", "wine") for row in run(dataset=name, device=card)]
+        facts = dict.fromkeys(differing, f"{number}.0") | {"build.compiler": "cc 1"}
+        write_folder(tmp_path / str(number), cells, facts | {"machine.gpu": card})
+    done = forestbench("compare", 0, 1, 2, "--out", "out", "--no-figures", cwd=tmp_path)
+    assert re.findall("Warning: the ([^:]*) differs", " ".join(done.stdout.split())) == list(
+        differing.values()
+    )
+    assert "Training time, Card C" in read_csv(tmp_path / "out/tables/speedups.csv")[0]
+    script = (tmp_path / "out/plots/machines.gp").read_text()
+    assert all(name in script for name in ("over Card A", "Card B", "Card C", "iris", "wine"))
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "report.html", "comparison.csv", "plots/a.svg"])
+def test_a_users_own_files_are_never_overwritten(compare, tmp_path, name):
+    path = tmp_path / "out" / name
+    path.parent.mkdir(parents=True)
+    path.write_text("mine")
+    assert name.partition("/")[0] in compare(run(), status=2).stderr
+    assert [file.read_text() for file in path.parent.iterdir()] == ["mine"]

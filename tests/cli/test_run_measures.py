@@ -64,6 +64,24 @@ def test_measures_equal_scikit_learns(experiment):
     assert "'=1+1" in {true for _, true, _ in expected}
 
 
+def test_class_scores_and_matrices_equal_scikit_learns(experiment):
+    experiment.run(keep_predictions="yes", methods="knn-fast", train_percent=70)
+    kept = [line for path in experiment.out.glob("predictions/*") for line in read_csv(path)]
+    true, predicted = ([line[name] for line in kept] for name in ("true", "predicted"))
+    rows = read_csv(experiment.out / "classes.csv")
+    names = [row["class"] for row in rows]
+    assert set(names) == {*true, *predicted}
+    expected = metrics.precision_recall_fscore_support(
+        true, predicted, labels=names, zero_division=0
+    )
+    for column, values in zip(["precision", "recall", "f1", "support"], expected, strict=True):
+        assert [float(row[column]) for row in rows] == pytest.approx(values, abs=1e-9)
+    table = read_csv(experiment.out / "tables" / "confusion-d-knn-fast.csv")
+    matrix = metrics.confusion_matrix(true, predicted, labels=names)
+    assert [[int(row[name]) for name in names] for row in table] == matrix.tolist()
+    assert (experiment.out / "plots" / "confusion-d-knn-fast.gp").exists()
+
+
 def test_a_test_file_may_bring_a_class_and_one_class_has_no_kappa(experiment, tmp_path):
     (tmp_path / "d.csv").write_text("0,a\n1,a\n")
     (tmp_path / "t.csv").write_text("0,a\n5,b\n")

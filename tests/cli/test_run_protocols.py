@@ -158,3 +158,22 @@ def test_predict_leaves_unlabelled_pixels_out_of_its_accuracy(forestbench, tmp_p
 
 def test_a_map_needs_a_scene(experiment):
     assert "needs a scene" in experiment.run(map="yes", status=2)
+
+
+def test_a_test_row_has_no_share_in_the_model(experiment, tmp_path):
+    """Every fifth row is a test row. One gets wild values, and a new category."""
+    random = np.random.default_rng(2)
+    rows = [
+        [f"{x:.3f}" if i % 3 else "", "pq?"[i % 7 % 3], f"{y:.3f}", "ab"[i % 2]]
+        for i, (x, y) in enumerate(random.normal(size=(40, 2)))
+    ]
+    use_file(experiment, "d.csv", "missing = impute\nscale = zscore\ntest_every = 5\n")
+    models = []
+    for name, test_row in {"plain": rows[4], "wild": ["9000", "new", "-70", "b"]}.items():
+        lines = [["x", "kind", "y", "class"], *rows[:4], test_row, *rows[5:]]
+        (tmp_path / "d.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+        experiment.out = tmp_path / name
+        experiment.run(rounds=1)
+        (row,) = experiment.rows(status="ok")
+        models.append([row[column] for column in ("mst_weight", "prototypes", "cost_sum")])
+    assert models[0] == models[1]

@@ -27,7 +27,7 @@ void fb_add_choices(fb_report *report)
     fb_text_table_add_column(&table, "Choice", FB_TEXT_TABLE_NAME);
     fb_text_table_add_column(&table, "Rounds", FB_TEXT_TABLE_NUMBER);
     fb_text_table_note(&table, "Each round chose on a part of its training rows. The test rows "
-                               "played no part.");
+                               "played no part. The training time leaves out the choosing.");
     for (size_t i = 0; i < report->grid->group_count; i++)
         add_rows(report->results, &report->grid->groups[i], &table);
     fb_document_add_table(report->document, &table);

@@ -5,10 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The sum of the means of the gated times, since a method may move work from one to another. */
-static double whole_time(const fb_results *results, const fb_group *group, unsigned *caveats)
+/* The mean time that choosing the method's parameters took; 0 if it chose none. */
+static double choosing_time(const fb_results *results, const fb_group *group)
 {
     double seconds = 0;
+    for (size_t i = 0; i < group->row_count; i++)
+        seconds += fmax(fb_results_number(results, group->rows[i], "choose_s"), 0);
+    return seconds > 0 ? seconds / (double)group->row_count : 0;
+}
+
+/* That and the means of the gated times, since a method may move work from one to another. */
+static double whole_time(const fb_results *results, const fb_group *group, unsigned *caveats)
+{
+    double seconds = choosing_time(results, group);
     for (size_t i = 0; i < results->measure_count; i++) {
         if (!results->view->measures[i].gated || group->measures[i].count == 0)
             continue;
@@ -25,6 +34,9 @@ static void add_point(fb_report *report, const fb_group *group, fb_mark mark, fb
     const size_t style = fb_palette_style(&report->palette, group->method, group->variant);
     mark.series = fb_chart_series(chart, group->variant, style);
     fb_chart_add_point(chart, &chart->panels[0], mark);
+    if (choosing_time(report->results, group) > 0)
+        fb_strings_include(chart->arena, &chart->notes,
+                           "The time includes that of choosing parameters on validation rows.");
 }
 
 static int by_time_then_score(const void *left, const void *right)

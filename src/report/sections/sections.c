@@ -32,6 +32,7 @@ static const struct {
 } folder_sections[] = {
     {fb_add_summary, NULL},
     {fb_add_class_numbers, NULL},
+    {fb_add_data_warnings, "Warnings"},
     {add_claims, "Published claims"},
     {fb_add_overview, "Overview"},
     {fb_add_ties, NULL},

@@ -27,6 +27,7 @@ void fb_add_sections(fb_report *report);
 /* Of the whole folder. */
 void fb_add_summary(fb_report *report);
 void fb_add_class_numbers(fb_report *report);
+void fb_add_data_warnings(fb_report *report);
 void fb_add_overview(fb_report *report);
 void fb_add_ties(fb_report *report);
 void fb_add_metrics(fb_report *report);
