@@ -6,6 +6,8 @@ engine_sources += files(
   'density/graph.c',
   'density/knn.c',
   'density/model.c',
+  'density/order.c',
+  'density/sums.c',
   'hierarchy/hdbscan.c',
   'hierarchy/merges.c',
   'hierarchy/single.c',

@@ -4,45 +4,37 @@
 #include "graph/linkage.h"
 #include "learners/density/best_k.h"
 #include "learners/density/model.h"
+#include "learners/density/sums.h"
 
 #include <stdlib.h>
 
-/* The affinities of the arcs that leave a cluster's rows: those that end in it, and elsewhere. */
-typedef struct {
-    double inner, outer;
-} affinity_sums;
-
-static void add_arc(affinity_sums *sums, bool inner, double weight)
+static void add_plateau_arcs(const fb_density_forest *forest, fb_affinities *by_root)
 {
-    const double affinity = weight > 0 ? 1 / weight : 0;
-    sums->inner += affinity * inner;
-    sums->outer += affinity * !inner;
-}
-
-static affinity_sums add_row(const fb_density_forest *forest, size_t row, affinity_sums sums)
-{
-    const fb_weighted_lists *graph = forest->graph;
-    const uint32_t *roots = forest->roots, root = roots[row];
-    for (size_t i = row * graph->k_max, end = i + forest->k; i < end; i++)
-        add_arc(&sums, roots[graph->rows[i]] == root, graph->weights[i]);
-    for (size_t arc = forest->first_arcs[row]; arc != FB_NO_ARC; arc = forest->arcs[arc].next)
-        add_arc(&sums, roots[forest->arcs[arc].to] == root, forest->arcs[arc].weight);
-    return sums;
+    const uint32_t *roots = forest->roots;
+    for (size_t row = 0; row < forest->graph->count; row++) {
+        for (size_t i = fb_first_plateau_arc(forest, row); i != FB_NO_ARC;
+             i = forest->arcs[i].next) {
+            const fb_plateau_arc arc = forest->arcs[i];
+            const double affinity = arc.weight > 0 ? 1 / arc.weight : 0;
+            by_root[roots[row]].all += affinity;
+            by_root[roots[row]].outer += roots[arc.to] != roots[row] ? affinity : 0;
+        }
+    }
 }
 
 static bool judge_by_cut(const fb_density_forest *forest, const void *user, double *merit)
 {
     (void)user;
     const size_t rows = forest->graph->count;
-    affinity_sums *by_root = fb_alloc_zero(rows, sizeof *by_root);
+    fb_affinities *by_root = fb_alloc_zero(rows, sizeof *by_root);
     if (!by_root)
         return false;
-    for (size_t row = 0; row < rows; row++)
-        by_root[forest->roots[row]] = add_row(forest, row, by_root[forest->roots[row]]);
+    fb_sum_affinities(forest->graph, forest->k, forest->roots, by_root);
+    add_plateau_arcs(forest, by_root);
     *merit = 0;
     for (size_t root = 0; root < rows; root++) {
         if (by_root[root].outer > 0)
-            *merit -= by_root[root].outer / (by_root[root].inner + by_root[root].outer);
+            *merit -= by_root[root].outer / by_root[root].all;
     }
     free(by_root);
     return true;

@@ -1,5 +1,7 @@
 #include "learners/density/density.h"
 
+#include "learners/density/sums.h"
+
 #include <math.h>
 
 static double kernel_sum(const double *weights, size_t k, double width)
@@ -20,15 +22,11 @@ static double rescale(fb_density_scale scale, double raw)
 /* LibOPF divides a training row's sum by k + 1, and a new row's by k. */
 fb_density_scale fb_find_densities(const fb_weighted_lists *graph, size_t k, double *densities)
 {
-    double heaviest = 0;
-    for (size_t row = 0; row < graph->count; row++) {
-        const double last = graph->weights[row * graph->k_max + k - 1];
-        heaviest = last > heaviest ? last : heaviest;
-    }
+    const double heaviest = graph->heaviest[k - 1];
     fb_density_scale scale = {heaviest > 0 ? 2 * heaviest / 9 : 1, INFINITY, 0};
+    fb_sum_kernels(graph, k, scale.width, densities);
     for (size_t row = 0; row < graph->count; row++) {
-        const double raw = densities[row] =
-            kernel_sum(graph->weights + row * graph->k_max, k, scale.width) / (double)(k + 1);
+        const double raw = densities[row] /= (double)(k + 1);
         scale.low = raw < scale.low ? raw : scale.low;
         scale.high = raw > scale.high ? raw : scale.high;
     }

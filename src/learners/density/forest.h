@@ -3,8 +3,8 @@
 #ifndef FB_LEARNERS_DENSITY_FOREST_H
 #define FB_LEARNERS_DENSITY_FOREST_H
 
-#include "core/memory.h"
 #include "learners/density/density.h"
+#include "learners/density/order.h"
 
 #define FB_NO_ARC SIZE_MAX
 
@@ -24,15 +24,27 @@ typedef struct {
     double *values; /* the least density on the row's path from its root */
     uint32_t *roots;
 
-    size_t *first_arcs;
+    size_t *first_arcs; /* see fb_first_plateau_arc */
     fb_plateau_arc *arcs;
     size_t arc_capacity;
 
-    double *bars;  /* what an offer must exceed; infinite once the row can take none */
-    double *queue; /* a tournament: the waiting rows' values, and above them each pair's greater */
-    size_t leaves;
+    fb_valued_row *sorted, *spare; /* by density */
+    uint8_t *flags;
+    fb_row_queue queue;
     fb_arena arena;
 } fb_density_forest;
+
+enum {
+    FB_ROW_TAKEN = 1 << 0,
+    FB_ROW_CLOSED = 1 << 1, /* it is taken, or has the greatest value that it can get */
+    FB_ROW_QUEUED = 1 << 2,
+    FB_ROW_HAS_PLATEAU_ARCS = 1 << 3
+};
+
+static inline size_t fb_first_plateau_arc(const fb_density_forest *forest, size_t row)
+{
+    return forest->flags[row] & FB_ROW_HAS_PLATEAU_ARCS ? forest->first_arcs[row] : FB_NO_ARC;
+}
 
 /* False without memory. Free the forest in either case. */
 bool fb_density_forest_init(fb_density_forest *forest, const fb_weighted_lists *graph);

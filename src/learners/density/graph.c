@@ -18,34 +18,56 @@ typedef struct {
     const fb_metric *metric;
     const fb_neighbor *found;
     fb_weighted_lists *lists;
+    double *heaviest; /* a list for each thread */
+    size_t stride;
 } arc_weighing;
 
 static void weigh_arcs(void *state, size_t first, size_t end, int thread)
 {
-    (void)thread;
     const arc_weighing *job = state;
-    for (size_t i = first; i < end; i++) {
-        job->lists->rows[i] = job->found[i].row;
-        job->lists->weights[i] = fb_arc_weight(job->metric, job->found[i].distance);
+    const size_t k_max = job->lists->k_max;
+    double *heaviest = job->heaviest + (size_t)thread * job->stride;
+    for (size_t row = first; row < end; row++) {
+        for (size_t place = 0, i = row * k_max; place < k_max; place++, i++) {
+            const double weight = fb_arc_weight(job->metric, job->found[i].distance);
+            job->lists->rows[i] = job->found[i].row;
+            job->lists->weights[i] = weight;
+            heaviest[place] = weight > heaviest[place] ? weight : heaviest[place];
+        }
     }
+}
+
+static void weigh_lists(arc_weighing job, fb_context *context)
+{
+    const double start = fb_now();
+    const fb_threads threads = fb_context_threads(context);
+    const size_t count = job.lists->count, k_max = job.lists->k_max;
+    fb_parallel_for(threads, count, fb_grain(16 * k_max), weigh_arcs, &job);
+    memset(job.lists->rows + count * k_max, 0, FB_LANES * sizeof(uint32_t));
+    memset(job.lists->weights + count * k_max, 0, FB_LANES * sizeof(double));
+    for (size_t i = job.stride; i < (size_t)threads.count * job.stride; i++)
+        job.heaviest[i % job.stride] = fmax(job.heaviest[i % job.stride], job.heaviest[i]);
+    fb_trace_phase(&context->trace, "weights", start);
 }
 
 fb_status fb_weighted_search(const fb_trained *trained, const fb_matrix *queries, size_t k_max,
                              fb_weighted_lists *lists, fb_context *context, fb_error *error)
 {
     const size_t count = queries ? queries->rows : trained->rows.rows;
-    *lists = (fb_weighted_lists){count, k_max, fb_alloc(count, k_max * sizeof *lists->rows),
-                                 fb_alloc(count, k_max * sizeof *lists->weights)};
+    const size_t stride = k_max + FB_LANES; /* threads share no cache line */
+    *lists = (fb_weighted_lists){
+        count, k_max, fb_alloc(count * k_max + FB_LANES, sizeof *lists->rows),
+        fb_alloc(count * k_max + FB_LANES, sizeof *lists->weights),
+        fb_alloc_zero((size_t)fb_context_threads(context).count, stride * sizeof(double))};
     fb_neighbor *found = fb_alloc(count, k_max * sizeof *found);
-    fb_status status = found && lists->rows && lists->weights ? FB_OK : FB_OUT_OF_MEMORY(error);
+    fb_status status =
+        found && lists->rows && lists->weights && lists->heaviest ? FB_OK : FB_OUT_OF_MEMORY(error);
     if (status == FB_OK)
         status = fb_trained_lists(trained, queries, k_max, found, context, error);
-    const double start = fb_now();
     if (status == FB_OK)
-        fb_parallel_for(fb_context_threads(context), count * k_max, fb_grain(16), weigh_arcs,
-                        &(arc_weighing){trained->index->metric, found, lists});
+        weigh_lists((arc_weighing){trained->index->metric, found, lists, lists->heaviest, stride},
+                    context);
     free(found);
-    fb_trace_phase(&context->trace, "weights", start);
     return status;
 }
 
@@ -70,5 +92,6 @@ void fb_weighted_lists_free(fb_weighted_lists *lists)
 {
     free(lists->rows);
     free(lists->weights);
+    free(lists->heaviest);
     *lists = (fb_weighted_lists){0};
 }

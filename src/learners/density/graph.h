@@ -8,9 +8,20 @@
 /* Each query's k_max nearest rows, nearest first. */
 typedef struct {
     size_t count, k_max;
-    uint32_t *rows;
+    uint32_t *rows; /* these two are followed by FB_LANES zeros */
     double *weights;
+    double *heaviest; /* by place in a list, the greatest weight there */
 } fb_weighted_lists;
+
+/* A pass over a list takes this many weights at a time. */
+enum { FB_LANES = 8 };
+
+static inline void fb_prefetch_list(const void *list, size_t bytes)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < bytes + CACHE_LINE - 1; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)list + (offset < bytes ? offset : bytes - 1));
+}
 
 /* LibOPF takes the logarithm of the squared Euclidean distance, and any other as it is. */
 double fb_arc_weight(const fb_metric *metric, float distance);
