@@ -4,7 +4,7 @@
 #define FB_CLI_COMMAND_H
 
 #include "core/context.h"
-#include "core/option.h"
+#include "core/parse/option.h"
 
 typedef struct fb_command fb_command;
 

@@ -1,7 +1,7 @@
 #include "data/dictionary.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "core/random.h"
 
 #include <stdlib.h>

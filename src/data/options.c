@@ -1,7 +1,7 @@
 #include "data/options.h"
 
 #include "core/memory.h"
-#include "core/unicode.h"
+#include "core/parse/unicode.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef FB_DATA_OPTIONS_H
 #define FB_DATA_OPTIONS_H
 
-#include "core/option.h"
+#include "core/parse/option.h"
 
 enum { FB_DATA_PATH_SIZE = 4096, FB_DATA_LIST_SIZE = 4096, FB_DATA_WORD_SIZE = 256 };
 

@@ -3,7 +3,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <float.h>
 #include <libxml/parser.h>

@@ -2,7 +2,7 @@
 #ifndef FB_METHODS_PARAMS_H
 #define FB_METHODS_PARAMS_H
 
-#include "core/option.h"
+#include "core/parse/option.h"
 #include "metric/metric.h"
 
 typedef enum { FB_LAYOUT_PHASES, FB_LAYOUT_ROWS } fb_integral_layout;

@@ -1,7 +1,7 @@
 #include "rank/queries.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "core/random.h"
 #include "rank/score.h"
 

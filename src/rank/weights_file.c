@@ -1,8 +1,8 @@
 #include "rank/weights_file.h"
 
 #include "core/file.h"
-#include "core/ini.h"
-#include "core/number.h"
+#include "core/parse/ini.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "studies/settings.h"
 
-#include "core/ini.h"
+#include "core/parse/ini.h"
 #include "core/sort.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #define FB_STUDIES_SETTINGS_H
 
 #include "core/memory.h"
-#include "core/option.h"
+#include "core/parse/option.h"
 
 typedef struct {
     const char *key; /* in lower case, with '_' for '-' */

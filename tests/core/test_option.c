@@ -1,6 +1,6 @@
 /* Option rows: parsing, ranges, choices and formatting. */
 #include "core/memory.h"
-#include "core/option.h"
+#include "core/parse/option.h"
 #include "data/options.h"
 #include "methods/params.h"
 #include "support/support.h"

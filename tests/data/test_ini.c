@@ -1,7 +1,7 @@
 /* INI files as people save them. */
 #include "support/support.h"
 
-#include "core/ini.h"
+#include "core/parse/ini.h"
 #include "core/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Decoding gives the same text wherever the file is cut into blocks. */
 #include "support/support.h"
 
-#include "core/unicode.h"
+#include "core/parse/unicode.h"
 
 #define BYTES(literal) ((fb_span){(literal), &(literal)[sizeof(literal) - 1]})
 

@@ -1,6 +1,6 @@
 /* Any bytes are refused with the file's name, or give sections and keys in the order of the lines.
  */
-#include "core/ini.h"
+#include "core/parse/ini.h"
 #include "data/options.h"
 #include "fuzz.h"
 

@@ -1,5 +1,5 @@
 /* The quick number reader agrees with the C library, and what it reads is written without loss. */
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "fuzz.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 #include "cli/common/single_run.h"
 #include "core/clock.h"
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/distances.h"
 
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "cli/common/data_source.h"
 #include "cli/common/groups.h"
 #include "cli/common/single_run.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "harness/store/table.h"
 #include "studies/rank/keys.h"
 

@@ -1,7 +1,7 @@
 #include "data/encode/classes.h"
 
-#include "core/ini.h"
-#include "core/number.h"
+#include "core/parse/ini.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "data/encode/encode.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/encode/classes.h"
 #include "data/encode/fit.h"
 #include "data/encode/marks.h"

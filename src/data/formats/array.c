@@ -1,7 +1,7 @@
 #include "data/formats/array.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef FB_DATA_IO_INPUT_H
 #define FB_DATA_IO_INPUT_H
 
-#include "core/unicode.h"
+#include "core/parse/unicode.h"
 #include "data/io/archive.h"
 #include "data/io/decompress.h"
 

@@ -3,7 +3,7 @@
 #ifndef FB_DATA_SOURCES_CATALOGUE_H
 #define FB_DATA_SOURCES_CATALOGUE_H
 
-#include "core/ini.h"
+#include "core/parse/ini.h"
 #include "data/options.h"
 
 /* Free it with fb_ini_free. */

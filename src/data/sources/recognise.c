@@ -1,7 +1,7 @@
 #include "data/sources/recognise.h"
 
-#include "core/ini.h"
 #include "core/memory.h"
+#include "core/parse/ini.h"
 #include "data/formats/containers/unpack.h"
 
 #include <string.h>

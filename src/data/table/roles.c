@@ -1,6 +1,6 @@
 #include "data/table/roles.h"
 
-#include "core/ini.h"
+#include "core/parse/ini.h"
 #include "data/table/match.h"
 
 #include <stdio.h>

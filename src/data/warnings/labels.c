@@ -1,7 +1,7 @@
 #include "data/warnings/warnings.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/table/roles.h"
 
 #include <math.h>

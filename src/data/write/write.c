@@ -2,7 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/formats/text/cells.h"
 
 #include <math.h>

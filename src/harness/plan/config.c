@@ -1,6 +1,6 @@
 #include "harness/plan/config.h"
 
-#include "core/ini.h"
+#include "core/parse/ini.h"
 
 #include <ctype.h>
 #include <stdlib.h>

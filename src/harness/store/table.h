@@ -2,9 +2,9 @@
 #ifndef FB_HARNESS_STORE_TABLE_H
 #define FB_HARNESS_STORE_TABLE_H
 
-#include "core/csv.h"
 #include "core/error.h"
 #include "core/memory.h"
+#include "core/parse/csv.h"
 #include "core/text.h"
 
 #define FB_NO_COLUMN SIZE_MAX

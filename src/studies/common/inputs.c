@@ -1,6 +1,6 @@
 #include "studies/common/inputs.h"
 
-#include "core/csv.h"
+#include "core/parse/csv.h"
 #include "data/io/checksum.h"
 #include "studies/common/metrics.h"
 

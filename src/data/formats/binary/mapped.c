@@ -1,6 +1,6 @@
 #include "data/formats/binary/mapped.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/formats/binary/npy.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* NumPy's .npy: a signature, a Python dictionary that gives type, order and shape, the elements. */
 #include "data/formats/binary/npy.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "data/formats/containers/read.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/formats/containers/choose.h"
 #include "data/locate.h"
 

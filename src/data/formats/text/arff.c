@@ -3,7 +3,7 @@
 #include "data/formats/text/lines.h"
 #include "data/formats/text/rows.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 /* What a sparse row leaves out is 0, or the first of the declared values. */
 static fb_status store_default(fb_raw_table *raw, size_t j, float *row, fb_error *error)

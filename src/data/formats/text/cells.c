@@ -1,7 +1,7 @@
 #include "data/formats/text/cells.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef FB_DATA_FORMATS_TEXT_CELLS_H
 #define FB_DATA_FORMATS_TEXT_CELLS_H
 
-#include "core/csv.h"
+#include "core/parse/csv.h"
 #include "data/formats/formats.h"
 
 typedef struct {

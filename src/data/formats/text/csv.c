@@ -2,7 +2,7 @@
 #include "data/formats/text/sniff.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/formats/text/records.h"
 #include "data/formats/text/rows.h"
 

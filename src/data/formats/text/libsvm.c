@@ -6,7 +6,7 @@
 #include "data/formats/text/lines.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 #include <stdlib.h>

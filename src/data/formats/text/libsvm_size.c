@@ -1,7 +1,7 @@
 #include "data/formats/text/libsvm_size.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 #include "data/formats/text/lines.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "data/formats/text/cells.h"
 #include "data/formats/text/lines.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "data/formats/text/rows.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 static fb_status refuse_width(const fb_raw_table *raw, const fb_dialect *dialect, fb_span line,
                               fb_error *error)

@@ -1,7 +1,7 @@
 #include "data/formats/text/sniff.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <stdlib.h>
 #include <string.h>

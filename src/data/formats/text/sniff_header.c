@@ -3,7 +3,7 @@
 #include "data/formats/text/sniff.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Whether numbers have a decimal point or a decimal comma. */
 #include "data/formats/text/sniff.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 /* As 1,234 or 12.500: the mark could as well separate thousands. */
 static bool could_be_thousands(fb_span text, char mark)

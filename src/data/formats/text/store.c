@@ -2,7 +2,7 @@
  * categories otherwise. The outcome does not depend on the order of the rows. */
 #include "data/formats/text/store.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "data/formats/containers/xlsx/sheet.h"
 
-#include "core/csv.h"
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/csv.h"
+#include "core/parse/number.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The one place where a file's bytes become UTF-8 text. */
-#ifndef FB_CORE_UNICODE_H
-#define FB_CORE_UNICODE_H
+#ifndef FB_CORE_PARSE_UNICODE_H
+#define FB_CORE_PARSE_UNICODE_H
 
 #include "core/error.h"
-#include "core/span.h"
+#include "core/parse/span.h"
 #include "core/text.h"
 
 #include <iconv.h>

@@ -1,6 +1,6 @@
 /* A stretch of text that belongs to somebody else. */
-#ifndef FB_CORE_SPAN_H
-#define FB_CORE_SPAN_H
+#ifndef FB_CORE_PARSE_SPAN_H
+#define FB_CORE_PARSE_SPAN_H
 
 #include <stdbool.h>
 #include <stddef.h>

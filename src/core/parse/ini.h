@@ -5,8 +5,8 @@
  * of any length; a value continued on further lines, indented deeper or after a trailing comma.
  * Refused, with the line: a repeated section or key, a key before the first section, and a line
  * that is none of these. */
-#ifndef FB_CORE_INI_H
-#define FB_CORE_INI_H
+#ifndef FB_CORE_PARSE_INI_H
+#define FB_CORE_PARSE_INI_H
 
 #include "core/error.h"
 #include "core/memory.h"

@@ -5,8 +5,8 @@
  *      .preset = "16"},
  *
  * A table ends with {0}. */
-#ifndef FB_CORE_OPTION_H
-#define FB_CORE_OPTION_H
+#ifndef FB_CORE_PARSE_OPTION_H
+#define FB_CORE_PARSE_OPTION_H
 
 #include "core/error.h"
 #include "core/text.h"

@@ -1,6 +1,6 @@
 /* Decimal text to the nearest float32 and back, whatever the locale. */
-#ifndef FB_CORE_NUMBER_H
-#define FB_CORE_NUMBER_H
+#ifndef FB_CORE_PARSE_NUMBER_H
+#define FB_CORE_PARSE_NUMBER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,8 +1,8 @@
 /* Cutting a line of delimited text into cells, and quoting a cell. */
-#ifndef FB_CORE_CSV_H
-#define FB_CORE_CSV_H
+#ifndef FB_CORE_PARSE_CSV_H
+#define FB_CORE_PARSE_CSV_H
 
-#include "core/span.h"
+#include "core/parse/span.h"
 #include "core/text.h"
 
 typedef struct {

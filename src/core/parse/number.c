@@ -1,4 +1,4 @@
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <float.h>
 #include <locale.h>

@@ -1,4 +1,4 @@
-#include "core/unicode.h"
+#include "core/parse/unicode.h"
 
 #include "core/memory.h"
 

@@ -1,7 +1,7 @@
-#include "core/span.h"
+#include "core/parse/span.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
-#include "core/csv.h"
+#include "core/parse/csv.h"
 
-#include "core/number.h"
+#include "core/parse/number.h"
 
 static bool is_delimiter(char c, const fb_csv_syntax *syntax)
 {

@@ -1,7 +1,7 @@
-#include "core/option.h"
+#include "core/parse/option.h"
 
 #include "core/memory.h"
-#include "core/number.h"
+#include "core/parse/number.h"
 
 #include <ctype.h>
 #include <inttypes.h>

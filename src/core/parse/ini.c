@@ -1,7 +1,7 @@
-#include "core/ini.h"
+#include "core/parse/ini.h"
 
 #include "core/file.h"
-#include "core/unicode.h"
+#include "core/parse/unicode.h"
 
 #include <ctype.h>
 #include <stdlib.h>
