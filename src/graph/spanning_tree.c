@@ -3,7 +3,6 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "graph/boruvka.h"
-#include "index/heap.h"
 
 #include <stdlib.h>
 
@@ -16,6 +15,20 @@ typedef struct {
     fb_neighbor *lists;
 } list_weighing;
 
+/* Puts an edge into a sorted list of `count`, which has `room` for so many, and returns the count.
+ */
+static size_t insert_edge(fb_neighbor *list, size_t count, size_t room, fb_neighbor edge)
+{
+    size_t place = count;
+    for (; place > 0 && fb_neighbor_key(edge) < fb_neighbor_key(list[place - 1]); place--) {
+        if (place < room)
+            list[place] = list[place - 1];
+    }
+    if (place < room)
+        list[place] = edge;
+    return count + (count < room);
+}
+
 /* Costs only raise an edge, so every edge that a list lacks still comes after its last entry. The
  * entries that do not are therefore the row's lightest edges. */
 static void weigh_lists(void *state, size_t first, size_t end, int thread)
@@ -26,17 +39,18 @@ static void weigh_lists(void *state, size_t first, size_t end, int thread)
         const fb_neighbor *nearest = job->graph + row * job->k, last = nearest[job->k - 1];
         const float cost = job->costs ? job->costs[row] : 0;
         fb_neighbor *list = job->lists + row * job->length;
-        fb_heap_clear(list, job->length);
+        for (size_t i = job->k; job->costs && row + 1 < end && i < 2 * job->k; i++)
+            __builtin_prefetch(&job->costs[nearest[i].row == FB_NO_ROW ? 0 : nearest[i].row]);
+        size_t count = 0;
         for (size_t i = 0; i < job->k && nearest[i].row != FB_NO_ROW; i++) {
             fb_neighbor edge = nearest[i];
             if (job->costs)
                 edge.distance = fb_reachability(edge.distance, cost, job->costs[edge.row]);
             if (fb_neighbor_key(edge) <= fb_neighbor_key(last))
-                fb_heap_offer(list, job->length, edge);
+                count = insert_edge(list, count, job->length, edge);
         }
-        fb_heap_sort(list, job->length);
-        for (size_t i = job->length; i-- > 0 && list[i].row == FB_NO_ROW;)
-            list[i].distance = fb_reachability(last.distance, cost, 0);
+        while (count < job->length)
+            list[count++] = (fb_neighbor){FB_NO_ROW, fb_reachability(last.distance, cost, 0)};
     }
 }
 

@@ -38,8 +38,20 @@ static double level_of(const condensed_tree *tree, size_t merge)
     return 1 / fb_merge_height(tree->metric, tree->merges[merge]);
 }
 
+static void prefetch_halves(const condensed_tree *tree, fb_merge merge)
+{
+    const uint32_t halves[] = {merge.first, merge.second};
+    for (size_t i = 0; i < 2; i++) {
+        __builtin_prefetch(&tree->nodes[halves[i]], 1);
+        __builtin_prefetch(&tree->merges[halves[i] < tree->rows ? 0 : halves[i] - tree->rows]);
+    }
+}
+
 static void undo_merge(condensed_tree *tree, uint32_t merge)
 {
+    enum { LOOKAHEAD = 16 };
+    if (merge >= LOOKAHEAD)
+        prefetch_halves(tree, tree->merges[merge - LOOKAHEAD]);
     const membership whole = tree->nodes[tree->rows + merge];
     const uint32_t halves[] = {tree->merges[merge].first, tree->merges[merge].second};
     tree->nodes[halves[0]] = tree->nodes[halves[1]] = whole;
