@@ -49,43 +49,109 @@ def digits(rows: int, random: np.random.Generator, folder: Path) -> Labelled:
     return moved[image, shift // 5, shift % 5].reshape(-1, 784), table[image, 1]
 
 
+def queries_of(values: np.ndarray) -> np.ndarray:
+    return values[len(values) * 10 // 11 :]
+
+
 def one_wild_value(values: np.ndarray, _: np.random.Generator) -> None:
     values[len(values) // 3, 5] = 1e9
+
+
+def wild_values(values: np.ndarray, random: np.random.Generator) -> None:
+    wild = random.random(values.shape) < 0.001
+    values[wild] *= 10 ** random.uniform(2, 9, wild.sum())
+
+
+def wild_rows(values: np.ndarray, random: np.random.Generator) -> None:
+    values[random.random(len(values)) < 0.02] *= 1e6
+
+
+def heavy_tails(values: np.ndarray, _: np.random.Generator) -> None:
+    values[:] = np.exp(3 * values)
+
+
+def wide_column(values: np.ndarray, _: np.random.Generator) -> None:
+    values[:, 7] *= 1e6
 
 
 def codes(values: np.ndarray, random: np.random.Generator) -> None:
     values[:, 3] = 10_000 * random.integers(50, size=len(values))
 
 
+def few_codes(values: np.ndarray, random: np.random.Generator) -> None:
+    values[:, 3:5] = 1e6 * random.integers(2, size=(len(values), 2))
+
+
 def near_copies(values: np.ndarray, random: np.random.Generator) -> None:
     values[:] = values[random.integers(50, size=len(values))] + 1e-4 * values
+
+
+def half_near_copies(values: np.ndarray, random: np.random.Generator) -> None:
+    chosen = random.random(len(values)) < 0.5
+    values[chosen] = values[random.integers(3, size=chosen.sum())] + 1e-5 * values[chosen]
 
 
 def sparse_bits(values: np.ndarray, random: np.random.Generator) -> None:
     values[:] = random.random(values.shape) < 0.05
 
 
+def scaled_bits(values: np.ndarray, random: np.random.Generator) -> None:
+    values[:] = 0.3 * (random.random(values.shape) < 0.05)
+
+
 def missing(values: np.ndarray, random: np.random.Generator) -> None:
     values[random.random(values.shape) < 0.01] = -9999
 
 
+def often_missing(values: np.ndarray, random: np.random.Generator) -> None:
+    values[random.random(values.shape) < 0.05] = -9999
+
+
+def missing_in_queries(values: np.ndarray, random: np.random.Generator) -> None:
+    missing(queries_of(values), random)
+
+
 def far_queries(values: np.ndarray, _: np.random.Generator) -> None:
-    values[len(values) * 10 // 11 :] += 100
+    queries_of(values)[:] += 100
+
+
+def remote_queries(values: np.ndarray, _: np.random.Generator) -> None:
+    queries_of(values)[:] *= 1e6
+
+
+def one_far_column(values: np.ndarray, _: np.random.Generator) -> None:
+    queries_of(values)[:, 9] += 1e4
 
 
 def identical(values: np.ndarray, random: np.random.Generator) -> None:
     values[random.random(len(values)) < 0.5] = values[0]
 
 
+def few_distinct(values: np.ndarray, random: np.random.Generator) -> None:
+    values[:] = values[random.integers(20, size=len(values))]
+
+
 HABITS: dict[str, Callable[[np.ndarray, np.random.Generator], None]] = {
     "gaussian": lambda values, random: None,
     "one-wild-value": one_wild_value,
+    "wild-values": wild_values,
+    "wild-rows": wild_rows,
+    "heavy-tails": heavy_tails,
+    "wide-column": wide_column,
     "codes": codes,
+    "few-codes": few_codes,
     "near-copies": near_copies,
+    "half-near-copies": half_near_copies,
     "sparse-bits": sparse_bits,
+    "scaled-bits": scaled_bits,
     "missing": missing,
+    "often-missing": often_missing,
+    "missing-in-queries": missing_in_queries,
     "far-queries": far_queries,
+    "remote-queries": remote_queries,
+    "one-far-column": one_far_column,
     "identical": identical,
+    "few-distinct": few_distinct,
 }
 
 
