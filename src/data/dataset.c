@@ -23,12 +23,12 @@ void fb_dataset_free(fb_dataset *dataset)
     *dataset = (fb_dataset){0};
 }
 
-bool fb_dataset_warning(const fb_dataset *dataset, size_t index, char text[FB_WARNING_SIZE])
+bool fb_notes_warning(const char *notes, size_t index, char text[FB_WARNING_SIZE])
 {
-    static const char key[] = "\nwarning: ";
-    for (const char *at = dataset->notes; at && (at = strstr(at, key)); index--) {
-        at += strlen(key);
-        if (index == 0) {
+    static const char key[] = "warning: ";
+    for (const char *at = notes; at && (at = strstr(at, key)); at++) {
+        if ((at == notes || at[-1] == '\n') && index-- == 0) {
+            at += strlen(key);
             snprintf(text, FB_WARNING_SIZE, "%.*s", (int)strcspn(at, "\n"), at);
             return true;
         }

@@ -41,7 +41,7 @@ void fb_dataset_free(fb_dataset *dataset);
 enum { FB_WARNING_SIZE = 400 };
 
 /* Copies out one of the "warning" notes, counting from 0. False if there are no more. */
-bool fb_dataset_warning(const fb_dataset *dataset, size_t index, char text[FB_WARNING_SIZE]);
+bool fb_notes_warning(const char *notes, size_t index, char text[FB_WARNING_SIZE]);
 
 /* One line on what was read: the shape, the labels' place and what was left out. */
 void fb_dataset_summary(const fb_dataset *dataset, char text[FB_WARNING_SIZE]);

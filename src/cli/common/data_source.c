@@ -21,7 +21,7 @@ fb_status fb_call_load_data(const fb_call *call, fb_dataset *dataset, fb_error *
 void fb_cli_warn_of_data(const char *source, const fb_dataset *dataset)
 {
     char text[FB_WARNING_SIZE];
-    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++)
+    for (size_t i = 0; fb_notes_warning(dataset->notes, i, text); i++)
         fb_cli_note("warning: %s: %s", source, text);
 }
 

@@ -61,6 +61,16 @@ static fb_status count_missing(fb_raw_table *raw, size_t row, size_t *count, fb_
 
 static fb_status refuse_unlabelled(const fb_raw_table *raw, size_t row, fb_error *error)
 {
+    size_t unlabelled = 0;
+    for (size_t i = 0; i < raw->rows; i++)
+        unlabelled += raw->labels[i] < 0;
+    if (!*raw->missing_label && raw->usual_label_end && 2 * unlabelled > raw->rows)
+        return FB_FAIL(
+            error, FB_INVALID,
+            "row %zu: the label is missing, as %s is empty in %zu of %zu rows; set drop "
+            "= %zu and label to another column, or missing = drop to leave out such rows",
+            row + 1, fb_raw_table_title(raw, raw->usual_label_end - 1).text, unlabelled, raw->rows,
+            raw->usual_label_end);
     if (!*raw->missing_label)
         return FB_FAIL(error, FB_INVALID,
                        "row %zu: the label is missing; set missing = drop to leave out such rows",

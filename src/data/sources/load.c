@@ -39,6 +39,9 @@ static fb_status read_labels_file(fb_raw_table *raw, const char *path, fb_error 
         status = fb_raw_table_take_labels(raw, &source, error);
     if (status != FB_OK)
         name_place(&source, error);
+    char text[FB_WARNING_SIZE];
+    for (size_t i = 0; fb_notes_warning(source.notes.data, i, text); i++)
+        fb_raw_table_warn(raw, "%s", text);
     fb_raw_table_free(&source);
     return status;
 }

@@ -32,6 +32,14 @@ static const char *const foreign[][2] = {
     {"PAR1\x15", "a Parquet file; save it as CSV or npy, as by "
                  "pandas.read_parquet(FILE).to_csv(NEW, index=False)"},
     {"ARROW1", "a Feather or Arrow file; save it as CSV or npy"},
+    {"RDX2\nX\n", "an R workspace; save the table with write.csv"},
+    {"RDX3\nX\n", "an R workspace; save the table with write.csv"},
+    {"\x80\x04\x95", "a Python pickle; save it as CSV or npy"},
+    {"\x80\x05\x95", "a Python pickle; save it as CSV or npy"},
+    {"<stata_dta>", "a Stata file; save it as CSV"},
+    {"$FL2@", "an SPSS file; save it as CSV"},
+    {"SQLite format 3", "an SQLite database; save the table as CSV"},
+    {"<?xml", "XML; save it as CSV"},
     {"\x28\xb5\x2f\xfd", "packed with zstd; unpack it, or use gzip, bzip2 or xz"},
     {"\x1f\x9d", "packed with Unix compress; unpack it with gzip -d"},
     {"\x1f\x8b\x08", "packed twice; unpack it once"},
@@ -155,8 +163,8 @@ static fb_status choose_format(fb_raw_table *raw, const fb_format **format, fb_e
                ? FB_OK
                : FB_FAIL(error, FB_INVALID,
                          "this is not text, nor an intact IDX, npy, fvecs, ivecs, bvecs, LibOPF, "
-                         "MATLAB or HDF5 file; set format (such as fbin or u8bin) to read it, or "
-                         "to learn where it goes wrong");
+                         "MATLAB or HDF5 file; save it as CSV, or set format (such as fbin or "
+                         "u8bin) to read it or to learn where it goes wrong");
 }
 
 static fb_status list_kept_words(fb_raw_table *raw, fb_error *error)

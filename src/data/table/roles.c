@@ -3,6 +3,7 @@
 #include "core/parse/ini.h"
 #include "data/table/match.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,24 @@ bool fb_is_usual_label_name(fb_span name)
             return true;
     }
     return false;
+}
+
+bool fb_is_usual_id_name(const char *name)
+{
+    static const char *const usual[] = {"id",     "idx", "index",   "key", "no",    "no.",
+                                        "nr",     "num", "number",  "row", "rowid", "rownames",
+                                        "serial", "uid", "level_0", "#"};
+    const char *word = name + strlen(name);
+    while (word > name && !strchr("_ -", word[-1]) &&
+           !(isupper((unsigned char)*word) && islower((unsigned char)word[-1])))
+        word--;
+    for (size_t i = 0; i < FB_COUNT(usual); i++) {
+        if (strcasecmp(name, usual[i]) == 0)
+            return true;
+    }
+    return strcasecmp(word, "id") == 0 || strcasecmp(word, "no") == 0 ||
+           strncasecmp(name, "id_", 3) == 0 || strncasecmp(name, "id ", 3) == 0 ||
+           strncmp(name, "Unnamed: ", 9) == 0;
 }
 
 bool fb_is_named_as_label(const fb_raw_table *raw, size_t column)

@@ -17,6 +17,9 @@ fb_status fb_raw_table_assign_roles(fb_raw_table *raw, fb_label_hint hint, fb_er
 /* Such as "class" or "target". */
 bool fb_is_usual_label_name(fb_span name);
 
+/* Such as Id, sample_id, PassengerId, index, or what pandas and R call a column without a name. */
+bool fb_is_usual_id_name(const char *name);
+
 bool fb_is_named_as_label(const fb_raw_table *raw, size_t column);
 
 /* Fewer rows than this do not show that a column is empty. */

@@ -1,11 +1,10 @@
 #include "data/warnings/warnings.h"
 
 #include "core/memory.h"
+#include "data/table/roles.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { ROWS_FOR_EVIDENCE = 10, ROWS_TO_JUDGE = 512, MOST_WARNINGS = 3 };
 
@@ -56,25 +55,6 @@ void fb_warn_of_merged_values(fb_raw_table *raw)
     }
 }
 
-/* Such as Id, sample_id, PassengerId, index, or what pandas and R call a column without a name. */
-static bool is_named_as_id(const char *name)
-{
-    static const char *const usual[] = {"id",     "idx", "index",   "key", "no",    "no.",
-                                        "nr",     "num", "number",  "row", "rowid", "rownames",
-                                        "serial", "uid", "level_0", "#"};
-    const char *word = name + strlen(name);
-    while (word > name && !strchr("_ -", word[-1]) &&
-           !(isupper((unsigned char)*word) && islower((unsigned char)word[-1])))
-        word--;
-    for (size_t i = 0; i < FB_COUNT(usual); i++) {
-        if (strcasecmp(name, usual[i]) == 0)
-            return true;
-    }
-    return strcasecmp(word, "id") == 0 || strcasecmp(word, "no") == 0 ||
-           strncasecmp(name, "id_", 3) == 0 || strncasecmp(name, "id ", 3) == 0 ||
-           strncmp(name, "Unnamed: ", 9) == 0;
-}
-
 typedef struct {
     size_t rows, distinct;
     size_t rises, steps; /* from one row to the next: by anything, and by one */
@@ -108,6 +88,17 @@ static bool spans_the_rows(const fb_dataset *dataset, size_t feature)
     return most - least + 1 == (float)dataset->rows;
 }
 
+/* Whether the header's names start after this column. */
+static bool precedes_the_names(const fb_raw_table *raw, size_t j)
+{
+    enum { MOST_LEVELS = 4 };
+    for (size_t k = 0; k < fb_min_size(raw->width, MOST_LEVELS + 1); k++) {
+        if (raw->columns[k].name)
+            return k > j && (k == 1 || k + 1 < raw->width);
+    }
+    return false;
+}
+
 /* What makes a column of whole numbers look like an identifier, or NULL. */
 static const char *describe_identifier(const fb_raw_table *raw, const fb_dataset *dataset, size_t j,
                                        size_t feature)
@@ -115,8 +106,7 @@ static const char *describe_identifier(const fb_raw_table *raw, const fb_dataset
     enum { GLANCE = 16, ROWS_FOR_ORDER = 20, LONG_NUMBER = 1000 };
     const char *name = raw->columns[j].name;
     const bool unnamed_first = j == 0 && !name;
-    const bool named =
-        name ? is_named_as_id(name) : unnamed_first && raw->width > 1 && raw->columns[1].name;
+    const bool named = name ? fb_is_usual_id_name(name) : precedes_the_names(raw, j);
     const run_facts first = examine_first_rows(dataset, feature, GLANCE);
     if (!named && 2 * first.distinct < first.rows)
         return NULL;
@@ -128,6 +118,8 @@ static const char *describe_identifier(const fb_raw_table *raw, const fb_dataset
         return "counts the rows";
     if (named && 2 * facts.distinct > facts.rows)
         return "looks like an identifier";
+    if (named && !name)
+        return "has no name, like a level of an index";
     if (facts.rows >= ROWS_FOR_ORDER && facts.rises + 1 == facts.rows && j == 0)
         return "rises from row to row";
     /* As the sample numbers that lead UCI's files without a header. */

@@ -112,7 +112,8 @@ static fb_text suggest_label(const fb_raw_table *raw, const fb_dataset *dataset)
 typedef struct {
     bool numeric, fractional;
     double least, most;
-    size_t lone; /* classes of one row */
+    size_t lone;  /* classes of one row */
+    size_t zeros; /* rows with the label 0 */
 } label_facts;
 
 static label_facts examine_labels(const fb_dataset *dataset)
@@ -127,6 +128,7 @@ static label_facts examine_labels(const fb_dataset *dataset)
         facts.fractional |= number != floor(number);
         facts.least = fmin(facts.least, number);
         facts.most = fmax(facts.most, number);
+        facts.zeros += rows && number == 0 ? rows[c] : 0;
         facts.lone += rows && rows[c] == 1;
     }
     free(rows);
@@ -163,6 +165,9 @@ static const char *describe_oddity(const fb_dataset *dataset, label_facts facts)
         (facts.fractional ||
          (sparse && (10 * facts.lone > dataset->classes || dataset->classes > 200))))
         return "and looks like a measurement";
+    /* As in tables of images that have the label first. */
+    if (facts.numeric && dataset->classes >= 8 && 10 * facts.zeros >= 9 * dataset->rows)
+        return "but is nearly always 0, like a pixel or a count";
     return NULL;
 }
 

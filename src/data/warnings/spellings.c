@@ -87,21 +87,27 @@ static const char *find_twin(const fb_dictionary *known, const char *word)
 
 void fb_warn_of_new_classes(fb_raw_table *raw, const fb_dataset *queries)
 {
+    enum { MOST_SHOWN = 3 };
     const fb_dictionary *known = &raw->model->classes;
-    const char *example = NULL;
-    size_t rows = 0;
-    for (size_t i = 0; queries->labels && known->count > 0 && i < queries->rows; i++) {
-        if ((size_t)queries->labels[i] >= known->count && rows++ == 0)
-            example = queries->class_names[queries->labels[i]];
-    }
-    if (!example)
+    if (!queries->labels || known->count == 0 || queries->classes == known->count)
         return;
-    const char *twin = find_twin(known, example);
-    const bool several = queries->classes > known->count + 1;
+    size_t rows = 0;
+    for (size_t i = 0; i < queries->rows; i++)
+        rows += (size_t)queries->labels[i] >= known->count;
+    char *const *names = queries->class_names + known->count;
+    const size_t count = queries->classes - known->count;
+    fb_text list = {0};
+    for (size_t c = 0; c < fb_min_size(count, MOST_SHOWN); c++) {
+        const char *twin = find_twin(known, names[c]);
+        fb_text_printf(&list, "%s'%.32s'", c ? ", " : "", names[c]);
+        if (twin)
+            fb_text_printf(&list, " (is it '%.32s'?)", twin);
+    }
+    if (count > MOST_SHOWN)
+        fb_text_printf(&list, " and %zu more", count - MOST_SHOWN);
     fb_raw_table_warn(raw,
-                      "%zu row%s %s '%.60s', which the training rows lack, and cannot be predicted "
-                      "rightly; %s '%.60s'%s",
-                      rows, rows == 1 ? " has" : "s have", several ? "labels such as" : "the label",
-                      example, twin ? "spell it" : "training has labels such as",
-                      twin ? twin : known->words[0], twin ? " if that is meant" : "");
+                      "%zu row%s a label that the training rows lack, and cannot be predicted "
+                      "rightly: %s; spell the labels as in training, such as '%.32s'",
+                      rows, rows == 1 ? " has" : "s have", fb_text_string(&list), known->words[0]);
+    fb_text_free(&list);
 }

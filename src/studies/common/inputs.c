@@ -60,7 +60,7 @@ static void note_reading(fb_shared_input *shared, const fb_dataset *dataset, con
     fb_dataset_summary(dataset, text);
     snprintf(name, sizeof name, "%sread", role);
     fb_shared_input_note(shared, name, "%s", text);
-    for (size_t i = 0; fb_dataset_warning(dataset, i, text); i++) {
+    for (size_t i = 0; fb_notes_warning(dataset->notes, i, text); i++) {
         snprintf(name, sizeof name, "warning_%s%zu", role, i + 1);
         fb_shared_input_note(shared, name, "%s%s", *role ? "in the test file, " : "", text);
     }

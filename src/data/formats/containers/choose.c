@@ -84,7 +84,8 @@ static unsigned rate_rows(const fb_array *array, bool queries)
     for (size_t i = 0; i < FB_COUNT(signs); i++)
         rating = rating << 1 | signs[i];
     const bool scalar = array->height == 1 && array->width == 1 && !array->bands;
-    return array->kind == FB_ARRAY_WORDS || (scalar && !signs[0]) ? 0 : rating;
+    const bool labels = !signs[1] && !signs[2];
+    return array->kind == FB_ARRAY_WORDS || labels || (scalar && !signs[0]) ? 0 : rating;
 }
 
 typedef struct {
@@ -113,8 +114,8 @@ fb_status fb_choose_rows(const fb_raw_table *raw, const fb_container *container,
         return FB_OK;
     if (c.equals == 0)
         return FB_FAIL(error, FB_INVALID,
-                       "the file has no matrix of real numbers; save the rows as one, outside any "
-                       "struct, table or object");
+                       "the file has no matrix of real numbers; save the rows as one of two "
+                       "dimensions, outside any struct, cell, table or object");
     if (*wanted)
         return FB_FAIL(
             error, FB_INVALID,
@@ -143,6 +144,19 @@ static bool go_together(const char *a, const char *b)
     const char *slash = strrchr(a, '/');
     return slash ? strncmp(a, b, (size_t)(slash - a) + 1) == 0
                  : *a && *b && strcasecmp(a + 1, b + 1) == 0;
+}
+
+const fb_array *fb_find_unfit_labels(const fb_container *container, const fb_array *rows)
+{
+    for (size_t i = 0; i < container->count; i++) {
+        const fb_array *array = &container->arrays[i];
+        const size_t entries = fb_extent_product(array->height, array->width);
+        const bool listing = entries < fb_array_rows(rows) / 2; /* such as the classes' names */
+        if (array != rows && fb_is_label_array(array) && share_word(array, rows, "test") &&
+            !listing)
+            return array;
+    }
+    return NULL;
 }
 
 size_t fb_choose_labels(const fb_container *container, const fb_array *rows, size_t count,

@@ -13,6 +13,9 @@ fb_status fb_choose_rows(const fb_raw_table *raw, const fb_container *container,
 size_t fb_choose_labels(const fb_container *container, const fb_array *rows, size_t count,
                         const fb_array **labels);
 
+/* Where none fits: an array that is named as the labels of `rows` all the same, or NULL. */
+const fb_array *fb_find_unfit_labels(const fb_container *container, const fb_array *rows);
+
 /* NULL if there is none of that name. */
 const fb_array *fb_find_array(const fb_container *container, const char *name);
 

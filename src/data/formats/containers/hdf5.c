@@ -29,30 +29,39 @@ FB_DYNAMIC_LIBRARY(hdf5, FUNCTIONS);
 enum { READ_ONLY = 0 }; /* H5F_ACC_RDONLY, whose macro calls into the library */
 enum { MOST_GROUPS = 256, MOST_LINKS = 4096 };
 
-static void note_distance(fb_raw_table *raw, hid_t file)
+/* "" if the attribute is absent, or no short string. */
+static void read_attribute(hid_t object, const char *name, char text[FB_DATA_WORD_SIZE])
 {
-    const hid_t attribute = hdf5.H5Aopen(file, "distance", H5P_DEFAULT);
+    memset(text, 0, FB_DATA_WORD_SIZE);
+    const hid_t attribute = hdf5.H5Aopen(object, name, H5P_DEFAULT);
     if (attribute < 0)
         return;
     const hid_t type = hdf5.H5Aget_type(attribute), space = hdf5.H5Aget_space(attribute);
-    char fixed[FB_DATA_WORD_SIZE] = "", *variable = NULL;
+    char *variable = NULL;
     if (hdf5.H5Tget_class(type) == H5T_STRING && hdf5.H5Sget_simple_extent_npoints(space) == 1) {
         if (hdf5.H5Tis_variable_str(type) > 0)
             hdf5.H5Aread(attribute, type, &variable);
-        else if (hdf5.H5Tget_size(type) < sizeof fixed)
-            hdf5.H5Aread(attribute, type, fixed);
+        else if (hdf5.H5Tget_size(type) < FB_DATA_WORD_SIZE)
+            hdf5.H5Aread(attribute, type, text);
     }
-    const char *name = variable ? variable : fixed;
+    if (variable)
+        snprintf(text, FB_DATA_WORD_SIZE, "%s", variable);
+    hdf5.H5free_memory(variable);
+    hdf5.H5Sclose(space);
+    hdf5.H5Tclose(type);
+    hdf5.H5Aclose(attribute);
+}
+
+static void note_distance(fb_raw_table *raw, hid_t file)
+{
+    char name[FB_DATA_WORD_SIZE];
+    read_attribute(file, "distance", name);
     for (size_t i = 0; i + 1 < sizeof raw->distance &&
                        (isalnum((unsigned char)name[i]) || name[i] == '-' || name[i] == '_');
          i++)
         raw->distance[i] = (char)tolower((unsigned char)name[i]);
     if (*raw->distance && strcmp(raw->distance, "euclidean") != 0)
         fb_raw_table_note(raw, "note", "the set is meant for the %s distance", raw->distance);
-    hdf5.H5free_memory(variable);
-    hdf5.H5Sclose(space);
-    hdf5.H5Tclose(type);
-    hdf5.H5Aclose(attribute);
 }
 
 /* MATLAB stores by columns, and so gives the dimensions in reverse. */
@@ -66,7 +75,11 @@ static bool describe(hid_t dataset, bool matlab, fb_array *array)
     hdf5.H5Tclose(type);
     if (rank < 1 || (matlab && rank > 3))
         return false;
-    *array = (fb_array){.kind = class == H5T_STRING ? FB_ARRAY_WORDS : FB_ARRAY_DENSE,
+    char matlab_class[FB_DATA_WORD_SIZE];
+    read_attribute(dataset, "MATLAB_class", matlab_class);
+    const bool words = class == H5T_STRING || strcmp(matlab_class, "char") == 0 ||
+                       strcmp(matlab_class, "cell") == 0;
+    *array = (fb_array){.kind = words ? FB_ARRAY_WORDS : FB_ARRAY_DENSE,
                         .height = extents[matlab ? rank - 1 : 0],
                         .width = 1,
                         .by_columns = matlab};
@@ -76,7 +89,7 @@ static bool describe(hid_t dataset, bool matlab, fb_array *array)
     for (int i = 1; !matlab && i < rank; i++)
         array->width = fb_extent_product(array->width, extents[i]);
     return array->height > 0 && array->width > 0 &&
-           (class == H5T_STRING || class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM);
+           (words || class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM);
 }
 
 /* Adds a data set to the container, and a group to those still to be listed. */
@@ -184,6 +197,12 @@ static fb_status read_numbers(fb_raw_table *raw, hid_t dataset, const char *name
 static fb_status read_words(fb_raw_table *raw, hid_t dataset, size_t count, fb_error *error)
 {
     const hid_t type = hdf5.H5Dget_type(dataset);
+    if (hdf5.H5Tget_class(type) != H5T_STRING) {
+        hdf5.H5Tclose(type);
+        return FB_FAIL(error, FB_INVALID,
+                       "the text of this version 7.3 file cannot be read; save it as version 7, or "
+                       "the labels as numbers");
+    }
     const bool pointers = hdf5.H5Tis_variable_str(type) > 0;
     const size_t size = pointers ? sizeof(char *) : hdf5.H5Tget_size(type);
     char *bytes = size <= FB_LONGEST_WORD && count * size <= raw->memory_limit
@@ -221,6 +240,17 @@ static fb_status read_array(const fb_container *container, const fb_array *array
     return status;
 }
 
+/* pandas keeps a table's columns in blocks, by their types. */
+static bool is_pandas_store(const fb_container *container)
+{
+    for (size_t i = 0; i < container->count; i++) {
+        const char *name = container->arrays[i].name;
+        if (strstr(name, "/block0_values") || strstr(name, "/_i_table/"))
+            return true;
+    }
+    return false;
+}
+
 fb_status fb_hdf5_available(fb_error *error)
 {
     return fb_library_load(FB_HDF5_SONAME, symbols, FB_COUNT(symbols), &hdf5, error);
@@ -237,6 +267,10 @@ fb_status fb_read_hdf5(fb_raw_table *raw, const char *path, bool matlab, fb_erro
                        "the HDF5 file is truncated or corrupt; copy or fetch it again");
     fb_container container = {.label_last = matlab, .file = &file, .read = read_array};
     fb_status status = list_arrays(file, raw->options->variable, matlab, &container, error);
+    if (status == FB_OK && !*raw->options->variable && is_pandas_store(&container))
+        status = FB_FAIL(error, FB_INVALID,
+                         "this is a store of pandas; save it as CSV, as by "
+                         "pandas.read_hdf(FILE).to_csv(NEW, index=False)");
     if (status == FB_OK && !raw->only_distance)
         status = fb_read_container(raw, &container, error);
     note_distance(raw, file);

@@ -67,10 +67,12 @@ static bool describe(const matvar_t *variable, fb_array *array)
            (variable->rank == 2 || (dims[2] > 0 && array->kind == FB_ARRAY_DENSE));
 }
 
-static fb_status list_arrays(mat_t *file, fb_container *container, fb_error *error)
+/* `classless` is set if matio finds no class in some array. */
+static fb_status list_arrays(mat_t *file, fb_container *container, bool *classless, fb_error *error)
 {
     for (matvar_t *variable; (variable = matio.Mat_VarReadNextInfo(file));) {
         fb_array array;
+        *classless |= variable->class_type == MAT_C_EMPTY;
         const fb_status status = describe(variable, &array)
                                      ? fb_container_add(container, variable->name, array, error)
                                      : FB_OK;
@@ -201,12 +203,14 @@ fb_status fb_read_matlab(fb_raw_table *raw, const char *path, fb_error *error)
     if (!file)
         return refuse_corrupt(error);
     fb_container container = {.label_last = true, .file = file, .read = read_array};
-    fb_status status = list_arrays(file, &container, error);
-    /* matio finds no class in the arrays that Python's hdf5storage writes. */
-    const bool foreign = container.count == 0 && matio.Mat_GetVersion(file) == MAT_FT_MAT73;
+    bool classless = false;
+    fb_status status = list_arrays(file, &container, &classless, error);
+    /* matio misreads what Python's hdf5storage writes, but version 7.3 is an HDF5 file. */
+    const bool foreign = matio.Mat_GetVersion(file) == MAT_FT_MAT73 &&
+                         (status != FB_OK || container.count == 0 || classless);
     if (status == FB_OK && !foreign)
         status = fb_read_container(raw, &container, error);
     matio.Mat_Close(file);
     free(container.arrays);
-    return status == FB_OK && foreign ? fb_read_hdf5(raw, path, true, error) : status;
+    return foreign ? fb_read_hdf5(raw, path, true, error) : status;
 }

@@ -71,7 +71,12 @@ static fb_status read_matlab(fb_raw_table *raw, fb_error *error)
 static bool recognise_hdf5(const fb_raw_table *raw, fb_span head)
 {
     (void)raw;
-    return fb_span_starts_with(head, "\x89HDF\r\n\x1a\n");
+    enum { LEAST_USER_BLOCK = 512 }; /* which may come first; larger ones double */
+    for (size_t at = 0; at < fb_span_length(head); at = at ? 2 * at : LEAST_USER_BLOCK) {
+        if (fb_span_starts_with((fb_span){head.begin + at, head.end}, "\x89HDF\r\n\x1a\n"))
+            return true;
+    }
+    return false;
 }
 
 static fb_status read_hdf5(fb_raw_table *raw, fb_error *error)
@@ -91,7 +96,11 @@ static fb_status read_xlsx(fb_raw_table *raw, fb_error *error)
     for (uint64_t i = 0; i < raw->options->skip_lines && line.begin; i++)
         FB_TRY(fb_input_line(&raw->input, &line, error));
     raw->delimiter = ',';
-    return (raw->labels_wanted ? &fb_format_labels : &fb_format_csv)->read(raw, error);
+    if (raw->labels_wanted)
+        return fb_format_labels.read(raw, error);
+    FB_TRY(fb_input_peek(&raw->input, 1, &line, error));
+    return (fb_format_orange.recognise(raw, line) ? &fb_format_orange : &fb_format_csv)
+        ->read(raw, error);
 }
 
 const fb_format fb_format_xlsx = {"xlsx", false, NULL, read_xlsx};

@@ -39,25 +39,50 @@ static void find_ground_truth(fb_raw_table *raw)
 /* Which arrays to read, and how. */
 typedef struct {
     const fb_array *rows, *labels;
+    fb_array stack;  /* what `rows` points to, if the file's array is read in another shape */
     bool transposed; /* each column of the matrix is a row of the data */
     bool named;      /* the labels, by the `label` setting */
 } selection;
 
 /* An array that is named as the labels but does not fit must not be passed over in silence. */
-static fb_status refuse_misfit(const fb_raw_table *raw, const fb_container *container,
+static fb_status report_misfit(fb_raw_table *raw, const fb_container *container,
                                const fb_array *rows, fb_error *error)
 {
-    for (size_t i = 0; i < container->count && !raw->model && !raw->options->labels_optional; i++) {
-        const fb_array *array = &container->arrays[i];
-        if (array != rows && fb_is_label_array(array) && array->kind != FB_ARRAY_WORDS &&
-            array->height == fb_array_rows(rows))
-            return FB_FAIL(
-                error, FB_INVALID,
-                "%s has %zu columns, but a row can have only one label; save a vector of "
-                "classes, or set label to a column of %s or to none",
-                array->name, array->width, rows->name);
-    }
+    const fb_array *array = raw->model ? NULL : fb_find_unfit_labels(container, rows);
+    if (!array)
+        return FB_OK;
+    if (array->kind != FB_ARRAY_WORDS && array->height == fb_array_rows(rows) &&
+        !raw->options->labels_optional)
+        return FB_FAIL(error, FB_INVALID,
+                       "%s has %zu columns, but a row can have only one label; save a vector of "
+                       "classes, or set label to a column of %s or to none",
+                       array->name, array->width, rows->name);
+    fb_raw_table_warn(raw,
+                      "%.64s (%zu x %zu) is not used, as it is not one label for each of the %zu "
+                      "rows of %.64s; correct it, or set label to a column or to none",
+                      array->name, array->height, array->width, fb_array_rows(rows), rows->name);
     return FB_OK;
+}
+
+/* A cube with a label for each of its first or last slices is a stack of images, not a scene. */
+static void unstack_images(const fb_container *container, selection *s)
+{
+    const fb_array *cube = s->rows, *labels;
+    if (cube->bands <= 1 || fb_choose_labels(container, cube, fb_array_rows(cube), &labels) > 0)
+        return;
+    s->stack = *cube;
+    s->stack.bands = 0;
+    s->stack.images = true;
+    if (fb_choose_labels(container, cube, cube->bands, &labels) > 0 && fb_is_label_array(labels)) {
+        s->stack.height = cube->bands;
+        s->stack.width = fb_array_rows(cube);
+        s->stack.by_columns = false;
+        s->rows = &s->stack;
+    } else if (fb_choose_labels(container, cube, cube->height, &labels) > 0 &&
+               fb_is_label_array(labels)) {
+        s->stack.width = fb_extent_product(cube->width, cube->bands);
+        s->rows = &s->stack;
+    }
 }
 
 static fb_status select_labels(fb_raw_table *raw, const fb_container *container, selection *s,
@@ -83,7 +108,7 @@ static fb_status select_labels(fb_raw_table *raw, const fb_container *container,
         s->transposed = matrix && fb_choose_labels(container, rows, rows->width, &s->labels) == 1 &&
                         fb_is_label_array(s->labels) && s->labels->kind != FB_ARRAY_WORDS;
         s->labels = s->transposed ? s->labels : NULL;
-        return s->transposed ? FB_OK : refuse_misfit(raw, container, rows, error);
+        return s->transposed ? FB_OK : report_misfit(raw, container, rows, error);
     }
     if (choices == 1)
         return FB_OK;
@@ -187,6 +212,8 @@ fb_status fb_read_container(fb_raw_table *raw, const fb_container *container, fb
     FB_TRY(fb_choose_rows(raw, container, &s.rows, error));
     if (s.rows->bands)
         find_ground_truth(raw);
+    if (!*raw->labels_beside && !*raw->options->labels)
+        unstack_images(container, &s);
     if (!*raw->options->labels && (!*raw->labels_beside || *raw->options->label))
         FB_TRY(select_labels(raw, container, &s, error));
     FB_TRY(read_rows(raw, container, &s, error));

@@ -1,4 +1,5 @@
-/* Orange's .tab: a line of names, a line of types, a line of flags, and then the rows. */
+/* Orange's .tab: a line of names, a line of types, a line of flags, and then the rows. Or one line
+ * of names with the flag and the type before them, as in cD#iris. */
 #include "data/formats/text/rows.h"
 
 static const fb_dialect tabs = {{.delimiter = '\t'}, .mark = '.'};
@@ -38,15 +39,17 @@ static size_t count_cells(fb_span line, const fb_dialect *dialect)
     return count;
 }
 
-static bool holds_types(fb_span line, const fb_dialect *dialect)
+/* The line may be empty, if a class is flagged below it. */
+static bool holds_types(fb_span line, const fb_dialect *dialect, bool flags_class)
 {
-    size_t words = 0;
+    size_t words = 0, filled = 0;
     for (fb_csv_cell cell; fb_cell_next(&line, dialect, &cell);) {
         words += is_type_word(cell.text);
+        filled += cell.text.begin < cell.text.end;
         if (cell.text.begin < cell.text.end && !is_type_word(cell.text) && !lists_values(cell.text))
             return false;
     }
-    return words > 0;
+    return words > 0 || (filled == 0 && flags_class);
 }
 
 /* A row of one-letter categories is not taken for flags: some column has none, or a whole word. */
@@ -62,6 +65,26 @@ static bool holds_flags(fb_span line, const fb_dialect *dialect)
         }
     }
     return telling;
+}
+
+/* False if the name has no prefix. */
+static bool cut_prefix(fb_span name, fb_span *flag, fb_span *type)
+{
+    const char *at = name.begin;
+    *flag = (fb_span){at, at + (at < name.end && strchr("cmi", *at))};
+    at = flag->end;
+    *type = (fb_span){at, at + (at < name.end && strchr("CDST", *at))};
+    return type->end > name.begin && type->end + 1 < name.end && *type->end == '#';
+}
+
+static bool prefixes_class(fb_span names, const fb_dialect *dialect)
+{
+    fb_span flag, type;
+    for (fb_csv_cell cell; fb_cell_next(&names, dialect, &cell);) {
+        if (cut_prefix(cell.text, &flag, &type) && *flag.begin == 'c')
+            return true;
+    }
+    return false;
 }
 
 static bool take_line(fb_span *head, fb_span *line)
@@ -80,20 +103,23 @@ static bool recognise(const fb_raw_table *raw, fb_span head)
         return false;
     const fb_dialect *dialect = dialect_of(names);
     const size_t width = count_cells(names, dialect);
-    return width > 1 && count_cells(types, dialect) == width && holds_types(types, dialect) &&
+    if (width > 1 && prefixes_class(names, dialect))
+        return true;
+    return width > 1 && count_cells(types, dialect) == width &&
+           holds_types(types, dialect, memmem(flags.begin, fb_span_length(flags), "class", 5)) &&
            holds_flags(flags, dialect) &&
            (dialect == &tabs || count_cells(flags, dialect) == width);
 }
 
 static void apply_type(fb_raw_table_column *column, fb_span type)
 {
-    if (is_any(type, "c", "continuous"))
+    if (fb_span_is(type, "c") || fb_span_is(type, "continuous"))
         fb_settle_column(column, FB_COLUMN_NUMBER);
-    else if (is_any(type, "d", "discrete") || lists_values(type))
+    else if (fb_span_is(type, "d") || fb_span_is(type, "discrete") || lists_values(type))
         fb_settle_column(column, FB_COLUMN_CATEGORY);
-    else if (is_any(type, "t", "time"))
+    else if (fb_span_is(type, "t") || fb_span_is(type, "time"))
         column->date = true;
-    else if (is_type_word(type))
+    else if (fb_span_is(type, "s") || is_type_word(type))
         fb_settle_column(column, FB_COLUMN_DROPPED);
 }
 
@@ -132,8 +158,17 @@ static fb_status read_header(fb_raw_table *raw, const fb_dialect **dialect, fb_l
     FB_TRY(take_header_line(raw, &line, error));
     *dialect = dialect_of(line);
     FB_TRY(fb_raw_table_set_width(raw, count_cells(line, *dialect), error));
-    for (size_t j = 0; fb_cell_next(&line, *dialect, &cell); j++)
+    const bool prefixed = prefixes_class(line, *dialect);
+    for (size_t j = 0; fb_cell_next(&line, *dialect, &cell); j++) {
+        fb_span flag, type;
         raw->columns[j].name = fb_cell_to_name(*dialect, &cell);
+        if (prefixed && cut_prefix(cell.text, &flag, &type)) {
+            apply_type(&raw->columns[j], type);
+            FB_TRY(apply_flags(raw, j, flag, hint, error));
+        }
+    }
+    if (prefixed)
+        return FB_OK;
     FB_TRY(take_header_line(raw, &line, error));
     for (size_t j = 0; j < raw->width && fb_cell_next(&line, *dialect, &cell); j++)
         apply_type(&raw->columns[j], cell.text);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { ROWS_FOR_EVIDENCE = 5, COLUMNS_FOR_EVIDENCE = 4 };
+enum { ROWS_FOR_EVIDENCE = 5, COLUMNS_FOR_EVIDENCE = 4, COUNT_FOR_EVIDENCE = 3 };
 
 /* Counts of columns, by how their first cell compares with those below it. */
 typedef struct {
@@ -99,6 +99,9 @@ static fb_header judge(const fb_raw_table *raw, const evidence *seen, fb_cell_gr
         return FB_HEADER_YES;
     if (seen->model_numbers > 1 && seen->model_numbers + 1 >= grid.width)
         return FB_HEADER_YES;
+    if (seen->text_over_numbers > 0 && seen->counting >= COUNT_FOR_EVIDENCE &&
+        seen->counting == seen->number_over_numbers)
+        return FB_HEADER_YES; /* as pandas writes an array to which a named column was added */
     if (seen->text_over_numbers > 0)
         return seen->text_over_numbers > seen->number_over_numbers ? FB_HEADER_YES : FB_HEADER_AUTO;
     if (seen->number_over_numbers > 0)
@@ -126,7 +129,7 @@ fb_status fb_sniff_header(fb_raw_table *raw, fb_cell_grid grid, bool *header, fb
         examine_column(raw, grid, j, &seen);
     const fb_header verdict = has_unnamed_index(grid) ? FB_HEADER_YES : judge(raw, &seen, grid);
     *header = verdict == FB_HEADER_YES;
-    if (verdict == FB_HEADER_NO && grid.rows > 1 && seen.counting >= 3 &&
+    if (verdict == FB_HEADER_NO && grid.rows > 1 && seen.counting >= COUNT_FOR_EVIDENCE &&
         seen.counting + 1 >= grid.width)
         fb_raw_table_warn(
             raw,

@@ -20,8 +20,9 @@ typedef struct {
 
     size_t row, column; /* of the cell being read, from 1 */
     char type;          /* 's' for a shared string, 'b' for a truth value, 'n' for a number */
-    bool date;
+    bool date, formula;
     fb_text value;
+    size_t uncomputed; /* formulas whose results the file lacks */
 } sheet;
 
 static fb_status check_length(const sheet *s, size_t length, fb_error *error)
@@ -96,6 +97,8 @@ static fb_status move_to_cell(sheet *s, fb_error *error)
 
 static fb_status finish_cell(sheet *s, fb_error *error)
 {
+    s->uncomputed += s->formula && s->type == 'n' && s->value.length == 0;
+    s->formula = false;
     if (s->value.length > 0)
         FB_TRY(resolve_value(s, error));
     if (s->value.length == 0)
@@ -133,6 +136,8 @@ static fb_status visit(void *state, fb_xml_part *part, const char *element, fb_e
         start_cell(s, part);
     } else if (strcmp(element, "v") == 0 || strcmp(element, "t") == 0) {
         fb_xml_collect(part, &s->value);
+    } else if (strcmp(element, "f") == 0) {
+        s->formula = true;
     } else if (strcmp(element, "row") == 0) {
         FB_TRY(finish_cell(s, error));
         const size_t row = strtoull(fb_xml_attribute(part, "r"), NULL, 10);
@@ -161,7 +166,7 @@ static fb_status pad_lines(const sheet *s, fb_text *csv, fb_error *error)
 }
 
 fb_status fb_sheet_to_csv(const fb_workbook *workbook, const char *member, fb_text *csv,
-                          fb_error *error)
+                          size_t *uncomputed, fb_error *error)
 {
     sheet s = {.workbook = workbook};
     fb_status status = fb_xml_walk(workbook->path, member, visit, &s, error);
@@ -169,6 +174,7 @@ fb_status fb_sheet_to_csv(const fb_workbook *workbook, const char *member, fb_te
         status = finish_cell(&s, error);
     if (status == FB_OK)
         status = s.lines.failed ? FB_OUT_OF_MEMORY(error) : pad_lines(&s, csv, error);
+    *uncomputed += s.uncomputed;
     fb_text_free(&s.lines);
     fb_text_free(&s.value);
     free(s.commas);

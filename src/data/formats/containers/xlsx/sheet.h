@@ -14,8 +14,9 @@ typedef struct {
     fb_text date_styles; /* a byte for each cell style: whether it shows a number as a date */
 } fb_workbook;
 
-/* Row n of the sheet becomes line n. `csv` stays empty if no cell has a value. */
+/* Row n of the sheet becomes line n. `csv` stays empty if no cell has a value. Adds to `uncomputed`
+ * the formulas that were saved without their results. */
 fb_status fb_sheet_to_csv(const fb_workbook *workbook, const char *member, fb_text *csv,
-                          fb_error *error);
+                          size_t *uncomputed, fb_error *error);
 
 #endif

@@ -149,13 +149,14 @@ static fb_status read_sheet(fb_raw_table *raw, const reader *r, fb_text *csv, fb
 {
     const char *wanted = raw->options->sheet;
     bool found = false;
+    size_t uncomputed = 0;
     for (size_t i = 0; i < r->count; i++) {
         const sheet_entry *entry = &r->sheets[i];
         const size_t before = csv->length;
         if (!*entry->member || (*wanted ? strcasecmp(entry->name, wanted) != 0 : entry->hidden))
             continue;
         found = true;
-        FB_TRY(fb_sheet_to_csv(&r->book, entry->member, csv, error));
+        FB_TRY(fb_sheet_to_csv(&r->book, entry->member, csv, &uncomputed, error));
         if (csv->length > before && before > 0)
             return refuse_choice(r, "", error);
         if (csv->length > before)
@@ -163,6 +164,11 @@ static fb_status read_sheet(fb_raw_table *raw, const reader *r, fb_text *csv, fb
     }
     if (*wanted && !found)
         return refuse_choice(r, wanted, error);
+    if (uncomputed)
+        fb_raw_table_warn(raw,
+                          "%zu formula%s saved without a result, and read as empty; open the "
+                          "workbook in a spreadsheet program, and save it again",
+                          uncomputed, uncomputed == 1 ? " was" : "s were");
     fb_raw_table_note(raw, "sheet", "%s", raw->array);
     return csv->length ? FB_OK : FB_FAIL(error, FB_INVALID, "the sheet has no cells with values");
 }
