@@ -6,10 +6,13 @@ import io
 import lzma
 import resource
 import struct
+import zipfile
 
 import numpy as np
 import pytest
+from birds import TABLE, hdf5, mat, store, text, workbook, zipped
 from data_files import describe, idx, libopf, refusal, vecs, write
+from scipy import sparse
 
 MIB = 1 << 20
 VALUES = np.arange(600, dtype=np.float32).reshape(100, 6) / 4
@@ -63,6 +66,8 @@ CASES = {
     "nan in fvecs": (vecs(np.where(VALUES == 2, np.nan, VALUES)), "row 2, column 3"),
     "endless line": (gzip.compress(b"1" * MIB) * 400, "longer than the limit"),
     "endless rows": (gzip.compress(b"1 9999:1\n" * 100000) * 400, "memory limit"),
+    "as wide as news20": ("1 1:1 1355191:1\n" * 19996, "101 GiB of memory; reduce the features"),
+    "fbin claim": (struct.pack("<II", 2**31 - 1, 96) + bytes(999), "nor an intact"),
     "zip": (b"PK\3\4" + bytes(99), "save it as CSV"),
     "web page": ("<!DOCTYPE html>\n<p>Not found</p>\n", "a web page"),
 }
@@ -76,6 +81,37 @@ for module in (gzip, bz2, lzma):
 def test_refused_within_the_caps(forestbench, capped, tmp_path, case):
     content, cause = CASES[case]
     message = refusal(forestbench, write(tmp_path / "rows", content), **capped)
+    assert cause in message.removeprefix(f"forestbench: {tmp_path}")
+
+
+def bomb(name, start, claimed=None):
+    """A zip archive whose one file is 100 MiB long, and may claim another length."""
+    content = zipped({name: start + b"1,1\n" * (25 * MIB)})
+    true = struct.pack("<I", len(start) + 100 * MIB)
+    return content.replace(true, struct.pack("<I", claimed)) if claimed else content
+
+
+STORED = zipped({"a.csv": text(TABLE)}, zipfile.ZIP_STORED)
+CORNERS = '<row r="1"><c r="XFD1"><v>1</v></c></row><row r="1048576"><c><v>1</v></c></row>'
+CONTAINERS = {
+    "zip bomb": (lambda: bomb("a.csv", b""), "500 times its size"),
+    "npz bomb that lies": (lambda: bomb("X.npy", npy((10**6, 25)), 999), "claims 1000000 rows"),
+    "flipped zip": (flipped(STORED, 100), "corrupt"),
+    "cut zip": (STORED[:200], "truncated"),
+    "npz claim": (zipped({"X.npy": npy((2**31 - 1, 6))}), "2147483647 rows"),
+    "sheet's far corners": (workbook({"A": CORNERS}), "stray cells"),
+    "sheet's far column": (workbook({"A": CORNERS.replace("XFD", "Z" * 9)}), "out of order"),
+    "sheet's lost string": (workbook({"A": '<row><c t="s"><v>9</v></c></row>'}), "lacks"),
+    "sheet's broken XML": (workbook({"A": "<row><c>"}), "corrupt"),
+    "huge sparse matrix": (lambda: mat(X=sparse.csc_matrix((10**6, 10**4))), "memory limit"),
+    "cut hdf5": (lambda: hdf5({"X": VALUES})[:-9], "truncated"),
+}
+
+
+@pytest.mark.parametrize("case", CONTAINERS)
+def test_a_container_is_refused_within_the_caps(forestbench, info, capped, tmp_path, case):
+    content, cause = CONTAINERS[case]
+    message = refusal(forestbench, store(tmp_path, info, content), **capped)
     assert cause in message.removeprefix(f"forestbench: {tmp_path}")
 
 

@@ -1,5 +1,6 @@
 /* Any file is refused with a message, or loads as sound rows whose encoding can read queries. The
- * input's length picks the settings, so that the seeds stay ordinary files. */
+ * input's length picks the settings, so that the seeds stay ordinary files. The workbook and the
+ * npz file are also seeded as tar archives, in which no checksum guards the contents. */
 #include "core/memory.h"
 #include "data/encoding.h"
 #include "data/formats/containers/matlab_check.h"
@@ -12,7 +13,8 @@
 static const char *const settings[][2] = {
     {"missing", "refuse"}, {"missing", "impute"}, {"missing", "drop"},  {"label", "first"},
     {"label", "none"},     {"drop", "1"},         {"categorical", "2"}, {"drop_classes", "1"},
-    {"header", "yes"},     {"format", "libopf"},  {"format", "fvecs"},
+    {"header", "yes"},     {"format", "libopf"},  {"format", "fvecs"},  {"format", "fbin"},
+    {"format", "u8bin"},   {"format", "orange"},  {"comments", "no"},
 };
 
 static void check_sound(const fb_dataset *dataset)

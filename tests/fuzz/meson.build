@@ -8,6 +8,7 @@ fuzz_targets = [
   'encoding',
   'image',
   'ini',
+  'labels',
   'model',
   'number',
   'results',

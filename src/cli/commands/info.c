@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "core/threads.h"
 #include "data/formats/containers/optional_library.h"
+#include "data/io/archive.h"
 #include "interface/cpu.h"
 #include "launch/launch.h"
 #include "methods/method.h"
@@ -96,6 +97,8 @@ static fb_status run_info(const fb_call *call, fb_error *error)
     print_feature("gnuplot", check_gnuplot);
     print_feature("matlab", fb_matlab_available);
     print_feature("hdf5", fb_hdf5_available);
+    print_feature("archives", fb_archive_available);
+    print_feature("xlsx", fb_xlsx_available);
     print_methods(has_gpu ? NULL : no_gpu.message);
     for (size_t i = 0; i < fb_study_count; i++) {
         if (fb_studies[i]->methods)

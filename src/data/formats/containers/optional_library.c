@@ -47,12 +47,17 @@ fb_status fb_read_hdf5(fb_raw_table *raw, const char *path, bool matlab, fb_erro
 #endif
 
 #ifndef FB_HAVE_XML
-fb_status fb_xlsx_to_csv(fb_raw_table *raw, const char *path, fb_text *csv, fb_error *error)
+fb_status fb_xlsx_available(fb_error *error)
 {
-    (void)raw, (void)path, (void)csv;
     return FB_FAIL(error, FB_INVALID,
                    "this build cannot read workbooks; save it as CSV, or install libxml2 "
                    "(libxml2-dev) and build again");
+}
+
+fb_status fb_xlsx_to_csv(fb_raw_table *raw, const char *path, fb_text *csv, fb_error *error)
+{
+    (void)raw, (void)path, (void)csv;
+    return fb_xlsx_available(error);
 }
 #endif
 

@@ -8,6 +8,7 @@
 /* Fail, saying what to install, if this build or this machine cannot read the format. */
 fb_status fb_matlab_available(fb_error *error);
 fb_status fb_hdf5_available(fb_error *error);
+fb_status fb_xlsx_available(fb_error *error);
 
 /* The readers proper, or their stand-ins in a build without the library. */
 fb_status fb_read_matlab(fb_raw_table *raw, const char *path, fb_error *error);

@@ -4,6 +4,7 @@
 #include "data/formats/containers/xlsx/sheet.h"
 
 #include "core/memory.h"
+#include "data/io/archive.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -171,6 +172,11 @@ static fb_status read_sheet(fb_raw_table *raw, const reader *r, fb_text *csv, fb
                           uncomputed, uncomputed == 1 ? " was" : "s were");
     fb_raw_table_note(raw, "sheet", "%s", raw->array);
     return csv->length ? FB_OK : FB_FAIL(error, FB_INVALID, "the sheet has no cells with values");
+}
+
+fb_status fb_xlsx_available(fb_error *error)
+{
+    return fb_archive_available(error);
 }
 
 fb_status fb_xlsx_to_csv(fb_raw_table *raw, const char *path, fb_text *csv, fb_error *error)
