@@ -57,18 +57,18 @@ typedef struct {
     char distance[FB_DISTANCE_NAME_SIZE];
 
     size_t rows, width, value_capacity;
-    float *values;          /* NaN where missing */
-    bool stored_by_columns; /* the order in which a binary file has them */
+    float *values; /* NaN where missing */
     size_t imputed_values;
     double *exact; /* the first rows' values that float32 may have rounded; 0 elsewhere */
     fb_raw_table_column *columns;
     size_t usual_label_end; /* 1 + the label's column by default; 0 if no default applied */
-    bool label_declared;    /* the file itself says which column it is */
     size_t filled_width;    /* without the empty last columns, if an earlier reading found out */
     size_t *sources;        /* for each of the model's columns, this raw table's or FB_NO_COLUMN */
-    bool label_inferred;    /* only the width of the queries says whether they have labels */
     size_t image_height;    /* nonzero if the rows are the pixels of a scene */
     fb_index_base index_base;
+    bool stored_by_columns; /* the order in which a binary file has the values */
+    bool label_declared;    /* the file itself says which column is the label */
+    bool label_inferred;    /* only the width of the queries says whether they have labels */
 
     int32_t *labels; /* numbers in `label_words`; -1 where missing */
     size_t label_count, label_capacity;

@@ -109,8 +109,8 @@ fb_status fb_choose_rows(const fb_raw_table *raw, const fb_container *container,
     contest c = {0};
     for (size_t i = 0; i < container->count; i++)
         offer(&c, &container->arrays[i], rate_rows(&container->arrays[i], raw->model != NULL));
-    *rows = *wanted ? fb_find_array(container, wanted) : c.equals == 1 ? c.best : NULL;
-    if (*rows && (*rows)->kind != FB_ARRAY_WORDS)
+    *rows = *wanted ? fb_find_array(container, wanted) : c.best;
+    if (*wanted ? *rows && (*rows)->kind != FB_ARRAY_WORDS : c.equals == 1)
         return FB_OK;
     if (c.equals == 0)
         return FB_FAIL(error, FB_INVALID,
