@@ -1,8 +1,9 @@
-"""Times `forestbench merge` on result folders of growing size.
+"""Times `merge`, `report` and `compare` on result folders of growing size.
 
-Usage: merge_speed.py FORESTBENCH [CELLS...]
+Usage: folder_speed.py FORESTBENCH [CELLS...]
 
 One real trial of four methods is copied under new names, with its confusion counts, into 20 shards.
+The time of `merge` includes that of its report. No figure is drawn.
 """
 
 import csv
@@ -67,19 +68,23 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
-        def run(*arguments: str | Path) -> None:
+        def run(*arguments: str | Path) -> str:
+            start = time.perf_counter()
             subprocess.run([program, *arguments, "--no-figures"], check=True, capture_output=True)
+            return f"{time.perf_counter() - start:.2f}"
 
         (folder / "x.ini").write_text(CONFIG)
         run("run", folder / "x.ini", "--out", folder / "trial")
-        print("cells,merged_s,with_report_s")
+        print("cells,merge_s,report_s,compare_s")
         for cells in sizes or ["12500", "25000", "50000", "100000"]:
             shards = write_shards(folder / "trial", folder / cells, int(cells))
             whole = folder / cells / "whole"
-            start = time.time()
-            run("merge", *shards, "--out", whole)
-            merged = (whole / "runs.csv").stat().st_mtime
-            print(f"{cells},{merged - start:.2f},{time.time() - start:.2f}", flush=True)
+            seconds = [
+                run("merge", *shards, "--out", whole),
+                run("report", whole),
+                run("compare", whole, whole, "--fail-slower=10", "--out", folder / cells / "both"),
+            ]
+            print(cells, *seconds, sep=",", flush=True)
             shutil.rmtree(folder / cells)
 
 
