@@ -5,7 +5,7 @@ load 'styles.gp'
 
 do for [s = 1:series_count] {
     set style line s linecolor rgb colour(s) linewidth 1.3 dashtype dashes(s) \
-        pointtype marker(s) pointsize size(s)
+        pointtype marker(s) pointsize marker_scale * size(s)
 }
 
 greater(a, b) = a > b ? a : b

@@ -1,6 +1,7 @@
 #include "core/file.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,4 +135,29 @@ fb_status fb_make_directories(const char *path, fb_error *error)
     if (cause)
         return FB_FAIL(error, FB_IO, "cannot make the folder %s: %s", path, strerror(cause));
     return FB_OK;
+}
+
+fb_status fb_make_temporary_folder(const char *purpose, char path[PATH_MAX], fb_error *error)
+{
+    const char *wanted = getenv("TMPDIR");
+    const char *parent = wanted && *wanted ? wanted : "/tmp";
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "%s/forestbench-%s-XXXXXX", parent, purpose);
+    if (!mkdtemp(pattern) || !realpath(pattern, path))
+        return FB_FAIL(error, FB_IO, "cannot make a folder in %s: %s; set TMPDIR to another place",
+                       parent, strerror(errno));
+    return FB_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *walk)
+{
+    (void)facts, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void fb_remove_folder(const char *path)
+{
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/text.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 /* Appends the file to `contents`. A file that cannot be read, or is longer than `limit` bytes,
@@ -29,5 +30,11 @@ fb_status fb_file_write(const char *path, const void *bytes, size_t length, fb_e
 
 /* As `mkdir -p`. */
 fb_status fb_make_directories(const char *path, fb_error *error);
+
+/* Makes a new folder under TMPDIR, named after its `purpose`, and gives its full path. */
+fb_status fb_make_temporary_folder(const char *purpose, char path[PATH_MAX], fb_error *error);
+
+/* Removes it with all that it holds, as far as it can, and follows no link. */
+void fb_remove_folder(const char *path);
 
 #endif

@@ -1,5 +1,8 @@
 """The commands `cluster` and `tree`, against SciPy, scikit-learn and a plain model of the rules."""
 
+import re
+import shutil
+
 import density_reference
 import numpy as np
 import pytest
@@ -48,6 +51,23 @@ def test_scipy_takes_the_linkage_matrix(call, rows, tmp_path, metric):
     assert order == sorted(order) and all(low < high for _, low, high in order)
     heights = np.array([distance for distance, _, _ in order], float)
     assert list(ours[:, 2]) == list(np.sqrt(heights) if metric == "euclidean" else heights)
+
+
+@pytest.mark.skipif(not shutil.which("gnuplot"), reason="no gnuplot")
+@pytest.mark.parametrize(("count", "leaves"), [(300, 12), (9, 40), (1, 40)])
+def test_the_dendrogram_has_the_leaves_of_scipys(call, rows, tmp_path, count, leaves):
+    np.save(tmp_path / "rows.npy", rows[:count])
+    call("tree", "--linkage", "z.npy", "--dendrogram", "tree.svg", "--leaves", leaves)
+    drawn = re.findall(r">(row \d+|\d+ rows)<", (tmp_path / "tree.svg").read_text())
+    names = ["0"]
+    if count > 1:
+        merges = np.load(tmp_path / "z.npy")
+        names = hierarchy.dendrogram(merges, leaves, "lastp", no_plot=True)["ivl"]
+    assert drawn == [f"{name[1:-1]} rows" if "(" in name else f"row {name}" for name in names]
+
+
+def test_a_dendrogram_needs_the_name_of_a_picture(call, rows):
+    assert ".svg, .png or .pdf" in call("tree", "--dendrogram", "tree.jpg", status=2).stderr
 
 
 @pytest.mark.parametrize("count", [1, 4, 50, 300])

@@ -108,6 +108,21 @@ def test_the_scores_are_scikit_learns(lab):
     assert set(lab.column("rows", **place)) == {"150"}
 
 
+def test_each_clustering_of_a_plane_is_drawn_once(lab, forestbench):
+    lab.config.write_text(f"{CLUSTERING}{BLOBS}[dataset.cube]\ngenerate = blobs\nrows = 50\n")
+    lab.run()
+    forestbench("report", lab.out, "--no-figures")
+    plots = sorted((lab.out / "plots").glob("scatter-*.dat"))
+    assert len(plots) == 3 and all("blobs" in plot.name for plot in plots)
+    (row,) = lab.rows(dataset="blobs", method="opf-mst", params="algorithm=single")
+    points = np.loadtxt(lab.out / "points" / f"{row['cell_id']}.csv", delimiter=",", skiprows=1)
+    colours = plots[2].read_text().split("\n\n\n")
+    assert len(colours) == 4
+    for cluster, block in enumerate(colours):
+        drawn = np.loadtxt(block.splitlines(), ndmin=2)[:, :2]
+        assert sorted(drawn.tolist()) == sorted(points[points[:, 2] == cluster, :2].tolist())
+
+
 def test_rows_without_labels_get_no_scores(lab, tmp_path):
     np.save(tmp_path / "rows.npy", np.random.default_rng(1).random((80, 3)))
     lab.config.write_text(f"{CLUSTERING}[dataset.rows]\npath = rows.npy\nclusters = 7\n")

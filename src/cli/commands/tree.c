@@ -7,6 +7,8 @@
 #include "core/parse/number.h"
 #include "data/write/write.h"
 #include "graph/linkage.h"
+#include "report/dendrogram.h"
+#include "report/render/picture_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -50,6 +52,10 @@ static fb_status find_and_write(const fb_call *call, const fb_method *method,
     if (linkage)
         FB_TRY(write_linkage(metric, edges, rows.rows, linkage, error));
     print_edges(edges, rows.rows - 1);
+    const char *figure = fb_call_value(call, "dendrogram");
+    if (figure)
+        FB_TRY(fb_dendrogram_write(metric, edges, rows.rows, fb_call_integer(call, "leaves"),
+                                   figure, error));
     if (!fb_call_switch(call, "quiet"))
         fb_cli_note("%s found the tree in %.3g s (rows: %zu, features: %zu)", method->info.name,
                     seconds, rows.rows, rows.features);
@@ -62,6 +68,12 @@ static fb_status check_outputs(const fb_call *call, fb_error *error)
     const char *format = linkage ? fb_format_of_path(linkage) : NULL;
     if (linkage && (!format || strcmp(format, "npy") != 0))
         return FB_FAIL(error, FB_INVALID, "--linkage %s: the name must end in .npy", linkage);
+    const char *figure = fb_call_value(call, "dendrogram");
+    if (figure && !fb_picture_format(figure))
+        return FB_FAIL(error, FB_INVALID,
+                       "--dendrogram %s: the name must end in .svg, .png or .pdf", figure);
+    if (figure)
+        FB_TRY(fb_call_check_output(call, figure, error));
     return linkage ? fb_call_check_output(call, linkage, error) : FB_OK;
 }
 
@@ -94,6 +106,9 @@ static const fb_option options[] = {
      .choice = fb_method_name, .flags = FB_OPTION_REQUIRED},
     {"linkage", "write SciPy's single-linkage matrix, whose Euclidean distances are not squared",
      FB_PATH("FILE.npy")},
+    {"dendrogram", "draw the last merges of single linkage, as .svg, .png or .pdf",
+     FB_PATH("FILE")},
+    {"leaves", "the most leaves of the dendrogram", FB_INTEGER(2, 500), .preset = "40"},
     FB_QUIET_OPTION("print nothing but results, warnings and errors"),
     {0},
 };
@@ -109,7 +124,8 @@ const fb_command fb_command_tree = {
                    "0, and a Euclidean distance is squared. The edges are in order of distance, "
                    "then of the lower row, then of the higher. Labels in the file are ignored.",
     .examples = "forestbench tree points.csv --method opf-fast > edges.csv\n"
-                "forestbench tree points.csv --method opf-fast --linkage linkage.npy",
+                "forestbench tree points.csv --method opf-fast --linkage linkage.npy\n"
+                "forestbench tree points.csv --method opf-fast --dendrogram tree.png",
     .options = options,
     .groups = {&fb_engine_options, &fb_read_options, &fb_scale_options},
     .run = run_tree,

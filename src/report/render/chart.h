@@ -58,6 +58,7 @@ typedef struct {
     size_t series_count, series_capacity;
     fb_strings notes; /* for the caption */
     bool no_legend;   /* the names along x are those of the series */
+    bool crowded;     /* it has thousands of points, and so small markers */
 } fb_chart;
 
 /* The position of the series with this label, which is added if it is new. */

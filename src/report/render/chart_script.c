@@ -60,6 +60,7 @@ static void write_series(writing *work)
         fb_text_printf(&work->script, "style[%zu] = %zu\njoined[%zu] = %d\n", i + 1,
                        chart->series[i].style, i + 1, work->joined[i]);
     }
+    fb_text_printf(&work->script, "marker_scale = %g\n", chart->crowded ? 0.35 : 1);
     fb_text_printf(&work->script, "label_lines = %zu\nlegend_count = %s\n", lines,
                    chart->no_legend ? "0" : "series_count");
 }

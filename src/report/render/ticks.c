@@ -60,14 +60,16 @@ static const char *plain_label(fb_arena *arena, double value)
     return fb_words(arena, "%.10g", value);
 }
 
+double fb_round_step(double rough)
+{
+    const double decade = pow(10, floor(log10(rough)));
+    return (rough <= 2 * decade ? 2 : rough <= 5 * decade ? 5 : 10) * decade;
+}
+
 static void linear_ticks(fb_arena *arena, const fb_chart_axis *axis, const fb_ruler *ruler,
                          int most, fb_strings *ticks)
 {
-    const double rough = (ruler->to - ruler->from) / most;
-    const double decade = pow(10, floor(log10(rough)));
-    double step = 10 * decade;
-    if (rough <= 5 * decade)
-        step = (rough <= 2 * decade ? 2 : 5) * decade;
+    const double step = fb_round_step((ruler->to - ruler->from) / most);
     const double first = ceil(ruler->from / step);
     for (int i = 0; (first + i) * step <= ruler->to; i++) {
         const double value = (first + i) * step;

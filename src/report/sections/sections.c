@@ -10,8 +10,8 @@ static void add_claims(fb_report *report)
 
 /* In their order on the page. */
 static void (*const dataset_sections[])(fb_report *) = {
-    fb_add_figures, fb_add_pareto,     fb_add_measures, fb_add_tests,     fb_add_choices,
-    fb_add_classes, fb_add_confusions, fb_add_maps,     fb_add_resources,
+    fb_add_figures, fb_add_pareto,     fb_add_measures, fb_add_tests, fb_add_choices,
+    fb_add_classes, fb_add_confusions, fb_add_clusters, fb_add_maps,  fb_add_resources,
 };
 
 static void add_datasets(fb_report *report)

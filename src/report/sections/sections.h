@@ -48,6 +48,7 @@ void fb_add_tests(fb_report *report);
 void fb_add_choices(fb_report *report);
 void fb_add_classes(fb_report *report);
 void fb_add_confusions(fb_report *report);
+void fb_add_clusters(fb_report *report);
 void fb_add_maps(fb_report *report);
 void fb_add_resources(fb_report *report);
 
