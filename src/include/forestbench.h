@@ -81,8 +81,9 @@ typedef struct {
     fb_matrix rows;
     const int32_t *labels; /* any integers, one a row */
     fb_keeping keeping;
-    const char *const *class_names; /* ends in NULL; the labels then number these from 0 */
-    fb_matrix evaluation;           /* for the learners knn, agglomerative, learn and prune */
+    const char *const *class_names;   /* ends in NULL; the labels then number these from 0 */
+    const char *const *feature_names; /* one a feature, for the model's file */
+    fb_matrix evaluation;             /* for the learners knn, agglomerative, learn and prune */
     const int32_t *evaluation_labels;
     fb_matrix unlabelled; /* for semi and semi-anchored */
 } fb_training;
@@ -191,6 +192,9 @@ FB_API fb_model_info fb_model_describe(const fb_model *model);
 
 /* The number of features that a query must have. */
 FB_API size_t fb_model_features(const fb_model *model);
+
+/* The name of a feature, from 0; NULL if it has none, or is one category of a column. */
+FB_API const char *fb_model_feature_name(const fb_model *model, size_t feature);
 
 /* A predicted label as the training file spelled it; NULL if the model has no such label. */
 FB_API const char *fb_model_label_name(const fb_model *model, int32_t label);

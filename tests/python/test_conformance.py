@@ -25,6 +25,7 @@ ESTIMATORS = [
     fb.KNeighborsTransformer(),
     fb.KNeighborsTransformer(method="rsfk-cpu"),
     fb.OPFClustering(),
+    fb.OPFClustering(k_max=30),
     fb.HDBSCAN(),
 ]
 

@@ -43,6 +43,31 @@ def test_each_opens_the_other_s_classifier(data, command, tmp_path, names, estim
     assert_array_equal(loaded.predict_proba(queries), estimator.predict_proba(queries))
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_names_of_the_columns_pass_both_ways(data, command, tmp_path):
+    pd = pytest.importorskip("pandas")
+    frame, y = pd.DataFrame(data[0], columns=[*"uvwxy", "größe"]), data[1]
+    backwards = frame[frame.columns[::-1]]
+    frame.assign(label=y).to_csv(tmp_path / "train.csv", index=False)
+    backwards.to_csv(tmp_path / "backwards.csv", index=False)
+    fb.OPFClassifier().fit(frame, y).save(tmp_path / "python.model")
+    assert command("predict", "python.model", "backwards.csv") == list(map(str, y))
+    assert command("predict", "python.model", "train.csv") == list(map(str, y))
+
+    command("train", "train.csv", "--method", "opf-fast", "-o", "command.model")
+    for name in ("python.model", "command.model"):
+        loaded = fb.load(tmp_path / name)
+        assert loaded.score(frame, y) == loaded.score(data[0], y) == 1
+        with pytest.raises(ValueError, match="same order"):
+            loaded.predict(backwards)
+
+
+def test_a_loaded_model_knows_the_k_that_it_chose(data, tmp_path):
+    model = fb.OPFClassifier(learner="knn").fit(data[0], data[1])
+    model.save(tmp_path / "model")
+    assert fb.load(tmp_path / "model").k_ == model.k_
+
+
 def test_a_clustering_opens_in_both(data, command, tmp_path):
     X, _, queries = data
     model = fb.OPFClustering(12).fit(X)

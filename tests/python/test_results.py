@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import forestbench as fb
 
-METRICS = ["euclidean", "cosine", "manhattan", "chebyshev", "canberra", "braycurtis", "l2"]
+METRICS = ["euclidean", "cosine", "manhattan", "chebyshev", "canberra", "braycurtis", "minkowski"]
 
 
 def test_opf_on_a_line():

@@ -41,10 +41,20 @@ static fb_status keep_labels(fb_model *model, const fb_training *data, fb_stagin
     return name_classes(model, data, rows + further, staging->error);
 }
 
+static fb_status name_features(fb_encoding *encoding, const char *const *names, fb_error *error)
+{
+    for (size_t j = 0; names && j < encoding->column_count; j++) {
+        if (names[j] && !(encoding->columns[j].name = strdup(names[j])))
+            return FB_OUT_OF_MEMORY(error);
+    }
+    return FB_OK;
+}
+
 static fb_status train(fb_model *model, const fb_request *request, const fb_training *data,
                        fb_staging *staging)
 {
     FB_TRY(keep_labels(model, data, staging));
+    FB_TRY(name_features(model->encoding, data->feature_names, staging->error));
     fb_matrix rows = data->rows;
     const bool unreachable =
         fb_is_on_gpu(staging, rows.values) && !fb_works_in_place(request->method, &request->params);

@@ -111,6 +111,17 @@ size_t fb_model_features(const fb_model *model)
     return model ? model->trained.rows.features : 0;
 }
 
+const char *fb_model_feature_name(const fb_model *model, size_t feature)
+{
+    for (size_t j = 0; model && j < model->encoding->column_count; j++) {
+        const fb_encoded_column *column = &model->encoding->columns[j];
+        if (feature < fb_column_features(column))
+            return column->role == FB_COLUMN_NUMBER ? column->name : NULL;
+        feature -= fb_column_features(column);
+    }
+    return NULL;
+}
+
 const char *fb_model_label_name(const fb_model *model, int32_t label)
 {
     size_t low = 0, high = model ? fb_model_classes(model) : 0;

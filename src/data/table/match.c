@@ -41,6 +41,20 @@ static bool shares_names(const fb_raw_table *raw)
     return shared;
 }
 
+/* A model whose labels were no column, such as one from Python, has no name to find them by.
+ * As by position, one further column may be the label. */
+static void adopt_unnamed_label(fb_raw_table *raw, const bool *used)
+{
+    if (raw->model->classes.count == 0 || count_role(raw->model, FB_COLUMN_LABEL) > 0)
+        return;
+    for (size_t j = raw->width; j-- > 0 && !raw->label_inferred;) {
+        raw->label_inferred =
+            !used[j] && fb_is_feature(raw->columns[j].role) && !raw->columns[j].empty;
+        if (raw->label_inferred)
+            fb_settle_column(&raw->columns[j], FB_COLUMN_LABEL);
+    }
+}
+
 static fb_status adopt_namesakes(fb_raw_table *raw, bool label_decided, bool *used, fb_error *error)
 {
     for (size_t k = 0; k < raw->model->column_count; k++) {
@@ -58,6 +72,8 @@ static fb_status adopt_namesakes(fb_raw_table *raw, bool label_decided, bool *us
         if (wanted->role == FB_COLUMN_LABEL && label_decided)
             fb_settle_column(&raw->columns[j], FB_COLUMN_DROPPED);
     }
+    if (!label_decided)
+        adopt_unnamed_label(raw, used);
     for (size_t j = 0; j < raw->width; j++) {
         if (!used[j] && raw->columns[j].empty && fb_is_feature(raw->columns[j].role))
             fb_settle_column(&raw->columns[j], FB_COLUMN_DROPPED);

@@ -83,8 +83,12 @@ class Estimator(BaseEstimator):
     def _queries(self, X: Any) -> Rows:
         # scikit-learn's checks cost more than the search for one row, and these need none.
         ready = type(X) is np.ndarray and X.dtype == np.float32 and X.ndim == 2 and len(X) > 0
-        if ready and X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_"):
+        named = hasattr(self, "feature_names_in_")
+        if ready and X.shape[1] == self.n_features_in_ and not named:
             return Rows(X)
+        # Whoever loads a file did not choose between a frame and an array, so both are welcome.
+        if hasattr(self, "_loaded_") and named != hasattr(X, "columns"):
+            return read_rows(X)
         return read_rows(X, self, reset=False)
 
     def __sklearn_tags__(self) -> Tags:

@@ -33,27 +33,27 @@ def read_labels(y: Any, rows: Rows) -> np.ndarray:
 
 def class_name(label: object) -> str:
     """As a data file would spell it, so that the command's answers match such a file."""
-    name = str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
-    if "\0" in name:
-        raise ValueError(f"the label {name!r} holds a null byte")
-    return name
+    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
 
 
 class Classifier(ClassifierMixin, Estimator):
-    def _encode(self, labels: np.ndarray) -> tuple[np.ndarray, list[str]]:
-        """Each row's class number, and each class's name."""
+    def _encode(self, labels: np.ndarray) -> np.ndarray:
+        """Each row's class number."""
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
         self._class_order = np.arange(len(self.classes_))
-        return classes, [class_name(label) for label in self.classes_.tolist()]
+        return classes
+
+    def _names(self) -> tuple[list[str], list[str]]:
+        """Those of the classes and of the features, for the model's file."""
+        features = list(getattr(self, "feature_names_in_", ()))
+        return [class_name(label) for label in self.classes_.tolist()], features
 
     def _adopt(self, model: Model) -> None:
         names = model.class_names()
         integers = all(re.fullmatch("0|-?[1-9][0-9]{0,17}", name) for name in names)
         labels = np.array(names).astype(np.int64 if integers else str)
         self.classes_, self._class_order = np.unique(labels, return_inverse=True)
-        self.n_features_in_ = model.features
-        self._finish_fit(model, model.count)
 
     def predict(self, X: Any) -> Array:
         """One label for each row. Numeric labels for rows on a GPU stay there."""
@@ -133,7 +133,7 @@ class OPFClassifier(Classifier):
                 raise ValueError("every label is -1, so there is no labelled row")
             rows, unlabelled = rows.split(unknown)
             labels = labels[~unknown]
-        classes, names = self._encode(labels)
+        classes = self._encode(labels)
         params: dict[str, object] = {"k_max": self.k_max, "max_loss": self.max_loss}
         if X_val is not None:
             evaluation = self._evaluation(X_val, y_val)
@@ -142,7 +142,7 @@ class OPFClassifier(Classifier):
         if self.learner == "learn" or "evaluation_percent" in params:
             params["seed"] = seed_of(self.random_state)
         request = self._request("opf", learner=self.learner, **params)
-        model = Model.fit(request, rows, classes, names, self.copy, evaluation, unlabelled)
+        model = Model.fit(request, rows, classes, *self._names(), self.copy, evaluation, unlabelled)
         if unlabelled:
             as_given = np.argsort(np.argsort(unknown, kind="stable"))
             self.transduction_ = self.classes_[model.row_classes()[as_given]]
@@ -212,7 +212,7 @@ class KNNClassifier(Classifier, NeighborsEstimator):
     def fit(self, X: Any, y: Any) -> "Self":
         """Builds the index of X."""
         rows = self._start_fit(X)
-        classes, names = self._encode(read_labels(y, rows))
+        classes = self._encode(read_labels(y, rows))
         request = self._search_request(k=check_k(self.n_neighbors, rows.count, rows.count))
-        self._finish_fit(Model.fit(request, rows, classes, names, self.copy), rows.count)
+        self._finish_fit(Model.fit(request, rows, classes, *self._names(), self.copy), rows.count)
         return self

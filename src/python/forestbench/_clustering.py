@@ -1,6 +1,7 @@
 """Clustering, and the single-linkage tree."""
 
 import os
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,8 +33,8 @@ class OPFClustering(Clusterer):
 
     Parameters
     ----------
-    k_max : the most neighbours to try; a larger one gives fewer clusters. None takes 20, or all the
-        other rows. The number that gave the best normalised cut becomes `k_`.
+    k_max : the most neighbours to try, if there are so many other rows; None takes 20. A larger one
+        gives fewer clusters. The number that gave the best normalised cut becomes `k_`.
     height : from 0 to below 1. Peaks lower than this share of the range of densities are merged.
     method, metric, copy, n_jobs : as for `OPFClassifier`.
     """
@@ -58,17 +59,14 @@ class OPFClustering(Clusterer):
     def fit(self, X: Any, y: Any = None) -> "Self":
         """Finds `labels_`. y is ignored."""
         rows = self._start_fit(X)
-        params = {"algorithm": "opf", "k_max": self.k_max, "height": self.height}
-        model = self._cluster(rows, self.copy, **params)
+        k_max = min(self.k_max, rows.count - 1) if isinstance(self.k_max, Integral) else self.k_max
+        model = self._cluster(rows, self.copy, algorithm="opf", k_max=k_max, height=self.height)
         self.k_ = model.info().chosen_k
         self._finish_fit(model, rows.count)
         return self
 
     def _adopt(self, model: Model) -> None:
         self.labels_, self.n_clusters_ = model.row_classes(), len(model.labels)
-        self.k_ = model.info().chosen_k
-        self.n_features_in_ = model.features
-        self._finish_fit(model, model.count)
 
     def predict(self, X: Any) -> Array:
         """The cluster that each new row would join."""

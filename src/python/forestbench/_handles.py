@@ -4,6 +4,7 @@ import ctypes as c
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,14 @@ class Loan:
 def reachable(rows: Rows, method: str) -> Rows:
     """The rows, or a copy if they are on a GPU and the method is not."""
     return rows if rows.place is HOST or runs_on_gpu(method) else rows.on_host()
+
+
+def c_strings(names: Sequence[str]) -> c.Array[c.c_char_p]:
+    """An array that ends in NULL."""
+    for name in names:
+        if "\0" in name:
+            raise ValueError(f"the name {name!r} holds a null byte")
+    return (c.c_char_p * (len(names) + 1))(*(name.encode() for name in names))
 
 
 class Handle:
@@ -151,7 +160,8 @@ class Model(Handle):
         request: Request,
         rows: Rows,
         classes: np.ndarray,
-        names: Sequence[str],
+        class_names: Sequence[str],
+        feature_names: Sequence[str],
         copy: bool | str,
         evaluation: tuple[Rows, np.ndarray] | None = None,
         unlabelled: Rows | None = None,
@@ -159,8 +169,9 @@ class Model(Handle):
         model = Model(request)
         rows = model.take(rows, copy)
         classes = np.require(classes, np.int32, "C")
-        spelled = (c.c_char_p * (len(names) + 1))(*(name.encode() for name in names))
-        data = Training(rows.matrix, classes.ctypes.data, model.keeping(), spelled)
+        data = Training(rows.matrix, classes.ctypes.data, model.keeping(), c_strings(class_names))
+        if len(feature_names):
+            data.feature_names = c_strings(feature_names)
         if evaluation:
             held_out, truth = evaluation[0].on_host(), np.require(evaluation[1], np.int32, "C")
             data.evaluation, data.evaluation_labels = held_out.matrix, truth.ctypes.data
@@ -223,6 +234,12 @@ class Model(Handle):
     def class_names(self) -> list[str]:
         names = (lib.fb_model_label_name(self.pointer, label) for label in self.labels)
         return [name.decode(errors="replace") for name in names]
+
+    def feature_names(self) -> list[str]:
+        """Empty unless every feature has a name."""
+        names = (lib.fb_model_feature_name(self.pointer, f) for f in range(self.features))
+        known = [name.decode(errors="replace") for name in takewhile(bool, names)]
+        return known if len(known) == self.features else []
 
     def row_classes(self) -> np.ndarray:
         return np.ctypeslib.as_array(self.info().row_classes, (self.count,)).astype(np.int64)

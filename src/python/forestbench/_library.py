@@ -42,6 +42,7 @@ class Training(c.Structure):
         ("labels", c.c_void_p),
         ("keeping", c.c_int),
         ("class_names", c.POINTER(c.c_char_p)),
+        ("feature_names", c.POINTER(c.c_char_p)),
         ("evaluation", Matrix),
         ("evaluation_labels", c.c_void_p),
         ("unlabelled", Matrix),
@@ -93,6 +94,7 @@ declare("fb_model_to_bytes", status, pointer, pointer, pointer, pointer)
 declare("fb_model_from_bytes", status, pointer, size, text, text, pointer, *CONTEXT_AND_ERROR)
 declare("fb_model_describe", ModelInfo, pointer)
 declare("fb_model_index", pointer, pointer)
+declare("fb_model_feature_name", text, pointer, size)
 declare("fb_model_label_name", text, pointer, c.c_int32)
 declare("fb_model_free", None, pointer)
 

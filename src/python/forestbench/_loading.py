@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from ._classifiers import KNNClassifier, OPFClassifier
 from ._clustering import OPFClustering
 from ._handles import Model
@@ -44,4 +46,11 @@ def load(
         if key in saved and hasattr(estimator, name):
             setattr(estimator, name, read(saved[key]))
     estimator._adopt(model)
+    estimator._loaded_ = True
+    estimator.n_features_in_ = model.features
+    if names := model.feature_names():
+        estimator.feature_names_in_ = np.array(names, object)
+    if chosen := model.info().chosen_k:
+        estimator.k_ = chosen
+    estimator._finish_fit(model, model.count)
     return estimator

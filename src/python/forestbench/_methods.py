@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from numbers import Integral
 
 from joblib import cpu_count
 
@@ -17,6 +18,7 @@ FAMILIES = {"opf": "opf", "knn": "knn", "rsfk": "knn"}
 # Other names that scikit-learn and SciPy have for our metrics.
 METRIC_ALIASES = {
     "l2": "euclidean",
+    "minkowski": "euclidean",  # scikit-learn's default, whose p is 2
     "l1": "manhattan",
     "cityblock": "manhattan",
     "braycurtis": "bray-curtis",
@@ -33,7 +35,7 @@ started_gpus: set[int] = set()
 
 
 def metric_name(metric: str) -> str:
-    return METRIC_ALIASES.get(metric, metric) if isinstance(metric, str) else metric
+    return METRIC_ALIASES.get(str(metric), str(metric))
 
 
 def family_of(method: str) -> str:
@@ -62,8 +64,8 @@ def thread_count(n_jobs: int | None) -> int:
     """As in joblib, -2 is all cores but one. The library takes 0 for all."""
     if n_jobs is None or n_jobs == -1:
         return 0
-    if n_jobs == 0:
-        raise ValueError("n_jobs must not be 0; None uses every core")
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}")
     return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
 
 
