@@ -236,7 +236,7 @@ static fb_status work_with(const char *method, fb_context *context)
 static void long_work_reports_and_can_be_cancelled(void **state)
 {
     (void)state;
-    const char *const methods[] = {"opf-mst", "opf-fast", "knn-mpi"};
+    const char *const methods[] = {"opf-mst", "opf-fast", "knn-mpi", "knn-fast", "rsfk-cpu"};
     fb_context *context = fb_context_new();
     for (size_t i = 0; i < FB_COUNT(methods); i++) {
         listener impatient = {pthread_self(), .sound = true};
@@ -251,6 +251,19 @@ static void long_work_reports_and_can_be_cancelled(void **state)
     fb_context_free(context);
 }
 
+static void growing_a_forest_can_be_cancelled(void **state)
+{
+    (void)state;
+    fb_context *context = fb_context_new();
+    listener impatient = {pthread_self(), .sound = true};
+    fb_context_set_progress(context, listen_for, &impatient);
+    fb_knn_index *index;
+    assert_int_equal(fb_knn_build("rsfk-cpu", "k=4 explore=0 threads=1", input.rows, FB_BORROW_ROWS,
+                                  &index, context, &test_error),
+                     FB_CANCELLED);
+    fb_context_free(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -260,6 +273,7 @@ int main(void)
         cmocka_unit_test(work_goes_on_when_no_thread_can_start),
         cmocka_unit_test(threads_that_save_to_one_path_leave_one_whole_file),
         cmocka_unit_test(long_work_reports_and_can_be_cancelled),
+        cmocka_unit_test(growing_a_forest_can_be_cancelled),
     };
     input = awkward_sized("remote clusters", ROWS, QUERIES);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

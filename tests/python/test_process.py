@@ -11,8 +11,16 @@ from numpy.testing import assert_array_equal
 import forestbench as fb
 
 
-@pytest.mark.parametrize("estimator", [fb.OPFClassifier("opf-mst")], ids=repr)
-def test_ctrl_c_stops_a_fit_that_would_take_many_minutes(data, estimator, in_child):
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        fb.OPFClassifier("opf-mst"),
+        fb.OPFClassifier("opf-fast"),
+        fb.KNNClassifier(method="rsfk-cpu", trees=200),
+    ],
+    ids=repr,
+)
+def test_ctrl_c_stops_a_fit_that_would_take_minutes(data, estimator, in_child):
     """The thread that sends it can run only if the fit has released the GIL."""
     X = np.random.default_rng(1).random((1_000_000, 32), np.float32)
     y = np.arange(len(X)) % 2

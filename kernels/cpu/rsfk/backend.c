@@ -155,9 +155,10 @@ static fb_status build(fb_matrix rows, const fb_index_options *options, fb_index
     const double began = fb_now();
     const bool coded = fb_rsfk_code_rows(&index->forest);
     const double converted = fb_trace_phase(trace, "convert", began);
-    const bool grown = coded && fb_rsfk_grow_trees(&index->forest);
+    fb_error stop = {FB_NO_MEMORY, "out of memory"};
+    const bool grown = coded && fb_rsfk_grow_trees(&index->forest, context, &stop);
     fb_trace_phase(trace, "trees", converted);
-    fb_status status = grown ? FB_OK : FB_OUT_OF_MEMORY(error);
+    fb_status status = grown ? FB_OK : FB_FAIL(error, stop.status, "%s", stop.message);
     /* Queries explore along the graph, which makes it part of the index. */
     if (status == FB_OK && options->explore)
         status = make_lists(&index->graph, &index->graph, context, error);

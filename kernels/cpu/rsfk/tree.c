@@ -78,17 +78,30 @@ typedef struct {
     const fb_rsfk_forest *forest;
     size_t most_rows;
     branch *waiting, *next;
+    size_t count; /* of the waiting ones */
     atomic_size_t next_count;
     atomic_bool failed;
+    const fb_context *context;
+    fb_error *stop;
+    double done; /* of this round */
 } tree_growth;
 
+/* Only the caller's thread may ask the caller. */
+static bool goes_on(tree_growth *growth, int thread)
+{
+    if (thread == 0 && !growth->failed &&
+        fb_context_poll(growth->context, "growing trees", growth->done, growth->stop) != FB_OK)
+        growth->failed = true;
+    return !growth->failed;
+}
+
 /* Until the leaves are numbered, each holds its size in `leaf`. */
-static void grow(tree_growth *growth, branch at)
+static void grow(tree_growth *growth, branch at, int thread)
 {
     const fb_rsfk_forest *forest = growth->forest;
     fb_rsfk_node *node = at.node;
     node->leaf = (uint32_t)at.size;
-    if (at.size <= forest->options.leaf_size)
+    if (at.size <= forest->options.leaf_size || (at.size > TASK_ROWS && !goes_on(growth, thread)))
         return;
     node->children = calloc(2, sizeof *node->children);
     if (!node->children) {
@@ -112,40 +125,47 @@ static void grow(tree_growth *growth, branch at)
         if (child.size > growth->most_rows / 2 && at.size > growth->most_rows)
             growth->next[growth->next_count++] = child;
         else
-            grow(growth, child);
+            grow(growth, child, thread);
     }
 }
 
 static void grow_branch(void *state, size_t first, size_t end, int thread)
 {
-    (void)end, (void)thread;
+    (void)end;
     tree_growth *growth = state;
+    if (thread == 0)
+        growth->done = (double)first / (double)growth->count;
+    if (!goes_on(growth, thread))
+        return;
     const branch at = growth->waiting[first];
     for (size_t row = 0; at.depth == 0 && row < at.size; row++)
         at.order[row] = (uint32_t)row;
-    grow(growth, at);
+    grow(growth, at, thread);
 }
 
-static bool grow_in_rounds(const fb_rsfk_forest *forest)
+static bool grow_in_rounds(const fb_rsfk_forest *forest, const fb_context *context, fb_error *stop)
 {
     const size_t rows = forest->rows.rows, pieces = 8 * (size_t)forest->threads.count;
-    size_t count = forest->options.trees;
-    const size_t room = count + 2 * pieces;
+    const size_t trees = forest->options.trees, room = trees + 2 * pieces;
     branch *branches = fb_alloc(2 * room, sizeof *branches);
     if (!branches)
         return false;
-    tree_growth growth = {forest,   fb_max_size(TASK_ROWS, fb_divide_up(count * rows, pieces)),
-                          branches, branches + room,
-                          0,        false};
-    for (size_t t = 0; t < count; t++)
+    tree_growth growth = {.forest = forest,
+                          .most_rows = fb_max_size(TASK_ROWS, fb_divide_up(trees * rows, pieces)),
+                          .waiting = branches,
+                          .next = branches + room,
+                          .count = trees,
+                          .context = context,
+                          .stop = stop};
+    for (size_t t = 0; t < trees; t++)
         branches[t] = (branch){.node = &forest->trees[t].root,
                                .order = forest->trees[t].rows.owners,
                                .size = rows,
                                .seed = fb_seed_for(forest->options.seed, t)};
-    while (count > 0) {
-        fb_parallel_for(forest->threads, count, 1, grow_branch, &growth);
-        count = atomic_exchange(&growth.next_count, 0);
-        memcpy(growth.waiting, growth.next, count * sizeof *branches);
+    while (growth.count > 0) {
+        fb_parallel_for(forest->threads, growth.count, 1, grow_branch, &growth);
+        growth.count = atomic_exchange(&growth.next_count, 0);
+        memcpy(growth.waiting, growth.next, growth.count * sizeof *branches);
     }
     free(branches);
     return !growth.failed;
@@ -167,7 +187,7 @@ static void number_leaves(fb_rsfk_tree *tree, fb_rsfk_node *node)
     node->leaf = (uint32_t)tree->leaf_count++;
 }
 
-bool fb_rsfk_grow_trees(fb_rsfk_forest *forest)
+bool fb_rsfk_grow_trees(fb_rsfk_forest *forest, const fb_context *context, fb_error *stop)
 {
     const size_t count = forest->options.trees, rows = forest->rows.rows;
     fb_rsfk_tree *trees = forest->trees = fb_alloc_zero(count, sizeof *trees);
@@ -176,7 +196,7 @@ bool fb_rsfk_grow_trees(fb_rsfk_forest *forest)
         trees[t].rows.owners = fb_alloc(rows, sizeof(uint32_t));
         failed = !trees[t].rows.owners;
     }
-    failed = failed || !grow_in_rounds(forest);
+    failed = failed || !grow_in_rounds(forest, context, stop);
     for (size_t t = 0; t < count && !failed; t++) {
         trees[t].rows.begins = fb_alloc_zero(count_leaves(&trees[t].root) + 1, sizeof(uint32_t));
         if (!trees[t].rows.begins)

@@ -4,8 +4,8 @@
 
 #include "cpu/rsfk/forest.h"
 
-/* Free the trees even if growing them fails. */
-bool fb_rsfk_grow_trees(fb_rsfk_forest *forest);
+/* Sets `stop` if the caller stops it. Free the trees even if growing them fails. */
+bool fb_rsfk_grow_trees(fb_rsfk_forest *forest, const fb_context *context, fb_error *stop);
 void fb_rsfk_free_trees(fb_rsfk_forest *forest);
 
 /* Free the lineup even on failure. */
