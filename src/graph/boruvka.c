@@ -91,19 +91,18 @@ static void offer_listed_edges(void *state, size_t first, size_t end, int thread
     const uint32_t *components = growth->components;
     fb_neighbor *nearest = growth->nearest;
     uint32_t listed[FB_GRAPH_GRAIN], inside[FB_GRAPH_GRAIN];
-    size_t count = 0, left = 0;
+    bool flags[FB_GRAPH_GRAIN];
     for (size_t at = first; at < end; at++) {
-        listed[count] = (uint32_t)at;
-        count += nearest[at].row != FB_NO_ROW;
+        listed[at - first] = (uint32_t)at;
+        flags[at - first] = nearest[at].row != FB_NO_ROW;
     }
+    const size_t count = fb_keep_flagged(listed, flags, end - first);
     for (size_t i = 0; i < count; i++) {
-        inside[left] = listed[i];
-        left += components[nearest[listed[i]].row] == components[listed[i]];
+        inside[i] = listed[i];
+        flags[i] = components[nearest[listed[i]].row] == components[listed[i]];
     }
-    while (left > 0) {
-        const size_t tried = left;
-        left = 0;
-        for (size_t i = 0; i < tried; i++) {
+    for (size_t left = count; (left = fb_keep_flagged(inside, flags, left)) > 0;) {
+        for (size_t i = 0; i < left; i++) {
             const uint32_t at = inside[i], cursor = growth->cursors[at];
             const uint32_t more = cursor + 1 < growth->k;
             growth->cursors[at] = (uint8_t)(cursor + more);
@@ -111,15 +110,14 @@ static void offer_listed_edges(void *state, size_t first, size_t end, int thread
             const uint32_t row = next.row | (more - 1);
             nearest[at] =
                 (fb_neighbor){row, fb_reachability(next.distance, nearest[at].distance, 0)};
-            inside[left] = at;
-            left +=
+            flags[i] =
                 (row != FB_NO_ROW) & (components[row == FB_NO_ROW ? at : row] == components[at]);
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        if (nearest[listed[i]].row != FB_NO_ROW)
-            make_offer(growth, components[listed[i]], offer_of(growth, listed[i]));
-    }
+    for (size_t i = 0; i < count; i++)
+        flags[i] = nearest[listed[i]].row != FB_NO_ROW;
+    for (size_t i = 0, offers = fb_keep_flagged(listed, flags, count); i < offers; i++)
+        make_offer(growth, components[listed[i]], offer_of(growth, listed[i]));
 }
 
 static void find_unsure_rows(void *state, size_t first, size_t end, int thread)
@@ -127,13 +125,16 @@ static void find_unsure_rows(void *state, size_t first, size_t end, int thread)
     (void)thread;
     forest_growth *growth = state;
     uint32_t unsure[FB_GRAPH_GRAIN];
-    size_t count = 0, kept = 0, waiting = 0;
+    bool flags[FB_GRAPH_GRAIN];
+    size_t kept = 0, waiting = 0;
     for (size_t at = first; at < end; at++) {
         const fb_neighbor nearest = growth->nearest[at];
-        unsure[count] = (uint32_t)at;
-        count += (nearest.row == FB_NO_ROW) & (fb_float_bits(nearest.distance) <=
-                                               growth->lightest[growth->components[at]] >> 32);
+        unsure[at - first] = (uint32_t)at;
+        flags[at - first] =
+            (nearest.row == FB_NO_ROW) &
+            (fb_float_bits(nearest.distance) <= growth->lightest[growth->components[at]] >> 32);
     }
+    const size_t count = fb_keep_flagged(unsure, flags, end - first);
     for (size_t i = 0; i < count; i++) {
         const uint32_t component = growth->components[unsure[i]];
         bool *flag = &growth->unsure[component];
@@ -198,8 +199,11 @@ static void take_edges(void *state, size_t first, size_t end, int thread)
                            ((uint32_t)growth->lightest[other] == far) &
                            (growth->nearest[far].row == (uint32_t)offer);
         growth->targets[component] = stays ? (uint32_t)component : other;
-        taken[count] = offered_edge(growth, offer);
-        count += !stays;
+        taken[component - first] = offered_edge(growth, offer);
+    }
+    for (size_t component = first; component < end; component++) {
+        taken[count] = taken[component - first];
+        count += growth->targets[component] != component;
     }
     memcpy(growth->edges + fb_claim(&growth->edge_count, count), taken, count * sizeof *taken);
 }

@@ -33,6 +33,12 @@ static void follow_targets(void *state, size_t first, size_t end, int thread)
     const merging *work = state;
     uint32_t *targets = work->targets;
     for (size_t i = first; i < end; i++) {
+        enum { AHEAD = 16 };
+        const uint32_t soon = i + AHEAD < end ? target_of(targets, (uint32_t)i + AHEAD) : FB_NO_ROW;
+        if (soon != FB_NO_ROW) {
+            __builtin_prefetch(&targets[soon]);
+            __builtin_prefetch(&work->numbers[soon]);
+        }
         uint32_t at = (uint32_t)i, next = target_of(targets, at);
         for (uint32_t after; (after = target_of(targets, next)) != next;
              next = target_of(targets, at)) {

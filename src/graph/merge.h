@@ -4,10 +4,24 @@
 
 #include "core/threads.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Items in a piece of the loops over rows, edges and components. */
 enum { FB_GRAPH_GRAIN = 2048 };
+
+/* Moves the flagged items to the front, and counts them. The flags are found in a loop of their
+ * own, where the cache misses overlap: a store whose place depends on them would hold up the loads
+ * after it. */
+static inline size_t fb_keep_flagged(uint32_t *items, const bool *flags, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        items[kept] = items[i];
+        kept += flags[i];
+    }
+    return kept;
+}
 
 /* Each of `count` components has a target: another one, itself if it is a root, or FB_NO_ROW.
  * Numbers the roots from 0, in no set order, and gives each component the number of the root that

@@ -84,9 +84,12 @@ static void raise_links(void *state, size_t first, size_t end, int thread)
     tree_level *level = state;
     tree_link kept[FB_GRAPH_GRAIN];
     size_t count = 0;
-    for (size_t place = first; place < end; place++) {
-        kept[count] = link_from_below(level, place);
-        count += kept[count].ends[0] != kept[count].ends[1];
+    for (size_t place = first; place < end; place++)
+        kept[place - first] = link_from_below(level, place);
+    for (size_t i = 0; i < end - first; i++) {
+        const tree_link link = kept[i];
+        kept[count] = link;
+        count += link.ends[0] != link.ends[1];
     }
     const size_t start = fb_claim(&level->link_count, count);
     memcpy(level->links + start, kept, count * sizeof *kept);
@@ -120,20 +123,26 @@ static void aim(void *state, size_t first, size_t end, int thread)
     }
 }
 
-/* Turns around the chain from where the upper level's way out starts to the end of the chain. */
+/* Turns around the chain from where the upper level's way out starts to the end of the chain. All
+ * chains take a step together, so that their cache misses overlap. */
 static void turn_chains(void *state, size_t first, size_t end, int thread)
 {
     (void)thread;
     const tree_level *level = state, *above = level->above;
+    uint32_t ways[FB_GRAPH_GRAIN], nodes[FB_GRAPH_GRAIN];
+    bool goes_on[FB_GRAPH_GRAIN];
     for (size_t upper = first; upper < end; upper++) {
         const uint32_t out = (uint32_t)above->ways[upper];
-        uint32_t way = 2 * above->links[out / 2].origin + out % 2;
-        for (uint32_t node = far_end(level, way ^ 1);; node = far_end(level, way ^ 1)) {
-            const uint32_t old = (uint32_t)level->ways[node];
-            level->ways[node] ^= old ^ way;
-            if (level->targets[node] == node)
-                break;
-            way = old ^ 1;
+        ways[upper - first] = 2 * above->links[out / 2].origin + out % 2;
+    }
+    for (size_t count = end - first; count > 0; count = fb_keep_flagged(ways, goes_on, count)) {
+        for (size_t i = 0; i < count; i++)
+            nodes[i] = far_end(level, ways[i] ^ 1);
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t old = (uint32_t)level->ways[nodes[i]];
+            level->ways[nodes[i]] ^= old ^ ways[i];
+            ways[i] = old ^ 1;
+            goes_on[i] = level->targets[nodes[i]] != nodes[i];
         }
     }
 }
@@ -143,6 +152,9 @@ static void settle_costs(void *state, size_t first, size_t end, int thread)
     (void)thread;
     const tree_level *level = state;
     for (size_t node = first; node < end; node++) {
+        enum { AHEAD = 24 };
+        if (level->predecessors && node + AHEAD < end && level->ways[node + AHEAD] != NO_LINK)
+            __builtin_prefetch(&level->links[(uint32_t)level->ways[node + AHEAD] / 2]);
         const uint64_t way = level->ways[node], own = way == NO_LINK ? 0 : way >> 32;
         const uint32_t upper = level->numbers[node];
         const uint64_t rest = upper == SOURCE ? 0 : level->above->ways[upper] >> 32;
