@@ -14,7 +14,7 @@ typedef struct {
 } fb_weighted_lists;
 
 /* A pass over a list takes this many weights at a time. */
-enum { FB_LANES = 8 };
+enum { FB_LANES = 4 };
 
 static inline void fb_prefetch_list(const void *list, size_t bytes)
 {

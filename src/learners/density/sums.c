@@ -14,7 +14,7 @@ enum { ROWS_AHEAD = 4 };
 /* Clears the lanes from `count` on. */
 INLINE void keep_first(lanes *values, size_t count)
 {
-    static const int64_t masks[2 * FB_LANES] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    static const int64_t masks[2 * FB_LANES] = {-1, -1, -1, -1};
     lane_bits kept;
     memcpy(&kept, masks + FB_LANES - (count < FB_LANES ? count : FB_LANES), sizeof kept);
     *values = (lanes)((lane_bits)*values & kept);
@@ -23,7 +23,7 @@ INLINE void keep_first(lanes *values, size_t count)
 INLINE double add_lanes(const lanes *values)
 {
     const lanes v = *values;
-    return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+    return (v[0] + v[2]) + (v[1] + v[3]);
 }
 
 enum { SQUARINGS = 6 };
@@ -79,8 +79,7 @@ INLINE void sum_affinities(const fb_weighted_lists *graph, size_t k, const uint3
             keep_first(&terms, k - i);
             all += terms;
             const uint32_t *to = ends + i;
-            const lane_rows others = {roots[to[0]], roots[to[1]], roots[to[2]], roots[to[3]],
-                                      roots[to[4]], roots[to[5]], roots[to[6]], roots[to[7]]};
+            const lane_rows others = {roots[to[0]], roots[to[1]], roots[to[2]], roots[to[3]]};
             /* The sign of x | -x is set unless x is 0. */
             const lane_rows differences = others ^ root;
             const lane_bits crossing =
@@ -94,8 +93,8 @@ INLINE void sum_affinities(const fb_weighted_lists *graph, size_t k, const uint3
 
 /* Both are compiled a second time, for registers that hold all the lanes. */
 #ifdef __x86_64__
-#define WIDE __attribute__((target("avx512f")))
-#define HAS_WIDE_REGISTERS __builtin_cpu_supports("avx512f")
+#define WIDE __attribute__((target("avx2")))
+#define HAS_WIDE_REGISTERS __builtin_cpu_supports("avx2")
 #else
 #define WIDE
 #define HAS_WIDE_REGISTERS false
