@@ -27,7 +27,7 @@ FEATURES = 64
 
 
 def patches(rows: int, random: np.random.Generator) -> Labelled:
-    """A draw from all 8 x 8 windows of scikit-image's colour photographs, labelled by photograph."""
+    """A draw from the 8 x 8 windows of scikit-image's colour pictures, labelled by picture."""
     import skimage
     from PIL import Image
 
@@ -91,6 +91,11 @@ def half_near_copies(values: np.ndarray, random: np.random.Generator) -> None:
     values[chosen] = values[random.integers(3, size=chosen.sum())] + 1e-5 * values[chosen]
 
 
+def many_near_copies(values: np.ndarray, random: np.random.Generator) -> None:
+    chosen = random.random(len(values)) < 0.5
+    values[chosen] = values[random.integers(60, size=chosen.sum())] + 1e-5 * values[chosen]
+
+
 def sparse_bits(values: np.ndarray, random: np.random.Generator) -> None:
     values[:] = random.random(values.shape) < 0.05
 
@@ -142,6 +147,7 @@ HABITS: dict[str, Callable[[np.ndarray, np.random.Generator], None]] = {
     "few-codes": few_codes,
     "near-copies": near_copies,
     "half-near-copies": half_near_copies,
+    "many-near-copies": many_near_copies,
     "sparse-bits": sparse_bits,
     "scaled-bits": scaled_bits,
     "missing": missing,

@@ -137,25 +137,55 @@ static bool is_fine_enough(const leaf_samples *samples, fb_precision format)
     return 4 * coarse <= count && 64 * lumped <= count * count;
 }
 
-/* Looks for the ball with the most samples that a grid of its own would tell apart. */
+/* Whether the filter, though too coarse for many leaves, would still exclude nearly all pairs. So
+ * it is where those leaves are small, tight clusters. */
+static bool excludes_enough(const leaf_samples *samples, fb_precision format)
+{
+    const size_t features = samples->build->rows.features, count = samples->count;
+    if (!samples->build->kernels->tile[format] || features < LEAST_FILTERED_FEATURES)
+        return false;
+    const double step = fb_coding_step(format, &samples->strategy->survey, features);
+    const double slack = 4 * step * sqrt((double)features / 12);
+    size_t admitted = 0;
+    for (size_t i = 0; i < count; i++) {
+        const leaf_sample *leaf = &samples->leaves[i];
+        const double reach = pow(sqrt((double)leaf->radius) + slack, 2);
+        for (size_t j = 0; step > coarsest_step(leaf, features) && j < count; j++)
+            admitted += j != i && leaf->others[j].distance <= reach;
+    }
+    return 100 * admitted <= count * count;
+}
+
+/* Around the leaves that this grid is too coarse for, looks for the ball with the most samples that
+ * a grid of its own would tell apart. Its size is set by most of them, since one may be wild. */
 static void find_core(const leaf_samples *samples, double share, fb_strategy *strategy)
 {
-    const double steps = 4000, margin = 2.5;
+    const float steps = 4000, margin = 2;
+    const size_t features = samples->build->rows.features;
+    const double step = fb_coding_step(FB_INT16, &strategy->survey, features);
     size_t most = share < 0.03 ? SAMPLES * 3 / 4 : 2;
     for (size_t i = 0; i < samples->count; i++) {
         const leaf_sample *leaf = &samples->leaves[i];
-        const double widest = steps * coarsest_step(leaf, samples->build->rows.features);
+        const double needed = coarsest_step(leaf, features);
+        fb_neighbor sorted[SAMPLES];
         size_t inside = 0;
-        double farthest = 0;
+        fb_heap_clear(sorted, samples->count);
         for (size_t j = 0; j < samples->count; j++) {
-            const double length = sqrt((double)leaf->others[j].distance);
-            inside += length < widest;
-            farthest = length < widest ? fmax(farthest, length) : farthest;
+            const double widest =
+                steps * fmin(needed, coarsest_step(&samples->leaves[j], features));
+            if (leaf->others[j].distance < widest * widest) {
+                fb_heap_offer(sorted, samples->count, leaf->others[j]);
+                inside++;
+            }
         }
-        if (inside > most) {
+        if (step <= needed || inside < most)
+            continue;
+        fb_heap_sort(sorted, samples->count);
+        const float distance = margin * margin * sorted[inside * 3 / 4].distance;
+        if (inside > most || distance < strategy->core_distance) {
             most = inside;
             strategy->core = fb_row(samples->build->rows, leaf->row);
-            strategy->core_distance = (float)pow(fmin(widest, margin * farthest), 2);
+            strategy->core_distance = distance;
         }
     }
 }
@@ -174,8 +204,9 @@ static fb_precision choose_format(const leaf_samples *samples, double share)
     const bool gains = strategy->axes.stages || (build->kernels->quick_bytes && sweeps);
     if (fb_route_has(build->route, "int8") || (gains && is_fine_enough(samples, FB_INT8)))
         return FB_INT8;
-    return is_fine_enough(samples, FB_INT16) || fb_route_has(build->route, "axes") ? FB_INT16
-                                                                                   : FB_FLOAT32;
+    const bool serves =
+        is_fine_enough(samples, FB_INT16) || (share >= 0.1 && excludes_enough(samples, FB_INT16));
+    return serves || fb_route_has(build->route, "axes") ? FB_INT16 : FB_FLOAT32;
 }
 
 static void decide(const leaf_samples *samples, double share, fb_strategy *strategy)

@@ -257,15 +257,16 @@ static void find_wanted(void *state, size_t first, size_t end, int thread)
     }
 }
 
-/* Runs each place through its nearest part or, if it `resumes`, through the others. */
+/* Runs each place through its nearest part or, if it `resumes`, through the others. The last
+ * part goes first: it surrounds the cores, and so tends to rule them out. */
 static bool run_parts(part_choice choice, size_t count, bool resumes, fb_arena *scratch)
 {
     const fb_call_search *call = choice.call;
     uint32_t *places = fb_arena_alloc(scratch, count, sizeof *places);
     choice.wanted = fb_arena_alloc(scratch, count, sizeof *choice.wanted);
     bool done = !scratch->failed;
-    for (; done && choice.part < call->index->part_count && !call->watch->cancelled;
-         choice.part++) {
+    for (choice.part = call->index->part_count;
+         done && !call->watch->cancelled && choice.part-- > 0;) {
         if (resumes)
             fb_parallel_for(call->threads, count, fb_grain(4 * call->matrix.features), find_wanted,
                             &choice);
