@@ -142,6 +142,10 @@ void fb_make_panel(fb_precision format, int byte_bias, const int32_t *const *row
         const int32_t *from[TOGETHER];
         for (size_t i = 0; i < TOGETHER; i++)
             from[i] = rows[lane + i < count ? lane + i : 0];
+        for (size_t i = lane + TOGETHER; i < lane + 2 * TOGETHER && i < count; i++) {
+            for (size_t w = 0; w < words && w < 64; w += 16)
+                __builtin_prefetch(rows[i] + w);
+        }
         for (size_t w = 0; w < words; w++) {
             uint32_t some[TOGETHER];
             for (size_t i = 0; i < TOGETHER; i++)

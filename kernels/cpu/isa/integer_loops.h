@@ -44,17 +44,43 @@ static fb_rounding encode(const fb_grid *grid, const float *row, int32_t *words)
                                    : encode_as(FB_INT16, grid, row, words);
 }
 
-static int32_t twice_dot(const fb_grid *grid, const int32_t *x, const int32_t *y)
+/* The words of y become a panel's by `flips`. The last vector may overlap the one before. */
+static int32_t byte_product(const int32_t *x, const int32_t *y, size_t words, int32_t flips)
 {
-    int32_t sum = 0;
-    if (grid->format == FB_INT8) {
-        for (size_t i = 0; i < 4 * grid->words; i++)
-            sum += (int16_t)((const int8_t *)x)[i] * (int16_t)((const int8_t *)y)[i];
-        return 2 * sum;
+    ints sums[2] = {{0}}, rest[2] = {{0}};
+    size_t w = 0;
+    for (; w + 2 * (size_t)LANES <= words; w += 2 * (size_t)LANES) {
+        for (size_t v = 0; v < 2; v++)
+            sums[v] = add_products(FB_INT8, sums[v], load(x + w + v * LANES),
+                                   load(y + w + v * LANES) ^ flips);
     }
+    if (w + LANES <= words) {
+        sums[0] = add_products(FB_INT8, sums[0], load(x + w), load(y + w) ^ flips);
+        w += LANES;
+    }
+    if (w == 0) {
+        memcpy(&rest[0], x, words * sizeof *x);
+        memcpy(&rest[1], y, words * sizeof *y);
+    } else {
+        static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+        rest[0] = load(x + words - LANES) & (load(numbers) >= (int32_t)(w + LANES - words));
+        rest[1] = load(y + words - LANES);
+    }
+    const ints total = sums[0] + add_products(FB_INT8, sums[1], rest[0], rest[1] ^ flips);
+    int32_t sum = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += total[lane];
+    return sum;
+}
+
+static int32_t pair_product(const fb_grid *grid, int byte_bias, const int32_t *x, const int32_t *y)
+{
+    if (grid->format == FB_INT8)
+        return 2 * byte_product(x, y, grid->words, (int32_t)((uint8_t)byte_bias * 0x01010101U));
+    int32_t sum = 0;
     for (size_t i = 0; i < 2 * grid->words; i++)
         sum += ((const int16_t *)x)[i] * ((const int16_t *)y)[i];
-    return sum / 2;
+    return sum / -2;
 }
 
 /* One stage of one strip of columns. */
@@ -204,5 +230,5 @@ static void multiply(fb_matrix a, fb_matrix b, float *out)
 
 #define INTEGER_KERNELS                                                                            \
     FLOAT_KERNELS, .tile[FB_INT16] = tile_int16, .tile[FB_INT8] = tile_int8,                       \
-                   .reach[FB_INT16] = reach_int16, .encode = encode, .twice_dot = twice_dot,       \
+                   .reach[FB_INT16] = reach_int16, .encode = encode, .pair_product = pair_product, \
                    .screen = screen, .multiply = multiply

@@ -31,8 +31,8 @@ static inline size_t fb_stage_words(size_t stages)
 typedef struct {
     _Alignas(64) int32_t limits[FB_PANEL];
     int32_t axis_limits[FB_PANEL];
-    int32_t ceilings[FB_PANEL];               /* the bits of a distance that no answer exceeds */
-    int32_t norms[FB_PANEL], lifts[FB_PANEL]; /* a norm includes its lift (index/coding.h) */
+    int32_t ceilings[FB_PANEL]; /* the bits of a distance that no answer exceeds */
+    int32_t norms[FB_PANEL];    /* a norm includes its lift (index/coding.h) */
     uint32_t components[FB_PANEL];
     uint8_t shifts[FB_PANEL];
     const int32_t *words[FB_PANEL], *axis_words[FB_PANEL];
@@ -114,8 +114,8 @@ typedef struct {
     /* Writes the row's words as a query holds them. */
     fb_rounding (*encode)(const fb_grid *grid, const float *row, int32_t *words);
 
-    /* 2 X.Y, from two rows as queries hold them. */
-    int32_t (*twice_dot)(const fb_grid *grid, const int32_t *x, const int32_t *y);
+    /* What a tile adds to the norm and the offset, from two rows as queries hold them. */
+    int32_t (*pair_product)(const fb_grid *grid, int byte_bias, const int32_t *x, const int32_t *y);
 
     /* Leaves in `for_query` the columns that the leading axes exclude for neither side, and returns
      * the queries that have any. */

@@ -8,6 +8,8 @@
  * times that for FB_FLOAT32, which subtracts, squares and adds in feature order. */
 #define INLINE static inline __attribute__((always_inline))
 
+enum { ALL_VECTORS = FB_PANEL / LANES }; /* of one word of a panel */
+
 INLINE ints load(const void *from)
 {
     ints value;
@@ -174,18 +176,61 @@ INLINE uint64_t score_blocks(fb_precision format, bool shifted, const fb_probes 
     return found;
 }
 
-INLINE uint64_t tile(fb_precision format, const fb_probes *probes, uint64_t active,
-                     const fb_row_panel *panel, size_t words, fb_hits *hits)
+/* As score_blocks, for short rows whose columns want nothing: one query meets the whole panel, and
+ * so is tested once. */
+INLINE uint64_t score_singly(fb_precision format, const fb_probes *probes, uint64_t active,
+                             const fb_row_panel *panel, size_t words, fb_hits *hits)
 {
+    const int32_t *offsets = panel->offsets, *first_columns = panel->words;
+    uint64_t found = 0;
+    for (; active; active &= active - 1) {
+        const int query = __builtin_ctzll(active);
+        const int32_t *row = probes->words[query], *end = row + words, *columns = first_columns;
+        ints sums[ALL_VECTORS];
+#pragma GCC unroll 16
+        for (size_t v = 0; v < ALL_VECTORS; v++)
+            sums[v] = format == FB_FLOAT32 ? (ints){0} : load(offsets + v * LANES);
+        for (size_t v = 0; format != FB_FLOAT32 && probes->shifts[query] && v < ALL_VECTORS; v++)
+            sums[v] >>= probes->shifts[query];
+        do {
+#pragma GCC unroll 16
+            for (size_t v = 0; v < ALL_VECTORS; v++)
+                sums[v] = accumulate(format, sums[v], spread(row), load(columns + v * LANES));
+            columns += FB_PANEL;
+        } while (++row < end);
+        ints lowest = sums[0];
+#pragma GCC unroll 16
+        for (size_t v = 0; v < ALL_VECTORS; v++) {
+            store(&hits->scores[query][v * LANES], sums[v]);
+            lowest = least(lowest, sums[v]);
+        }
+        const int32_t limit =
+            probes->limits[query] - (format == FB_FLOAT32 ? 0 : probes->norms[query]);
+        found |= active & -active & -(uint64_t)(lanes_at_most(lowest, spread(&limit)) != 0);
+    }
+    return found;
+}
+
+INLINE uint64_t score_all(fb_precision format, const fb_probes *probes, uint64_t active,
+                          const fb_row_panel *panel, size_t words, fb_hits *hits)
+{
+    enum { MOST_SINGLE_WORDS = 16 };
+    if (format != FB_INT8 && ALL_VECTORS <= 8 && words <= MOST_SINGLE_WORDS && !panel->limits)
+        return score_singly(format, probes, active, panel, words, hits);
     uint8_t queries[FB_PANEL], shifts = 0;
     size_t count = 0;
     for (; active; active &= active - 1) {
         shifts |= format == FB_FLOAT32 ? 0 : probes->shifts[__builtin_ctzll(active)];
         queries[count++] = (uint8_t)__builtin_ctzll(active);
     }
-    uint64_t found = shifts
-                         ? score_blocks(format, true, probes, queries, count, panel, words, hits)
-                         : score_blocks(format, false, probes, queries, count, panel, words, hits);
+    return shifts ? score_blocks(format, true, probes, queries, count, panel, words, hits)
+                  : score_blocks(format, false, probes, queries, count, panel, words, hits);
+}
+
+INLINE uint64_t tile(fb_precision format, const fb_probes *probes, uint64_t active,
+                     const fb_row_panel *panel, size_t words, fb_hits *hits)
+{
+    uint64_t found = score_all(format, probes, active, panel, words, hits);
     for (uint64_t left = found; left; left &= left - 1) {
         const int query = __builtin_ctzll(left);
         const int32_t norm = format == FB_FLOAT32 ? 0 : probes->norms[query];

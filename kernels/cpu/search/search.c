@@ -20,7 +20,6 @@ uint64_t fb_search_probes(const fb_search *search, size_t first, fb_probes *prob
             probes->axis_words[lane] = coded->axis_words + query.entry * stride;
         if (coded->terms) {
             probes->norms[lane] = coded->terms[query.entry].norm + coded->terms[query.entry].lift;
-            probes->lifts[lane] = coded->terms[query.entry].lift;
             probes->shifts[lane] = coded->terms[query.entry].shift;
         }
     }
@@ -67,10 +66,10 @@ static bool score_pairs(const fb_search *search, const fb_probes *probes, int qu
     uint64_t for_query = 0, for_column = 0;
     for (; columns; columns &= columns - 1) {
         const size_t column = (size_t)__builtin_ctzll(columns);
-        const int32_t score =
-            probes->norms[query] - probes->lifts[query] +
-            (panel->offsets[column] >> probes->shifts[query]) -
-            kernels->twice_dot(grid, probes->words[query], rows + column * grid->words);
+        const int32_t score = probes->norms[query] +
+                              (panel->offsets[column] >> probes->shifts[query]) +
+                              kernels->pair_product(grid, kernels->byte_bias, probes->words[query],
+                                                    rows + column * grid->words);
         hits->scores[query][column] = score;
         for_query |= (uint64_t)(score <= probes->limits[query]) << column;
         for_column |= (uint64_t)(panel->limits && score <= panel->limits[column]) << column;

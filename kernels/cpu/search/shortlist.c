@@ -79,20 +79,23 @@ static void swap(uint64_t *a, uint64_t *b)
     *b = held;
 }
 
-/* Quickselect on distinct keys: keys[rank] gets its sorted place, with the lesser ones before. */
-static void select_rank(uint64_t *keys, size_t count, size_t rank)
+/* Quickselect on distinct keys: keys[rank] gets its sorted place, with the lesser ones before. The
+ * greater ones wait in `room`, so that no step reads what the last one wrote. */
+static void select_rank(uint64_t *keys, size_t count, size_t rank, fb_neighbor *room)
 {
     for (uint64_t luck = count; count > 1;) {
         luck = luck * 6364136223846793005U + 1442695040888963407U;
         swap(&keys[(luck >> 32) * count >> 32], &keys[count - 1]);
         const uint64_t pivot = keys[count - 1];
         size_t below = 0;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i + 1 < count; i++) {
             const uint64_t key = keys[i];
-            swap(&keys[i], &keys[below]);
+            keys[below] = key;
+            memcpy(&room[i - below], &key, sizeof key);
             below += key < pivot;
         }
-        /* The last swap put the pivot at `below`. */
+        keys[below] = pivot;
+        memcpy(keys + below + 1, room, (count - below - 1) * sizeof *keys);
         if (rank == below)
             return;
         if (rank < below) {
@@ -168,13 +171,13 @@ static void keep_runners_up(const fb_search *search, fb_contenders *list, const 
 }
 
 /* Chooses a long list's k best anew, and drops the runners-up that they exclude. */
-static void sort_out(const fb_search *search, fb_contenders *list)
+static void sort_out(const fb_search *search, fb_contenders *list, fb_neighbor *scratch)
 {
     const size_t k = search->call.k;
     uint64_t *keys = list->keys;
     size_t count = fb_keep_within(keys, k + list->spare_count, list->limits.score);
     if (count >= k)
-        select_rank(keys, count, k - 1);
+        select_rank(keys, count, k - 1, scratch);
     for (; count < k; count++)
         keys[count] = no_key(search);
     swap(&keys[0], &keys[k - 1]);
@@ -194,7 +197,7 @@ static void collect(const fb_search *search, fb_contenders *list, const int32_t 
         list->keys[k + list->spare_count++] = fb_make_key(scores[lane], rows[lane]);
         if (list->spare_count < list->due)
             continue;
-        sort_out(search, list);
+        sort_out(search, list, scratch);
         thin_out_if_full(search, list, scratch);
         list->due = (uint32_t)fb_min_size(list->spare_count + (k + list->spare_count) / 2,
                                           spare_capacity(search));
@@ -260,7 +263,7 @@ static void finish(const fb_search *search, fb_contenders *list, fb_neighbor *sc
     fb_neighbor *answers = answers_of(search, list);
     uint64_t *keys = list->keys;
     if (k > SORTED_UP_TO) {
-        sort_out(search, list);
+        sort_out(search, list, scratch);
     } else if (scores_decide(list) && !search->resumes) {
         for (size_t i = 0; i < k; i++)
             answers[i] = read_off(list, keys[k - 1 - i]);
