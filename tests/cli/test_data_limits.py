@@ -115,6 +115,11 @@ def test_a_container_is_refused_within_the_caps(forestbench, info, capped, tmp_p
     assert cause in message.removeprefix(f"forestbench: {tmp_path}")
 
 
+def test_a_wide_table_is_read_within_the_caps(forestbench, capped, tmp_path):
+    path = write(tmp_path / "rows", ("0.5," * 300000 + "a\n") * 2)
+    assert describe(forestbench, path, **capped)["features"] == "300000"
+
+
 def test_one_hot_growth_is_counted(forestbench, capped, tmp_path):
     path = write(tmp_path / "rows", "".join(f"w{i % 4000},{i % 2}\n" for i in range(40000)))
     assert "memory limit" in refusal(forestbench, path, "--header", "no", **capped)

@@ -10,16 +10,22 @@
 
 enum { ROWS_TO_JUDGE = 50, ROWS_FOR_DOUBT = 5 };
 
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
 /* opfython's CSV has commas in place of the blanks. */
 static bool next_token(fb_span *rest, fb_span *token)
 {
-    if (!fb_span_next_token(rest, token))
+    while (rest->begin < rest->end && is_blank(*rest->begin))
+        rest->begin++;
+    if (rest->begin == rest->end)
         return false;
-    const char *comma = memchr(token->begin, ',', fb_span_length(*token));
-    if (comma) {
-        token->end = comma;
-        rest->begin = comma + 1;
-    }
+    *token = (fb_span){rest->begin, rest->begin};
+    while (token->end < rest->end && !is_blank(*token->end) && *token->end != ',')
+        token->end++;
+    rest->begin = token->end + (token->end < rest->end && *token->end == ',');
     return true;
 }
 
