@@ -1,6 +1,8 @@
 """The committed results under results/reference/MACHINE/CONFIG still give their tables."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +52,11 @@ def test_report_gives_the_committed_tables(forestbench, tmp_path, name):
     forestbench(
         "compare", folder, tmp_path, "--out", tmp_path / "both", "--no-figures", "--fail-slower", 0
     )
+
+
+def test_the_page_of_the_thesis_is_up_to_date(program, source):
+    script = source / "scripts" / "thesis_figures.py"
+    subprocess.run([sys.executable, script, "--check", "--program", program], check=True)
 
 
 def test_a_stale_table_is_noticed(forestbench, tmp_path):
