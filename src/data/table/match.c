@@ -3,6 +3,7 @@
 #include "core/memory.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 static void adopt(fb_raw_table *raw, size_t model_column, size_t column)
 {
@@ -18,25 +19,54 @@ static size_t count_role(const fb_encoding *model, fb_column_role role)
     return count;
 }
 
-/* The column with the name of the model's column `k`; the same place is tried first. */
-static size_t find_namesake(const fb_raw_table *raw, size_t k)
+/* The named columns, sorted by name whatever its letter case, and then by place. */
+typedef struct {
+    const fb_raw_table_column **columns;
+    size_t count;
+} name_order;
+
+static int compare_names(const void *first, const void *second)
+{
+    const fb_raw_table_column *a = *(const fb_raw_table_column *const *)first;
+    const fb_raw_table_column *b = *(const fb_raw_table_column *const *)second;
+    const int order = strcasecmp(a->name, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* The column with the name of the model's column `k`. The same place is tried first, and the same
+ * letter case next. */
+static size_t find_namesake(const fb_raw_table *raw, name_order names, size_t k)
 {
     const char *name = raw->model->columns[k].name;
     if (!name)
         return FB_NO_COLUMN;
     if (k < raw->width && raw->columns[k].name && strcmp(raw->columns[k].name, name) == 0)
         return k;
-    return fb_raw_table_find_column(raw, name);
+    size_t first = 0;
+    for (size_t end = names.count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (strcasecmp(names.columns[middle]->name, name) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t i = first;
+    for (; i < names.count && strcasecmp(names.columns[i]->name, name) == 0; i++) {
+        if (strcmp(names.columns[i]->name, name) == 0)
+            return (size_t)(names.columns[i] - raw->columns);
+    }
+    return i > first ? (size_t)(names.columns[first] - raw->columns) : FB_NO_COLUMN;
 }
 
-static bool shares_names(const fb_raw_table *raw)
+static bool shares_names(const fb_raw_table *raw, name_order names)
 {
     bool shared = false;
     for (size_t k = 0; k < raw->model->column_count; k++) {
         const fb_encoded_column *wanted = &raw->model->columns[k];
         if (fb_is_feature(wanted->role) && !wanted->name)
             return false;
-        shared = shared || (fb_is_feature(wanted->role) && find_namesake(raw, k) != FB_NO_COLUMN);
+        shared =
+            shared || (fb_is_feature(wanted->role) && find_namesake(raw, names, k) != FB_NO_COLUMN);
     }
     return shared;
 }
@@ -55,11 +85,12 @@ static void adopt_unnamed_label(fb_raw_table *raw, const bool *used)
     }
 }
 
-static fb_status adopt_namesakes(fb_raw_table *raw, bool label_decided, bool *used, fb_error *error)
+static fb_status adopt_namesakes(fb_raw_table *raw, name_order names, bool label_decided,
+                                 bool *used, fb_error *error)
 {
     for (size_t k = 0; k < raw->model->column_count; k++) {
         const fb_encoded_column *wanted = &raw->model->columns[k];
-        const size_t j = find_namesake(raw, k);
+        const size_t j = find_namesake(raw, names, k);
         const bool free_to_use =
             j != FB_NO_COLUMN && !used[j] && fb_is_feature(raw->columns[j].role);
         if (!free_to_use && fb_is_feature(wanted->role))
@@ -86,12 +117,13 @@ static fb_status adopt_namesakes(fb_raw_table *raw, bool label_decided, bool *us
     return FB_OK;
 }
 
-static fb_status match_by_name(fb_raw_table *raw, bool label_decided, fb_error *error)
+static fb_status match_by_name(fb_raw_table *raw, name_order names, bool label_decided,
+                               fb_error *error)
 {
     bool *used = fb_alloc_zero(raw->width, sizeof *used);
     if (!used)
         return FB_OUT_OF_MEMORY(error);
-    const fb_status status = adopt_namesakes(raw, label_decided, used, error);
+    const fb_status status = adopt_namesakes(raw, names, label_decided, used, error);
     free(used);
     return status;
 }
@@ -147,7 +179,17 @@ fb_status fb_match_columns(fb_raw_table *raw, bool label_decided, bool label_pos
         return FB_OUT_OF_MEMORY(error);
     for (size_t k = 0; k < raw->model->column_count; k++)
         raw->sources[k] = FB_NO_COLUMN;
-    if (shares_names(raw))
-        return match_by_name(raw, label_decided, error);
-    return match_by_position(raw, !label_decided && label_possible, error);
+    name_order names = {fb_alloc(raw->width, sizeof(void *)), 0};
+    if (!names.columns)
+        return FB_OUT_OF_MEMORY(error);
+    for (size_t j = 0; j < raw->width; j++) {
+        if (raw->columns[j].name)
+            names.columns[names.count++] = &raw->columns[j];
+    }
+    qsort(names.columns, names.count, sizeof(void *), compare_names);
+    const fb_status status = shares_names(raw, names)
+                                 ? match_by_name(raw, names, label_decided, error)
+                                 : match_by_position(raw, !label_decided && label_possible, error);
+    free(names.columns);
+    return status;
 }
