@@ -3,15 +3,15 @@
 Usage: folder_speed.py FORESTBENCH [CELLS...]
 
 One real trial of four methods is copied under new names, with its confusion counts, into 20 shards.
-The time of `merge` includes that of its report. No figure is drawn.
+Times are processor seconds. That of `merge` includes that of its report. No figure is drawn.
 """
 
 import csv
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 SHARDS = 20
@@ -63,15 +63,20 @@ def write_shards(trial: Path, folder: Path, cells: int) -> list[Path]:
     return shards
 
 
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def main() -> None:
     program, *sizes = sys.argv[1:]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
         def run(*arguments: str | Path) -> str:
-            start = time.perf_counter()
+            start = processor_seconds()
             subprocess.run([program, *arguments, "--no-figures"], check=True, capture_output=True)
-            return f"{time.perf_counter() - start:.2f}"
+            return f"{processor_seconds() - start:.2f}"
 
         (folder / "x.ini").write_text(CONFIG)
         run("run", folder / "x.ini", "--out", folder / "trial")
