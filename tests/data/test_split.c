@@ -1,4 +1,4 @@
-/* Properties of the splits. tests/cli/test_data_seeded.py pins the rows that they choose. */
+/* Properties of the splits. tests/cli/data/test_data_seeded.py pins the rows that they choose. */
 #include "support/support.h"
 
 #include "core/random.h"

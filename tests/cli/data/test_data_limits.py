@@ -115,9 +115,13 @@ def test_a_container_is_refused_within_the_caps(forestbench, info, capped, tmp_p
     assert cause in message.removeprefix(f"forestbench: {tmp_path}")
 
 
-def test_a_wide_table_is_read_within_the_caps(forestbench, capped, tmp_path):
-    path = write(tmp_path / "rows", ("0.5," * 300000 + "a\n") * 2)
-    assert describe(forestbench, path, **capped)["features"] == "300000"
+def test_a_wide_table_is_read_and_matched_within_the_caps(forestbench, capped, tmp_path):
+    names, model = [f"gene{j}" for j in range(150000)], tmp_path / "model"
+    ramp = [j % 1000 for j in range(len(names))]
+    path = write(tmp_path / "rows", text([["y", *names], ["up", *ramp], ["down", *ramp[::-1]]]))
+    forestbench("train", path, "--label", "y", "--method", "opf-mst", "-o", model, **capped)
+    write(path, text([names[::-1], ramp]).upper())
+    assert forestbench("predict", model, path, **capped).stdout == "down\n"
 
 
 def test_one_hot_growth_is_counted(forestbench, capped, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from result_folders import cell, read_csv, write_folder
 
-REFERENCE = Path(__file__).resolve().parents[2] / "results" / "reference"
+REFERENCE = Path(__file__).resolve().parents[3] / "results" / "reference"
 FOLDERS = sorted(
     f"{path.parent.name}/{path.name}" for path in REFERENCE.glob("*/*") if path.is_dir()
 )
