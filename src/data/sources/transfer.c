@@ -51,17 +51,18 @@ static void read_headers(const char *line, attempt *tried)
     }
 }
 
-/* An address is never taken as an option. */
+/* An address is never taken as an option. Before curl 7.75, --fail hides a refusal's headers. */
 static fb_status run_curl(const char *url, const char *path, bool progress_bar, attempt *tried,
                           fb_error *error)
 {
     /* clang-format off */
     const char *const arguments[] = {
-        "curl", "--fail", "--location", "--globoff", "--proto", "=http,https,ftp",
+        "curl", "--location", "--globoff", "--proto", "=http,https,ftp",
         "--connect-timeout", "30", "--speed-limit", "1", "--speed-time", "60",
         progress_bar ? "--progress-bar" : "--silent", "--show-error",
         "--dump-header", "-", "--continue-at", "-", "--output", path, "--url", url, NULL};
     /* clang-format on */
+    const off_t held = size_of(path);
     fb_text headers = {0};
     int ending = 0;
     const int cause = fb_process_capture((fb_process){.arguments = arguments}, &headers, &ending);
@@ -72,10 +73,15 @@ static fb_status run_curl(const char *url, const char *path, bool progress_bar, 
         return FB_FAIL(error, FB_UNAVAILABLE, "cannot run curl (%s); install it", strerror(cause));
     if (tried->exit_status == CURL_WRITE_FAILED)
         return FB_FAIL(error, FB_IO, "cannot write %s; is the disk full?", path);
-    /* Some versions of curl take this for success, though the file may be longer than the server's.
-     */
-    if (tried->http_status == 416)
-        tried->exit_status = CURL_BAD_RESUME;
+    if (tried->http_status < 400)
+        return FB_OK;
+    /* 416 means that the file is no shorter than the server's. */
+    tried->exit_status = tried->http_status == 416 ? CURL_BAD_RESUME : CURL_HTTP_ERROR;
+    /* The text of a refusal is no part of the file. */
+    if (held == 0)
+        unlink(path);
+    else if (truncate(path, held) != 0)
+        return FB_FAIL(error, FB_IO, "cannot write %s", path);
     return FB_OK;
 }
 

@@ -184,6 +184,16 @@ def test_a_busy_server_is_asked_again_when_it_says(site, status, after, waits):
     assert len(site.server.requests) == 3 and site.holds_only_the_rows()
 
 
+def test_a_refusal_does_not_spoil_a_partial_file(site):
+    site.server.busy["503"] = "0"
+    site.offer("503/good")
+    site.partial.parent.mkdir(parents=True)
+    site.partial.write_bytes(ROWS[:500])
+    site.fetch()
+    assert [start for _, start in site.server.requests] == [500] * 3
+    assert site.holds_only_the_rows()
+
+
 def test_a_failure_names_each_address_its_cause_and_the_place_for_a_copy(site):
     site.server.busy["503"] = "Fri, 01 Jan 2100 00:00:00 GMT"
     site.offer("503/good", "absent", "other")
