@@ -3,7 +3,8 @@
 
 It needs numpy, scikit-learn and hdbscan, and the data: `forestbench data fetch mnist covtype`.
 Every tool gets the same rows, all cores and a least cluster size of 15. Each of a peer's exact
-algorithms runs once, if it fits into memory. The table goes to standard output as CSV.
+algorithms runs once, if it fits into memory, and is stopped at the time limit. The table goes to
+standard output as CSV.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import hdbscan
 import numpy as np
+from joblib.externals.loky import ProcessPoolExecutor
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import adjusted_rand_score
 
@@ -41,6 +43,12 @@ def cluster_with(peer: str, rows: np.ndarray) -> np.ndarray:
     return hdbscan.HDBSCAN(SIZE, algorithm=algorithm, **exact).fit_predict(rows)
 
 
+def time_peer(peer: str, rows: np.ndarray) -> tuple[float, np.ndarray]:
+    start = time.perf_counter()
+    clusters = cluster_with(peer, rows)
+    return time.perf_counter() - start, clusters
+
+
 def run_ours(program: Path, dataset: str, folder: Path) -> tuple[np.ndarray, np.ndarray, float]:
     """The rows, our clusters and our time."""
     name, count = DATASETS[dataset]
@@ -57,6 +65,21 @@ def run_ours(program: Path, dataset: str, folder: Path) -> tuple[np.ndarray, np.
     return rows, clusters, float(cell["cluster_s"])
 
 
+def measure(
+    peer: str, rows: np.ndarray, ours: np.ndarray, ours_s: float, limit: float
+) -> list[str]:
+    executor = ProcessPoolExecutor(1)
+    executor.submit(time_peer, peer, rows[:100]).result()
+    try:
+        seconds, theirs = executor.submit(time_peer, peer, rows).result(limit)
+    except TimeoutError:
+        executor.shutdown(wait=False, kill_workers=True)
+        return [f">{limit:g}", f"{ours_s:.4g}", f">{limit / ours_s:.4g}", ""]
+    executor.shutdown()
+    figures = [seconds, ours_s, seconds / ours_s, adjusted_rand_score(ours, theirs)]
+    return [f"{value:.4g}" for value in figures]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -64,6 +87,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=SOURCE / "build" / "forestbench")
     parser.add_argument("--dataset", action="append", choices=list(DATASETS))
     parser.add_argument("--peer", action="append", choices=PEERS)
+    parser.add_argument("--limit", type=float, default=600, metavar="SECONDS")
     options = parser.parse_args()
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["dataset", "tool", "version", "seconds", "ours_s", "over_ours", "ari_to_ours"])
@@ -73,12 +97,9 @@ def main() -> None:
         for peer in options.peer or PEERS:
             if peer.endswith(("brute", "generic")) and len(rows) > MOST_MATRIX_ROWS:
                 continue
-            start = time.perf_counter()
-            theirs = cluster_with(peer, rows)
-            seconds = time.perf_counter() - start
-            figures = [seconds, ours_s, seconds / ours_s, adjusted_rand_score(ours, theirs)]
+            figures = measure(peer, rows, ours, ours_s, options.limit)
             version = metadata.version(peer.partition(":")[0])
-            table.writerow([dataset, peer, version, *(f"{value:.4g}" for value in figures)])
+            table.writerow([dataset, peer, version, *figures])
             sys.stdout.flush()
 
 

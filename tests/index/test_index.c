@@ -75,6 +75,19 @@ static void long_lists_and_many_queries(void **state)
     awkward_free(&input);
 }
 
+/* No integer filter tells rows apart from so far away. Enough such queries share their panels. */
+static void many_remote_queries(void **state)
+{
+    (void)state;
+    enum { ROWS = 500, QUERIES = 300, FEATURES = 20 };
+    static float values[(ROWS + QUERIES) * FEATURES];
+    const size_t near = (size_t)ROWS * FEATURES;
+    for (size_t i = 0; i < FB_COUNT(values); i++)
+        values[i] = (float)(fb_mix(i) >> 40) * (i < near ? 0x1p-24F : 1);
+    check_nearest("remote queries", (fb_matrix){values, ROWS, FEATURES},
+                  (fb_matrix){values + near, QUERIES, FEATURES}, (size_t[]){1, 20, 0});
+}
+
 static void merge_share(fb_neighbor *heap, const fb_neighbor *list, size_t k)
 {
     for (size_t i = 0; i < k; i++) {
@@ -346,6 +359,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearest_rows),
         cmocka_unit_test(long_lists_and_many_queries),
+        cmocka_unit_test(many_remote_queries),
         cmocka_unit_test(neighbour_graph),
         cmocka_unit_test(lists_name_the_rows_that_were_left_out),
         cmocka_unit_test(nearest_outside_a_component),

@@ -4,6 +4,14 @@
 
 #include "cpu/search/candidates.h"
 
+/* For many blind queries: each leaf's rows as a panel of floats, made by the first who needs it. */
+typedef struct {
+    int32_t *panels;
+    uint8_t *states;
+} float_panels;
+
+enum { UNMADE, BEING_MADE, MADE, LEAST_SHARING_GROUPS = 4 };
+
 typedef struct {
     fb_hits hits;
     fb_probes probes;
@@ -16,6 +24,7 @@ typedef struct {
     bool float_boxes; /* or else the part's corners */
     int32_t *points;  /* the queries as a panel, in the form of the boxes */
     int32_t *floats;  /* for blind queries, a leaf's rows as a panel */
+    float_panels shared;
     char *lists;
     size_t list_bytes;
     fb_neighbor *scratch;
@@ -39,20 +48,34 @@ static uint64_t at_home(const group *work, uint64_t active, uint32_t leaf)
     return active & work->search->call.index->kernels.equal(work->homes, leaf);
 }
 
+static const int32_t *float_panel(const group *work, uint32_t leaf)
+{
+    const fb_cpu_part *part = work->search->part;
+    const size_t features = part->coding.grid.features;
+    uint8_t state = UNMADE;
+    const bool first = work->shared.states &&
+                       __atomic_compare_exchange_n(&work->shared.states[leaf], &state, BEING_MADE,
+                                                   false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
+    int32_t *panel =
+        first || state == MADE ? work->shared.panels + leaf * features * FB_PANEL : work->floats;
+    if (state == MADE)
+        return panel;
+    const int32_t *rows[FB_PANEL];
+    size_t count = 0;
+    for (; count < FB_PANEL && part->present[leaf] >> count & 1; count++)
+        rows[count] = (const void *)fb_coded_row(&part->coded, (size_t)leaf * FB_PANEL + count);
+    fb_make_panel(FB_FLOAT32, 0, rows, count, FB_PANEL, features, panel);
+    if (first)
+        __atomic_store_n(&work->shared.states[leaf], MADE, __ATOMIC_RELEASE);
+    return panel;
+}
+
 static void score_leaf(group *work, uint32_t leaf, uint64_t active)
 {
     const fb_search *search = work->search;
     fb_row_panel panel = fb_search_panel(search, leaf);
-    if (is_blind(search)) {
-        const int32_t *rows[FB_PANEL];
-        size_t count = 0;
-        for (; count < FB_PANEL && panel.present >> count & 1; count++)
-            rows[count] =
-                (const void *)fb_coded_row(&search->part->coded, (size_t)leaf * FB_PANEL + count);
-        fb_make_panel(FB_FLOAT32, 0, rows, count, FB_PANEL, search->coding->grid.words,
-                      work->floats);
-        panel.words = work->floats;
-    }
+    if (is_blind(search))
+        panel.words = float_panel(work, leaf);
     const bool own = !search->queries && leaf == work->first_home;
     for (uint64_t found = fb_search_tile(search, &work->probes, active, &panel, leaf, &work->hits);
          found; found &= found - 1) {
@@ -203,11 +226,17 @@ bool fb_descend(fb_search *search)
     const size_t features = search->coding->grid.features;
     const bool on_axes = search->coded.axis_words;
     fb_arena *arena = &search->scratch;
+    float_panels shared = {0};
+    if (is_blind(search) && count >= LEAST_SHARING_GROUPS)
+        shared = (float_panels){
+            fb_arena_alloc(arena, search->part->coded.count, features * sizeof(int32_t)),
+            fb_arena_zero(arena, search->part->tree.leaf_count, sizeof(uint8_t))};
     group *groups = fb_arena_alloc(arena, threads, sizeof *groups);
     for (group *work = groups; groups && work < groups + threads; work++) {
         memset(&work->probes, 0, offsetof(fb_probes, words));
         memset(work->homes, 0, sizeof work->homes);
         work->search = search;
+        work->shared = shared;
         work->keeper = fb_keeper_for(search);
         work->list_bytes = fb_candidates_bytes(search);
         work->points = fb_arena_alloc(arena, on_axes ? search->part->corner_words : features,
