@@ -47,6 +47,11 @@ static void check_nearest(const char *name, fb_matrix rows, fb_matrix queries, c
             assert_ok(index->ops->nearest(index, queries, *k, lists, &test_context, &test_error));
             assert_lists(name, code_paths[p], lists, queries.rows, *k, expected, most);
         }
+        for (size_t q = p % 9; q < fb_min_size(queries.rows, 100); q += 9) {
+            const fb_matrix alone = {fb_row(queries, q), 1, queries.features};
+            assert_ok(index->ops->nearest(index, alone, *ks, lists, &test_context, &test_error));
+            assert_lists(name, code_paths[p], lists, 1, *ks, expected + q * most, most);
+        }
         fb_index_free(index);
     }
     free(expected);

@@ -196,7 +196,8 @@ static void allocate(fb_cpu_part *part, fb_arena *arena)
         part->coding.axis_gain = part->axes.scale * part->axes.stretch / grid->scale;
     }
     if (part->corner_words)
-        part->corners = fb_arena_alloc(arena, 2 * nodes, part->corner_words * sizeof(int32_t));
+        part->corners = fb_arena_alloc(arena, 2 * nodes + FB_WIDEST_VECTOR,
+                                       part->corner_words * sizeof(int32_t));
 }
 
 bool fb_part_lay_out(const fb_cpu_build *build, const fb_strategy *strategy, fb_cpu_part *part)

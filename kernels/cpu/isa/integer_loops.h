@@ -6,6 +6,24 @@ DEFINE_TILE(tile_int16, FB_INT16)
 DEFINE_TILE(tile_int8, FB_INT8)
 DEFINE_REACH(reach_int16, FB_INT16)
 
+static int32_t box_score(const int32_t *point, const int32_t *low, const int32_t *high,
+                         size_t words)
+{
+    static const int32_t places[FB_WIDEST_VECTOR] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                     8, 9, 10, 11, 12, 13, 14, 15};
+    ints sums = {0};
+    for (size_t w = 0; w < words; w += LANES) {
+        const ints apart = gap(FB_INT16, load(point + w), load(low + w), load(high + w)) &
+                           (load(places) < (int32_t)(words - w));
+        sums = add_products(FB_INT16, sums, apart, apart);
+    }
+    int32_t score = 0;
+#pragma omp simd reduction(+ : score)
+    for (size_t lane = 0; lane < LANES; lane++)
+        score += sums[lane];
+    return score;
+}
+
 INLINE fb_rounding encode_as(fb_precision format, const fb_grid *grid, const float *restrict row,
                              int32_t *words)
 {
@@ -230,5 +248,5 @@ static void multiply(fb_matrix a, fb_matrix b, float *out)
 
 #define INTEGER_KERNELS                                                                            \
     FLOAT_KERNELS, .tile[FB_INT16] = tile_int16, .tile[FB_INT8] = tile_int8,                       \
-                   .reach[FB_INT16] = reach_int16, .encode = encode, .pair_product = pair_product, \
-                   .screen = screen, .multiply = multiply
+                   .reach[FB_INT16] = reach_int16, .box_score = box_score, .encode = encode,       \
+                   .pair_product = pair_product, .screen = screen, .multiply = multiply

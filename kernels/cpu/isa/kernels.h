@@ -71,6 +71,8 @@ typedef struct {
     bool integral; /* every value was a whole number */
 } fb_rounding;
 
+enum { FB_WIDEST_VECTOR = 16 }; /* in words */
+
 typedef struct {
     const char *name;
     bool quick_bytes; /* FB_INT8 tiles beat FB_INT16 ones */
@@ -110,6 +112,11 @@ typedef struct {
     uint32_t (*survey)(const float *row, size_t features, float *low, float *high, bool *integral);
 
     /* The rest is NULL where there are no integer tiles. */
+
+    /* What reach[FB_INT16] compares with the limit, for one point whose words lie together. It may
+     * read FB_WIDEST_VECTOR words past the end of each array. */
+    int32_t (*box_score)(const int32_t *point, const int32_t *low, const int32_t *high,
+                         size_t words);
 
     /* Writes the row's words as a query holds them. */
     fb_rounding (*encode)(const fb_grid *grid, const float *row, int32_t *words);

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t first_home, last_home;
     bool float_boxes; /* or else the part's corners */
     int32_t *points;  /* the queries as a panel, in the form of the boxes */
+    int32_t *first;   /* the first of them alone, if the boxes are corners */
     int32_t *floats;  /* for blind queries, a leaf's rows as a panel */
     float_panels shared;
     char *lists;
@@ -106,9 +107,12 @@ static uint64_t reach(const group *work, size_t at, uint64_t active)
     const fb_cpu_kernels *kernels = &work->search->call.index->kernels;
     if (!work->float_boxes) {
         const int32_t *low = part->corners + 2 * part->corner_words * at;
-        return kernels->reach[FB_INT16](
-            work->points, part->axes.stages ? work->probes.axis_limits : work->probes.limits,
-            active, low, low + part->corner_words, part->corner_words);
+        const int32_t *high = low + part->corner_words;
+        const int32_t *limits = part->axes.stages ? work->probes.axis_limits : work->probes.limits;
+        if (active == 1)
+            return kernels->box_score(work->first, low, high, part->corner_words) <= limits[0];
+        return kernels->reach[FB_INT16](work->points, limits, active, low, high,
+                                        part->corner_words);
     }
     const size_t features = part->coding.grid.features;
     const int32_t *low = (const void *)(part->boxes + 2 * features * at);
@@ -167,6 +171,8 @@ static void lay_out_points(group *work)
     if (!work->float_boxes) {
         fb_make_panel(FB_INT16, 0, part->axes.stages ? work->probes.axis_words : work->probes.words,
                       work->count, FB_PANEL, part->corner_words, work->points);
+        for (size_t w = 0; w < part->corner_words; w++)
+            work->first[w] = work->points[w * FB_PANEL];
         return;
     }
     const int32_t *rows[FB_PANEL];
@@ -223,6 +229,8 @@ bool fb_descend(fb_search *search)
 {
     const size_t count = fb_divide_up(search->count, FB_PANEL);
     const size_t threads = fb_min_size((size_t)search->call.threads.count, count);
+    /* Neighbouring groups read the same leaves, so a thread takes several in a row. */
+    const size_t grain = fb_min_size(1 + count / (64 * (size_t)search->call.threads.count), 16);
     const size_t features = search->coding->grid.features;
     const bool on_axes = search->coded.axis_words;
     fb_arena *arena = &search->scratch;
@@ -241,6 +249,8 @@ bool fb_descend(fb_search *search)
         work->list_bytes = fb_candidates_bytes(search);
         work->points = fb_arena_alloc(arena, on_axes ? search->part->corner_words : features,
                                       sizeof(int32_t[FB_PANEL]));
+        work->first =
+            fb_arena_alloc(arena, search->part->corner_words + FB_WIDEST_VECTOR, sizeof(int32_t));
         work->floats =
             fb_arena_alloc(arena, is_blind(search) ? features : 0, sizeof(int32_t[FB_PANEL]));
         work->lists = fb_arena_alloc(arena, fb_min_size(search->count, FB_PANEL), work->list_bytes);
@@ -248,8 +258,6 @@ bool fb_descend(fb_search *search)
     }
     if (arena->failed)
         return false;
-    /* Neighbouring groups read the same leaves, so a thread takes several in a row. */
-    fb_parallel_for(search->call.threads, count, fb_min_size(1 + count / (64 * threads), 16),
-                    search_groups, groups);
+    fb_parallel_for(search->call.threads, count, grain, search_groups, groups);
     return true;
 }
