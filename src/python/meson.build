@@ -1,4 +1,4 @@
-python = import('python').find_installation(pure: false)
+python = import('python').find_installation()
 package = python.get_install_dir(pure: false) / 'forestbench'
 
 # ctypes loads it, so the build needs none of Python's headers.
