@@ -20,6 +20,8 @@ static inline size_t fb_keep_flagged(uint32_t *items, const bool *flags, size_t 
         items[kept] = items[i];
         kept += flags[i];
     }
+    if (kept > count)
+        __builtin_unreachable();
     return kept;
 }
 

@@ -118,8 +118,8 @@ static void aim(void *state, size_t first, size_t end, int thread)
     for (size_t node = first; node < end; node++) {
         const uint32_t target = level->targets[node];
         const uint64_t back = level->ways[target == SOURCE ? node : target];
-        level->targets[node] =
-            (node < target) & ((back ^ 1) == level->ways[node]) ? (uint32_t)node : target;
+        const bool is_root = (node < target) & ((back ^ 1) == level->ways[node]);
+        level->targets[node] = is_root ? (uint32_t)node : target;
     }
 }
 

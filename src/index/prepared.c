@@ -129,7 +129,7 @@ static fb_status cheapest(const fb_index *head, const fb_cheapest_query *query,
     fb_row_costs *own_costs = NULL;
     fb_status status = begin_call(as_wrapper(head), query->queries, &call, context, error);
     const fb_index *inner = call.index;
-    if (status == FB_OK && call.stand_in)
+    if (status == FB_OK && inner != as_wrapper(head)->inner)
         status = inner->ops->build_costs(inner, query->costs->costs, &own_costs, context, error);
     fb_cheapest_query prepared = *query;
     prepared.queries = call.queries.rows;
@@ -248,8 +248,8 @@ fb_status fb_prepared_index_build(fb_inner_builder *builder, const fb_backend *b
         return FB_OUT_OF_MEMORY(error);
     const fb_metric *metric = &fb_metrics[options->metric];
     *index = (wrapper){
-        .head = {&index->ops, metric, rows},
-        .ops = {free_wrapper, nearest, graph, outside, cheapest, build_costs, free_costs},
+        .head = {&index->ops, metric, .rows = rows},
+        .ops = {free_wrapper, nearest, graph, outside, cheapest, build_costs, .free_costs = free_costs},
         .builder = builder,
         .backend = backend,
         .options = *options,

@@ -18,7 +18,7 @@ static inline bool fb_needs_preparing(const fb_metric *metric)
 
 /* Checks the rows too. */
 fb_status fb_prepared_index_build(fb_inner_builder *builder, const fb_backend *backend,
-                                  fb_matrix rows, const fb_index_options *options, fb_index **index,
+                                  fb_matrix rows, const fb_index_options *options, fb_index **built,
                                   fb_context *context, fb_error *error);
 
 /* The back end's own index, which is `index` itself unless that is wrapped. If it was built with

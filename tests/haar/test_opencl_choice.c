@@ -19,6 +19,7 @@ static device_facts machine[] = {
 };
 static cl_uint present;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
     (void)room;
@@ -52,6 +53,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info which, size_t size, v
         *written = size;
     return CL_SUCCESS;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static void a_usable_device_goes_before_a_gpu(void **state)
 {

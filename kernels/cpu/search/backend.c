@@ -222,7 +222,7 @@ static fb_status cpu_build(fb_matrix rows, const fb_index_options *options, fb_i
     fb_cpu_index *index = malloc(sizeof *index);
     if (!index)
         return FB_OUT_OF_MEMORY(error);
-    *index = (fb_cpu_index){.head = {&ops, metric, rows}, .kernels = kernels};
+    *index = (fb_cpu_index){.head = {&ops, metric, .rows = rows}, .kernels = kernels};
     const fb_status status = fb_cpu_index_build(index, options, context, error);
     if (status != FB_OK) {
         cpu_free(&index->head);

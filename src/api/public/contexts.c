@@ -49,7 +49,8 @@ fb_context *fb_context_enter(fb_context *given)
 
 fb_context *fb_context_new(void)
 {
-    return calloc(1, sizeof(public_context));
+    public_context *context = calloc(1, sizeof *context);
+    return (fb_context *)context;
 }
 
 static bool report(void *state, const char *step, double done)

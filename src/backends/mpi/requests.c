@@ -133,6 +133,8 @@ static const fb_row_costs *named_costs(const task *job)
 static void free_costs(fb_index_part *part, fb_costs_part **link)
 {
     fb_costs_part *costs = *link;
+    if (!costs)
+        return;
     *link = costs->next;
     fb_row_costs_free(part->index, costs->built);
     free(costs);

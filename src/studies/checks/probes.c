@@ -56,7 +56,7 @@ fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query
             columns[f] = (fb_probe_distances){probes[0].values[f], probes[1].values[f],
                                               probes[2].values[f], probes[3].values[f]};
         fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, rows.rows,
-                        BLOCK * fb_divide_up(VALUES_A_PIECE, BLOCK * rows.features), probe_blocks,
+                        BLOCK * (1 + VALUES_A_PIECE / BLOCK / (rows.features + 1)), probe_blocks,
                         &(probing){metric, rows, probes, columns, distances});
     }
     free(columns);
