@@ -11,6 +11,6 @@ fb_status rank_fast(const fb_rank_run *run, fb_error *error);
 } // namespace fb
 
 extern "C" const fb_gpu_kernels fb_cuda_kernels = {
-    fb::describe,        fb::start,          fb::build_exact, fb::build_rsfk,
-    fb::train_published, fb::rank_published, fb::rank_fast,
+    fb::describe,   fb::start,           fb::find_holder,    fb::copy,      fb::build_exact,
+    fb::build_rsfk, fb::train_published, fb::rank_published, fb::rank_fast,
 };

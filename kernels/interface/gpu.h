@@ -23,12 +23,18 @@ typedef struct {
 
 struct fb_rank_run;
 
+/* The exact engine's routes. The list ends in NULL. */
+extern const char *const fb_gpu_route_names[];
+
 typedef fb_status fb_index_builder(fb_matrix rows, const fb_index_options *options,
                                    fb_index **index, fb_context *context, fb_error *error);
 
 typedef struct {
     fb_status (*describe)(fb_gpu_info *info, fb_error *error);
     fb_status (*start)(fb_context *context, fb_error *error);
+    int (*find_holder)(const void *pointer); /* the GPU whose memory it points into, or -1 */
+    fb_status (*copy)(void *to, const void *from, size_t bytes, fb_context *context,
+                      fb_error *error);
     fb_index_builder *build_exact, *build_rsfk;
     fb_status (*train_published)(const fb_index *index, const int32_t *labels,
                                  fb_forest_arrays forest, fb_context *context, fb_error *error);

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { FB_TRACE_PHASES = 12 };
+enum { FB_TRACE_PHASES = 16 };
 
 /* Starts as {0}. */
 typedef struct {

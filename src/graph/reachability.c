@@ -58,7 +58,7 @@ fb_status fb_reachability_tree(const fb_index *index, size_t samples, fb_edge *e
         return fb_spanning_tree(index, NULL, edges, context, error);
     /* One search serves both steps. The tree needs the entries past a core distance. */
     const size_t rows = index->rows.rows;
-    const size_t k = fb_min_size(samples - 1 + fb_spanning_list_length(index), rows - 1);
+    const size_t k = fb_min_size(samples - 1 + index->list_length, rows - 1);
     fb_arena arena = {0};
     core_search search = {
         .index = index,

@@ -98,18 +98,14 @@ static fb_status attach_repeats(const fb_index *index, const float *costs, fb_ed
     return FB_OK;
 }
 
-size_t fb_spanning_list_length(const fb_index *index)
-{
-    return index->ops->spanning_tree ? 0 : index->list_length;
-}
-
 fb_status fb_spanning_tree_from(const fb_index *index, const fb_row_costs *costs,
                                 const fb_neighbor *graph, size_t k, fb_edge *edges,
                                 fb_context *context, fb_error *error)
 {
     size_t count = 0;
     if (index->ops->spanning_tree)
-        FB_TRY(index->ops->spanning_tree(index, costs, edges, &count, context, error));
+        FB_TRY(index->ops->spanning_tree(index, &(fb_tree_query){costs, graph, k}, edges, &count,
+                                         context, error));
     else
         FB_TRY(grow_from(index, costs, graph, k, edges, &count, context, error));
     if (!index->original)
@@ -120,12 +116,13 @@ fb_status fb_spanning_tree_from(const fb_index *index, const fb_row_costs *costs
 fb_status fb_spanning_tree(const fb_index *index, const fb_row_costs *costs, fb_edge *edges,
                            fb_context *context, fb_error *error)
 {
-    const size_t k = fb_spanning_list_length(index);
+    if (index->ops->spanning_tree)
+        return fb_spanning_tree_from(index, costs, NULL, 0, edges, context, error);
+    const size_t k = index->list_length;
     fb_neighbor *graph = fb_alloc(index->rows.rows, k * sizeof *graph);
     if (!graph)
         return FB_OUT_OF_MEMORY(error);
-    fb_status status =
-        k ? index->ops->graph(index, k, (fb_share){0, 1}, graph, context, error) : FB_OK;
+    fb_status status = index->ops->graph(index, k, (fb_share){0, 1}, graph, context, error);
     if (status == FB_OK)
         status = fb_spanning_tree_from(index, costs, graph, k, edges, context, error);
     free(graph);

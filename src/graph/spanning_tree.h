@@ -9,9 +9,6 @@
 fb_status fb_spanning_tree(const fb_index *index, const fb_row_costs *costs, fb_edge *edges,
                            fb_context *context, fb_error *error);
 
-/* The length of kNN graph that suits the tree; 0 if the index needs none. */
-size_t fb_spanning_list_length(const fb_index *index);
-
 /* The same tree, for a caller that has the index's kNN graph already. */
 fb_status fb_spanning_tree_from(const fb_index *index, const fb_row_costs *costs,
                                 const fb_neighbor *graph, size_t k, fb_edge *edges,

@@ -61,6 +61,24 @@ typedef struct {
     const uint32_t *groups, *barred;
 } fb_cheapest_query;
 
+/* The minimum spanning tree of the rows that were not left out. Both parts are optional. */
+typedef struct {
+    const fb_row_costs *costs; /* they count as they do in `outside` */
+    const fb_neighbor *graph;  /* the index's own, of `k` neighbours, if the caller has it */
+    size_t k;
+} fb_tree_query;
+
+/* In a tree, both ends of each edge between two labels are sources. The costs and predecessors are
+ * those of graph/minimax.h; with no source, they are 0 and FB_NO_ROW. */
+typedef struct {
+    size_t rows;
+    const fb_edge *edges;
+    const int32_t *labels;
+    uint8_t *sources;
+    float *costs;
+    uint32_t *predecessors;
+} fb_boundary_paths;
+
 /* An approximate index answers only `nearest` and `graph`. Queries must have passed
  * fb_index_check. */
 struct fb_index_ops {
@@ -87,15 +105,26 @@ struct fb_index_ops {
                              fb_context *context, fb_error *error);
     void (*free_costs)(const fb_index *index, fb_row_costs *costs);
 
-    /* Optional: takes over from graph/boruvka.h. Writes the minimum spanning tree of the rows that
-     * were not left out, in any order. `costs` may be NULL, and count as they do in `outside`. */
-    fb_status (*spanning_tree)(const fb_index *index, const fb_row_costs *costs, fb_edge *edges,
+    /* Optional: takes over from graph/boruvka.h. Writes the edges in any order. */
+    fb_status (*spanning_tree)(const fb_index *index, const fb_tree_query *query, fb_edge *edges,
                                size_t *count, fb_context *context, fb_error *error);
+
+    /* Optional: takes over from graph/minimax.h for a large tree. */
+    fb_status (*boundary_paths)(const fb_boundary_paths *paths, fb_context *context,
+                                fb_error *error);
+
+    /* Optional: fb_index_check, for a back end that also takes rows in its device's memory. */
+    fb_status (*check)(const fb_index *index, fb_matrix queries, fb_context *context,
+                       fb_error *error);
 };
 
 /* Refuses queries that the index cannot measure. Its cost does not grow with the index. */
 fb_status fb_index_check(const fb_index *index, fb_matrix queries, fb_context *context,
                          fb_error *error);
+
+/* The same, where the queries and the indexed rows are both in host memory. */
+fb_status fb_index_check_on_host(const fb_index *index, fb_matrix queries, fb_context *context,
+                                 fb_error *error);
 
 /* Both take NULL too. */
 void fb_index_free(fb_index *index);

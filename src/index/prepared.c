@@ -167,12 +167,13 @@ static void free_costs(const fb_index *head, fb_row_costs *costs)
     free(costs);
 }
 
-static fb_status spanning_tree(const fb_index *head, const fb_row_costs *costs, fb_edge *edges,
+static fb_status spanning_tree(const fb_index *head, const fb_tree_query *query, fb_edge *edges,
                                size_t *count, fb_context *context, fb_error *error)
 {
     const wrapper *index = as_wrapper(head);
-    FB_TRY(index->inner->ops->spanning_tree(index->inner, inner_costs(costs), edges, count, context,
-                                            error));
+    const fb_tree_query inner = {inner_costs(query->costs),
+                                 index->factor == 1 ? query->graph : NULL, query->k};
+    FB_TRY(index->inner->ops->spanning_tree(index->inner, &inner, edges, count, context, error));
     for (size_t i = 0; i < *count; i++)
         edges[i].distance /= index->factor;
     return FB_OK;
@@ -249,7 +250,8 @@ fb_status fb_prepared_index_build(fb_inner_builder *builder, const fb_backend *b
     const fb_metric *metric = &fb_metrics[options->metric];
     *index = (wrapper){
         .head = {&index->ops, metric, .rows = rows},
-        .ops = {free_wrapper, nearest, graph, outside, cheapest, build_costs, .free_costs = free_costs},
+        .ops = {free_wrapper, nearest, graph, outside, cheapest, build_costs,
+                .free_costs = free_costs},
         .builder = builder,
         .backend = backend,
         .options = *options,
@@ -265,6 +267,7 @@ fb_status fb_prepared_index_build(fb_inner_builder *builder, const fb_backend *b
     index->head.list_length = inner->list_length;
     index->head.order = inner->order;
     index->ops.spanning_tree = inner->ops->spanning_tree ? spanning_tree : NULL;
+    index->ops.boundary_paths = inner->ops->boundary_paths;
     *built = &index->head;
     return FB_OK;
 }

@@ -13,12 +13,13 @@ typedef struct {
     fb_edge edge;
 } waiting_row;
 
-fb_status fb_prim(const fb_index *index, const fb_row_costs *costs, fb_edge *edges, size_t *written,
-                  fb_context *context, fb_error *error)
+fb_status fb_prim(const fb_index *index, const fb_tree_query *query, fb_edge *edges,
+                  size_t *written, fb_context *context, fb_error *error)
 {
     const double start = fb_now();
     const fb_metric_id metric = index->metric->id;
     const fb_matrix rows = index->rows;
+    const fb_row_costs *costs = query->costs;
     *written = rows.rows - 1;
     size_t count = rows.rows - 1;
     waiting_row *waiting = fb_alloc(count, sizeof *waiting);

@@ -4,7 +4,7 @@
 
 #include "index/index.h"
 
-fb_status fb_prim(const fb_index *index, const fb_row_costs *costs, fb_edge *edges, size_t *written,
-                  fb_context *context, fb_error *error);
+fb_status fb_prim(const fb_index *index, const fb_tree_query *query, fb_edge *edges,
+                  size_t *written, fb_context *context, fb_error *error);
 
 #endif

@@ -162,14 +162,23 @@ float fb_magnitude(fb_matrix rows, fb_threads threads)
     return largest;
 }
 
+/* No large term exceeds (2 magnitude)^2, and a rounded sum at most doubles the true one. */
+static bool cannot_overflow(size_t features, float magnitude)
+{
+    return 16.0 * magnitude * magnitude * (double)features < FLT_MAX;
+}
+
+bool fb_magnitude_suffices(const fb_metric *metric, size_t features, float magnitude)
+{
+    return !(metric->traits & FB_NO_NEGATIVES) && cannot_overflow(features, magnitude);
+}
+
 fb_status fb_check_magnitude(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,
                              float magnitude, fb_error *error)
 {
     if (metric == FB_PRECOMPUTED && queries)
         return fb_check_distance_queries(*queries, base.rows, error);
-    /* No large term exceeds (2 magnitude)^2, and a rounded sum at most doubles the true one. */
-    if (metric == FB_PRECOMPUTED ||
-        !(16.0 * magnitude * magnitude * (double)base.features < FLT_MAX))
+    if (metric == FB_PRECOMPUTED || !cannot_overflow(base.features, magnitude))
         return fb_check_rows(metric, base, queries, error);
     FB_TRY(fb_check_shape(base, queries, error));
     return check_domain(metric, queries ? *queries : base, queries ? "query row" : "row", error);

@@ -16,6 +16,9 @@ fb_status fb_check_rows(const fb_metric *metric, fb_matrix base, const fb_matrix
 /* The largest absolute value, or NaN if there is one. */
 float fb_magnitude(fb_matrix rows, fb_threads threads);
 
+/* Whether all rows of that magnitude pass, so that none need be read. */
+bool fb_magnitude_suffices(const fb_metric *metric, size_t features, float magnitude);
+
 /* As fb_check_rows, given the magnitude of both matrices. With queries, the base must have passed
  * already, and is read again only if the magnitude is huge. */
 fb_status fb_check_magnitude(const fb_metric *metric, fb_matrix base, const fb_matrix *queries,

@@ -84,6 +84,8 @@ static void find_metric_paths(const fb_metric *metric)
     if (on_gpu) {
         add_path(&fb_backend_cuda, "", "");
         add_path(&fb_backend_cuda, "exact", "");
+        if (metric->traits & FB_BOUND_BOX)
+            add_path(&fb_backend_cuda, "", "tree");
         return;
     }
     for (const char *const *kernel = fb_cpu_kernel_names; *kernel; kernel++) {

@@ -97,8 +97,8 @@ __global__ void __launch_bounds__(THREADS, 1)
 #if __CUDA_ARCH__ >= 750
     extern __shared__ Shared memory[];
     Shared &shared = memory[0];
-    const BlockWork work(job);
-    if (work.first_tile >= work.end_tile)
+    BlockWork work(job);
+    if (work.first_tile == NO_TILE)
         return;
     const uint32_t first_row = work.block * BLOCK_ROWS + threadIdx.x / 32 * 16;
     const uint4 *own =
@@ -109,7 +109,8 @@ __global__ void __launch_bounds__(THREADS, 1)
     uint32_t rows[4];
     load_rows(rows, own);
     int buffer = 0;
-    for (uint32_t tile = work.first_tile; tile < work.end_tile; tile++) {
+    for (uint32_t tile = work.first_tile, later; tile != NO_TILE; tile = later) {
+        later = work.next(job);
         float dots[DOTS] = {};
         for (uint32_t first = 0; first < job.steps; first += CHUNK_STEPS) {
             buffer ^= 1;
@@ -118,8 +119,8 @@ __global__ void __launch_bounds__(THREADS, 1)
             const uint32_t end = min(first + CHUNK_STEPS, job.steps);
             if (end < job.steps)
                 next.load(job, tile, end);
-            else if (tile + 1 < work.end_tile)
-                next.load(job, tile + 1, 0);
+            else if (later != NO_TILE)
+                next.load(job, later, 0);
             for (uint32_t step = first; step < end; step++) {
                 const uint32_t current[4] = {rows[0], rows[1], rows[2], rows[3]};
                 load_rows(rows, own + (step + 1 < job.steps ? step + 1 : 0) * STEP_UNITS);
@@ -134,10 +135,10 @@ __global__ void __launch_bounds__(THREADS, 1)
 
 } // namespace
 
-void filter_mma(const FilterJob &job)
+void filter_mma(const FilterJob &job, dim3 grid)
 {
     with_constants(job, [&](auto kind, auto pass) {
-        launch(filter_mma_256x128<kind(), pass()>, job.grid(), THREADS, sizeof(Shared), job);
+        launch(filter_mma_256x128<kind(), pass()>, grid, THREADS, sizeof(Shared), job);
     });
 }
 

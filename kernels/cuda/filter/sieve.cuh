@@ -6,7 +6,7 @@
  * time are sorted out and appended to the rows' lists, so that the atomics' latency is shared. */
 #pragma once
 
-#include "cuda/filter/filter.cuh"
+#include "cuda/filter/block_work.cuh"
 
 #include <type_traits>
 
@@ -22,31 +22,21 @@ constexpr uint32_t CHUNK_STEPS = 4;
 constexpr uint32_t STEP_UNITS = 2 * TILE;
 constexpr uint32_t STEP_BYTES = STEP_UNITS * sizeof(uint4);
 
+/* With hits in more lanes of a warp, to score the whole tile is cheaper than to measure them. */
+constexpr int CROWDED_LANES = 10;
+
 struct HitQueue {
     float4 dots[64];
     uint2 places[64]; /* the group's first row and column */
 };
 
-/* The tiles of this thread block; none if first_tile >= end_tile. */
-struct BlockWork {
-    uint32_t block, first_tile, end_tile;
-
-    __device__ explicit BlockWork(const FilterJob &job)
-    {
-        block = blockIdx.z * gridDim.x + blockIdx.x;
-        first_tile = blockIdx.y * job.segment_tiles;
-        end_tile = min(first_tile + job.segment_tiles, (job.column_count + TILE - 1) / TILE);
-        if (job.pass == Pass::SYMMETRIC)
-            first_tile = max(first_tile, block * (BLOCK_ROWS / TILE));
-        if (block * BLOCK_ROWS >= job.row_count ||
-            block % uint32_t(job.share.count) != uint32_t(job.share.index))
-            end_tile = 0;
-    }
-};
-
 template <Kind KIND, Pass PASS>
 class Sieve
 {
+    static constexpr bool HAS_GROUPS = KIND == Kind::GROUPS || KIND == Kind::BOTH;
+    static constexpr bool HAS_COSTS = KIND == Kind::COSTS || KIND == Kind::BOTH;
+    static constexpr bool MIRRORS = PASS == Pass::SYMMETRIC || PASS == Pass::FOLDED;
+
   public:
     __device__ Sieve(const FilterJob &job, uint32_t block, HitQueue *queues)
         : job_(job), queue_(queues[threadIdx.x / 32]),
@@ -64,23 +54,33 @@ class Sieve
     __device__ __forceinline__ void take(const float (&dots)[DOTS], const ColumnTerm *columns,
                                          uint32_t tile)
     {
+        if (PASS == Pass::FOLDED && !may_have_hits(dots, columns[0].half_norm))
+            return;
         uint32_t hits = 0;
 #pragma unroll
         for (int g = 0; g < GROUPS; g++) {
             const float4 pair = reinterpret_cast<const float4 *>(columns)[4 * g + threadIdx.x % 4];
             const ColumnTerm column[2] = {{pair.x, pair.y}, {pair.z, pair.w}};
+            float2 costs = make_float2(pair.y, pair.w);
+            if constexpr (KIND == Kind::BOTH)
+                costs = __ldg(reinterpret_cast<const float2 *>(job_.cost_scores) +
+                              tile * (TILE / 2) + 4 * g + threadIdx.x % 4);
             bool hit = false;
 #pragma unroll
             for (int i = 0; i < 4; i++) {
                 if constexpr (PASS == Pass::SEED)
-                    remember(i / 2, g % 4, column[i % 2], dots[4 * g + i]);
+                    remember(i / 2, g % 4, column[i % 2], i % 2 ? costs.y : costs.x,
+                             dots[4 * g + i]);
                 else
-                    hit |= passes(i / 2, column[i % 2], dots[4 * g + i]);
+                    hit |= passes(i / 2, column[i % 2], i % 2 ? costs.y : costs.x, dots[4 * g + i]);
             }
             if (hit)
                 hits |= 1u << g;
         }
-        if constexpr (PASS != Pass::SEED)
+        if (PASS == Pass::FOLDED && __popc(__ballot_sync(ALL_LANES, hits != 0)) > CROWDED_LANES) {
+            if (threadIdx.x % 32 == 0)
+                mark_crowded(row_, tile);
+        } else if constexpr (PASS != Pass::SEED)
             enqueue(dots, hits, tile);
     }
 
@@ -89,7 +89,7 @@ class Sieve
         if constexpr (PASS == Pass::SEED) {
 #pragma unroll
             for (int r = 0; r < 2; r++) {
-                const float own = KIND == Kind::CHEAPEST ? 0 : terms_[r].half_norm;
+                const float own = HAS_COSTS ? 0 : terms_[r].half_norm;
                 const size_t at = size_t(row_ + 8 * r) * job_.segments + blockIdx.y;
                 reinterpret_cast<float4 *>(job_.minima)[4 * at + threadIdx.x % 4] = make_float4(
                     least_[r][0] + own, least_[r][1] + own, least_[r][2] + own, least_[r][3] + own);
@@ -102,33 +102,52 @@ class Sieve
   private:
     static __device__ bool barred(RowTerm row, ColumnTerm column)
     {
-        return KIND == Kind::OUTSIDE && __float_as_uint(column.extra) == row.component;
+        return HAS_GROUPS && __float_as_uint(column.extra) == row.barred;
     }
 
-    static __device__ float score(RowTerm row, ColumnTerm column, float dot)
+    static __device__ float score(RowTerm row, ColumnTerm column, float cost, float dot)
     {
-        const float plain = column.half_norm - dot + row.half_norm;
-        return KIND == Kind::CHEAPEST ? fmaxf(plain, column.extra) : plain;
+        const float plain = PASS == Pass::FOLDED ? -dot : column.half_norm - dot + row.half_norm;
+        return HAS_COSTS ? fmaxf(plain, cost) : plain;
+    }
+
+    /* Half an instruction a pair. As unsigned words, minus the scores order as the scores do, but
+     * for negative scores, which come first and are hits anyway. */
+    __device__ __forceinline__ bool may_have_hits(const float (&dots)[DOTS], float tile_limit) const
+    {
+        uint32_t least[] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
+#pragma unroll
+        for (int i = 0; i < DOTS; i += 2)
+            least[i / 2 % 4] = __vimin3_u32(least[i / 2 % 4], __float_as_uint(dots[i]),
+                                            __float_as_uint(dots[i + 1]));
+        const float limit = fmaxf(fmaxf(terms_[0].limit, terms_[1].limit), tile_limit);
+        return __any_sync(ALL_LANES, min(__vimin3_u32(least[0], least[1], least[2]), least[3]) <=
+                                         __float_as_uint(-limit));
+    }
+
+    __device__ void mark_crowded(uint32_t row, uint32_t tile) const
+    {
+        atomicOr(&job_.crowded[size_t(row / BLOCK_ROWS) * job_.words + tile / 32], 1u << tile % 32);
     }
 
     /* Where it can, this leaves the row's own half norm to be added once, at the end. */
-    __device__ __forceinline__ void remember(int r, int group, ColumnTerm column, float dot)
+    __device__ __forceinline__ void remember(int r, int group, ColumnTerm column, float cost,
+                                             float dot)
     {
         const float value =
-            KIND == Kind::CHEAPEST ? score(terms_[r], column, dot) : column.half_norm - dot;
+            HAS_COSTS ? score(terms_[r], column, cost, dot) : column.half_norm - dot;
         if (!barred(terms_[r], column))
             least_[r][group] = fminf(least_[r][group], value);
     }
 
-    __device__ __forceinline__ bool passes(int r, ColumnTerm column, float dot) const
+    __device__ __forceinline__ bool passes(int r, ColumnTerm column, float cost, float dot) const
     {
+        if (PASS == Pass::FOLDED)
+            return (-dot <= terms_[r].limit) | (-dot <= column.extra);
         const bool near = column.half_norm - dot <= room_[r];
-        if constexpr (PASS == Pass::SYMMETRIC)
+        if (PASS == Pass::SYMMETRIC)
             return near | (terms_[r].half_norm - dot <= column.extra);
-        else if constexpr (KIND == Kind::CHEAPEST)
-            return near & (column.extra <= terms_[r].limit);
-        else
-            return near & !barred(terms_[r], column);
+        return near & (!HAS_COSTS || cost <= terms_[r].limit) & !barred(terms_[r], column);
     }
 
     /* A search over constant indices, since a computed one would move `dots` out of registers. */
@@ -179,7 +198,7 @@ class Sieve
      * column wants. A block's own square is scored in both orders, so there only rows collect. */
     __device__ __forceinline__ void append_group(float4 group, uint32_t row, uint32_t column) const
     {
-        const bool mirrored = PASS == Pass::SYMMETRIC && column / BLOCK_ROWS != row / BLOCK_ROWS;
+        const bool mirrored = MIRRORS && column / BLOCK_ROWS != row / BLOCK_ROWS;
         float scores[4] = {group.x, group.y, group.z, group.w};
         uint32_t wanted = 0;
 #pragma unroll
@@ -187,8 +206,9 @@ class Sieve
             const uint32_t r = row + 8 * (i / 2), c = column + i % 2;
             const RowTerm row_term = job_.row_terms[r];
             const ColumnTerm column_term = job_.column_terms[c];
-            const float mirror_limit = PASS == Pass::SYMMETRIC ? job_.row_terms[c].limit : 0;
-            scores[i] = score(row_term, column_term, scores[i]);
+            const float mirror_limit = MIRRORS ? job_.row_terms[c].limit : 0;
+            const float cost = KIND == Kind::BOTH ? job_.cost_scores[c] : column_term.extra;
+            scores[i] = score(row_term, column_term, cost, scores[i]);
             const bool real =
                 (r < job_.row_count) & (c < job_.column_count) & !barred(row_term, column_term);
             wanted |= uint32_t(real & (scores[i] <= row_term.limit)) << i;
@@ -202,7 +222,9 @@ class Sieve
             const uint32_t owner = bit < 4 ? r : c;
             const uint32_t slot = atomicAdd(&job_.counts[owner], 1);
             if (slot < job_.capacity)
-                job_.candidates[size_t(owner) * job_.capacity + slot] = {bit < 4 ? c : r, value};
+                job_.candidates[size_t(owner) * job_.stride + slot] = {bit < 4 ? c : r, value};
+            else if (PASS == Pass::FOLDED)
+                mark_crowded(r, c / TILE);
         }
     }
 
@@ -219,21 +241,25 @@ class Sieve
 template <typename Run>
 void with_constants(const FilterJob &job, Run run)
 {
+    const std::integral_constant<Kind, Kind::PLAIN> plain;
     const auto with_kind = [&](auto pass) {
-        if (job.kind == Kind::NEAREST)
-            run(std::integral_constant<Kind, Kind::NEAREST>(), pass);
-        else if (job.kind == Kind::OUTSIDE)
-            run(std::integral_constant<Kind, Kind::OUTSIDE>(), pass);
+        if (job.kind == Kind::PLAIN)
+            run(plain, pass);
+        else if (job.kind == Kind::GROUPS)
+            run(std::integral_constant<Kind, Kind::GROUPS>(), pass);
+        else if (job.kind == Kind::COSTS)
+            run(std::integral_constant<Kind, Kind::COSTS>(), pass);
         else
-            run(std::integral_constant<Kind, Kind::CHEAPEST>(), pass);
+            run(std::integral_constant<Kind, Kind::BOTH>(), pass);
     };
     if (job.pass == Pass::SEED)
         with_kind(std::integral_constant<Pass, Pass::SEED>());
     else if (job.pass == Pass::COLLECT)
         with_kind(std::integral_constant<Pass, Pass::COLLECT>());
+    else if (job.pass == Pass::SYMMETRIC)
+        run(plain, std::integral_constant<Pass, Pass::SYMMETRIC>());
     else
-        run(std::integral_constant<Kind, Kind::NEAREST>(),
-            std::integral_constant<Pass, Pass::SYMMETRIC>());
+        run(plain, std::integral_constant<Pass, Pass::FOLDED>());
 }
 
 } // namespace fb

@@ -6,20 +6,13 @@ namespace fb
 namespace
 {
 
-__device__ uint32_t scramble(uint32_t x)
-{
-    x = (x ^ x >> 16) * 0x85ebca6bu;
-    x = (x ^ x >> 13) * 0xc2b2ae35u;
-    return x ^ x >> 16;
-}
-
 /* Eight lanes a row. Adding zero makes -0 hash as +0. */
 __global__ void hash_rows(const float *values, size_t rows, size_t features, uint32_t *hashes)
 {
     const size_t row = (size_t(blockIdx.x) * blockDim.x + threadIdx.x) / 8;
     uint32_t hash = 0;
     for (size_t f = threadIdx.x % 8; row < rows && f < features; f += 8)
-        hash += scramble(__float_as_uint(values[row * features + f] + 0.0f) + scramble(f + 1));
+        hash += mix_bits(__float_as_uint(values[row * features + f] + 0.0f) + mix_bits(f + 1));
     for (int offset = 1; offset < 8; offset *= 2)
         hash += __shfl_xor_sync(ALL_LANES, hash, offset);
     if (row < rows && threadIdx.x % 8 == 0)

@@ -1,4 +1,5 @@
-/* Builds the index: upload, leave out repeats, shuffle, centre, scale and round. */
+/* Takes rows in: uploads and checks them, prepares them for their metric, leaves out repeats, and
+ * shuffles the rest. */
 #include "cuda/index/index.cuh"
 #include "cuda/runtime/primitives.cuh"
 
@@ -6,102 +7,10 @@ extern "C" {
 #include "metric/check.h"
 }
 
-#include <cuda_fp16.h>
-
-#include <algorithm>
-#include <cmath>
-
 namespace fb
 {
 namespace
 {
-
-constexpr size_t CENTRE_SAMPLE = 1024;
-constexpr float LARGEST_HALF = 65504, SMALLEST_HALF = 0x1p-14f;
-
-struct Survey {
-    uint32_t repeats;
-    float extent; /* the largest |value - centre| */
-    float rho;
-};
-
-/* For values that are not negative. */
-__device__ void raise_to(float *target, float value)
-{
-    if (value > *static_cast<volatile float *>(target))
-        atomicMax(reinterpret_cast<unsigned *>(target), __float_as_uint(value));
-}
-
-/* One warp a feature. The centre is a sample's mean, moved to a coarse binary grid so that small
- * integers stay exact in half precision. Any centre is correct; a good one tightens the bound. */
-__global__ void find_centre(RowSet sample, size_t features, float *centre)
-{
-    const size_t f = blockIdx.x;
-    float low = INFINITY, high = -INFINITY, mean = 0;
-#pragma unroll 8
-    for (size_t i = threadIdx.x; i < sample.count; i += 32) {
-        const float value = sample.values[sample.rows[i] * features + f];
-        low = fminf(low, value);
-        high = fmaxf(high, value);
-        mean += value * (1.0f / float(sample.count));
-    }
-    for (int offset = 1; offset < 32; offset *= 2) {
-        low = fminf(low, __shfl_xor_sync(ALL_LANES, low, offset));
-        high = fmaxf(high, __shfl_xor_sync(ALL_LANES, high, offset));
-        mean += __shfl_xor_sync(ALL_LANES, mean, offset);
-    }
-    const float grid = high > low ? ldexpf(1, max(ilogbf(high - low) - 4, -120)) : 1;
-    if (threadIdx.x == 0)
-        centre[f] = fminf(fmaxf(rintf(mean / grid) * grid, low), high);
-}
-
-/* Eight lanes a row. */
-__global__ void find_extent(const float *values, size_t rows, size_t features, const float *centre,
-                            float *extent)
-{
-    const size_t row = (size_t(blockIdx.x) * blockDim.x + threadIdx.x) / 8;
-    float most = 0;
-    for (size_t f = threadIdx.x % 8; row < rows && f < features; f += 8)
-        most = fmaxf(most, fabsf(values[row * features + f] - centre[f]));
-    for (int offset = 1; offset < 32; offset *= 2)
-        most = fmaxf(most, __shfl_xor_sync(ALL_LANES, most, offset));
-    if (threadIdx.x % 32 == 0)
-        raise_to(extent, most);
-}
-
-/* Four lanes a row, so that a warp reads and writes whole 128-byte lines. A query far outside the
- * base is clamped; its residual is then large or infinite, and the filter excludes nothing. */
-__global__ void round_kernel(RowSet rows, size_t features, size_t steps, const float *centre,
-                             float scale, uint4 *units, RowSize *sizes)
-{
-    const size_t i = (size_t(blockIdx.x) * blockDim.x + threadIdx.x) / 4;
-    const size_t present = i < rows.count ? features : 0;
-    const float *row = rows.values + (present ? rows.rows[i] * features : 0);
-    float norm = 0, lost = 0;
-    for (size_t unit = threadIdx.x % 4; unit < 2 * steps; unit += 4) {
-        alignas(16) __half halves[8];
-#pragma unroll
-        for (int j = 0; j < 8; j++) {
-            const size_t f = 8 * unit + j;
-            const float value = f < present ? (row[f] - centre[f]) * scale : 0;
-            const float clamped = fminf(fmaxf(value, -LARGEST_HALF), LARGEST_HALF);
-            halves[j] = __float2half_rn(fabsf(value) < SMALLEST_HALF ? 0 : clamped);
-            const float stored = __half2float(halves[j]);
-            norm += stored * stored;
-            lost += (value - stored) * (value - stored);
-        }
-        units[(i / TILE * 2 * steps + unit) * TILE + i % TILE] = *reinterpret_cast<uint4 *>(halves);
-    }
-    for (int offset = 1; offset < 4; offset *= 2) {
-        norm += __shfl_xor_sync(ALL_LANES, norm, offset);
-        lost += __shfl_xor_sync(ALL_LANES, lost, offset);
-    }
-    /* The second term covers the rounding of row - centre, the third squares that underflowed. */
-    const float residual =
-        sqrtf(lost) * (1 + accumulation_error(steps * STEP)) + sqrtf(norm) * 0x1p-23f + 0x1p-60f;
-    if (threadIdx.x % 4 == 0)
-        sizes[i] = {norm, residual};
-}
 
 /* A permutation of the numbers of `bits` bits: each step can be undone. */
 __device__ uint32_t scramble(uint32_t value, int bits)
@@ -118,9 +27,7 @@ __device__ uint32_t scramble(uint32_t value, int bits)
  * classes take turns, and give each of the filter's lanes only some of them. */
 Buffer<uint32_t> shuffle_rows(size_t rows)
 {
-    int bits = 1;
-    while (size_t(1) << bits < rows)
-        bits++;
+    const int bits = bits_for(rows + (rows == 1));
     Buffer<uint32_t> order(rows);
     uint32_t *out = order.data();
     for_each(rows, [=] __device__(size_t i) {
@@ -132,44 +39,82 @@ Buffer<uint32_t> shuffle_rows(size_t rows)
     return order;
 }
 
-void leave_out_repeats(Index &index, const Buffer<uint32_t> &original_buffer, size_t repeats)
+void leave_out_repeats(Index &index)
 {
     const size_t rows = index.rows.rows;
+    Buffer<uint32_t> counter(1);
+    counter.fill_bytes(0);
+    Buffer<uint32_t> found = find_originals(index.values, rows, index.features, counter.data());
+    const size_t repeats = counter.read();
+    if (repeats == 0)
+        return;
     const Buffer<uint32_t> flag_buffer(rows);
     uint32_t *is_repeat = flag_buffer.data();
-    const uint32_t *order = index.kept.data(), *originals = original_buffer.data();
+    const uint32_t *order = index.kept.data(), *originals = found.data();
     for_each(rows, [=] __device__(size_t i) { is_repeat[i] = originals[order[i]] != order[i]; });
     index.kept = sort_by_key(is_repeat, order, rows, 1);
     index.count = rows - repeats;
-    index.originals.resize(rows);
-    original_buffer.copy_to(index.originals.data(), rows);
-    index.original = index.originals.data();
+    index.host_originals.resize(rows);
+    found.copy_to(index.host_originals.data(), rows);
+    index.original = index.host_originals.data();
+    index.originals = std::move(found);
 }
 
-/* A power of two that puts the largest value near 2^13, which leaves room for queries. */
-double choose_scale(float extent)
+/* Sets *odd unless every value is ordinary (metric/metric.h). */
+Buffer<float> prepare(const fb_metric &metric, const float *given, size_t rows, size_t features,
+                      uint32_t *odd)
 {
-    return extent > 0 ? std::ldexp(1.0, std::min(13 - std::ilogb(extent), 100)) : 1;
-}
-
-void round_index(Index &index, float extent, Buffer<Survey> &survey)
-{
-    Bound &bound = index.bound;
-    bound.scale = choose_scale(extent);
-    bound.gamma = accumulation_error(index.steps * STEP);
-    bound.eta = flush_error(index.features);
-    bound.epsilon = double(index.features + 8) * 0x1p-23;
-    bound.underflow = double(index.features) * 0x1p-149;
-    index.rounded = round_rows(index, index.columns());
-
-    const RowSize *sizes = index.rounded.sizes.data();
-    const float eta = float(bound.eta);
-    float *rho = &survey.data()->rho;
-    for_each(index.count, [=] __device__(size_t i) {
-        if (sizes[i].residual > eta)
-            raise_to(rho, (sizes[i].residual - eta) / sqrtf(sizes[i].norm));
+    const fb_form form = metric.form;
+    const unsigned traits = metric.traits;
+    const size_t width = fb_prepared_width(form, features);
+    const Buffer<double> total_buffer(rows);
+    Buffer<float> prepared_buffer(rows * width);
+    double *totals = total_buffer.data();
+    float *prepared = prepared_buffer.data();
+    for_each(rows, [=] __device__(size_t row) {
+        totals[row] = fb_row_total(form, given + row * features, features);
+        if (fb_has_tail(form))
+            prepared[row * width + features] = fb_tail_of(form, totals[row]);
     });
-    bound.rho = survey.read().rho * (1 + bound.gamma);
+    for_each(32 * rows, [=] __device__(size_t thread) {
+        const size_t row = thread / 32;
+        for (size_t f = thread % 32; f < features; f += 32) {
+            const float value = given[row * features + f];
+            const float term = value == 0 ? 0 : fb_term_of(form, value, totals[row]).value;
+            prepared[row * width + f] = term;
+            if (odd && !fb_is_ordinary(traits, value, term))
+                *odd = 1;
+        }
+    });
+    return prepared_buffer;
+}
+
+void prepare_rows(Index &index)
+{
+    Buffer<uint32_t> odd(1);
+    odd.fill_bytes(0);
+    index.matrix = prepare(*index.prepares, index.matrix.data(), index.rows.rows,
+                           index.rows.features, odd.data());
+    if (odd.read())
+        fail(FB_INVALID, "the host must prepare these rows");
+}
+
+/* The matrix itself if it is in host memory, and otherwise a copy there. */
+fb_matrix on_host(fb_matrix matrix, std::vector<float> &copy)
+{
+    if (!on_gpu(matrix.values))
+        return matrix;
+    copy.resize(matrix.rows * matrix.features);
+    download(copy.data(), matrix.values, copy.size() * sizeof(float));
+    return {copy.data(), matrix.rows, matrix.features};
+}
+
+void check_rows(Index &index)
+{
+    index.magnitude = find_magnitude(index.matrix.data(), index.matrix.size());
+    /* Rows in another form were checked by the host, which prepared them. */
+    if (index.metric->form == FB_AS_GIVEN)
+        check_values(index, nullptr, index.magnitude);
 }
 
 } // namespace
@@ -182,49 +127,45 @@ Buffer<uint32_t> count_up(size_t count)
     return numbers;
 }
 
-Rounded round_rows(const Index &index, RowSet rows)
+void check_values(const Index &index, const fb_matrix *queries, float magnitude)
 {
-    const size_t padded = round_up(rows.count, BLOCK_ROWS);
-    Rounded rounded{Buffer<uint4>(padded * 2 * index.steps), Buffer<RowSize>(padded)};
-    launch(round_kernel, padded * 4 / 256, 256, 0, rows, index.features, index.steps,
-           index.centre.data(), float(index.bound.scale), rounded.units.data(),
-           rounded.sizes.data());
-    return rounded;
+    fb_error refusal;
+    if (fb_check_shape(index.rows, queries, &refusal) != FB_OK)
+        throw refusal;
+    if (fb_magnitude_suffices(index.metric, index.rows.features, magnitude))
+        return;
+    std::vector<float> row_copy, query_copy;
+    const fb_matrix asked = queries ? on_host(*queries, query_copy) : fb_matrix{};
+    if (fb_check_magnitude(index.metric, on_host(index.rows, row_copy), queries ? &asked : nullptr,
+                           magnitude, &refusal) != FB_OK)
+        throw refusal;
 }
 
-void build_index(Index &index, bool distinct)
+void load_rows(Index &index, bool distinct)
 {
-    const size_t rows = index.rows.rows, features = index.rows.features;
-    index.features = features;
-    index.steps = divide_up(features, STEP);
-    index.count = rows;
+    const size_t rows = index.rows.rows;
     phase("check");
-    index.values = Buffer<float>(index.rows.values, rows * features);
-    index.magnitude = find_magnitude(index.values.data(), rows * features);
-    fb_error refusal;
-    if (fb_check_magnitude(index.metric, index.rows, nullptr, index.magnitude, &refusal) != FB_OK)
-        throw refusal;
+    index.matrix = Buffer<float>::reach(index.rows.values, rows * index.rows.features);
+    if (index.prepares)
+        prepare_rows(index);
+    else
+        check_rows(index);
     phase("index");
+    index.values = index.matrix.data();
+    index.features = index.matrix.size() / rows;
+    index.steps = divide_up(index.features, STEP);
+    index.count = rows;
     index.kept = shuffle_rows(rows);
-
-    Buffer<Survey> survey(1);
-    survey.fill_bytes(0);
-    Buffer<uint32_t> originals;
     if (distinct)
-        originals = find_originals(index.values.data(), rows, features, &survey.data()->repeats);
-    if (index.kernel != Kernel::EXACT) {
-        index.centre = Buffer<float>(features);
-        const RowSet sample = {index.values.data(), index.kept.data(),
-                               std::min(rows, CENTRE_SAMPLE)};
-        launch(find_centre, features, 32, 0, sample, features, index.centre.data());
-        launch(find_extent, divide_up(rows * 8, 256), 256, 0, index.values.data(), rows, features,
-               index.centre.data(), &survey.data()->extent);
-    }
-    const Survey found = survey.read();
-    if (found.repeats > 0)
-        leave_out_repeats(index, originals, found.repeats);
-    if (index.kernel != Kernel::EXACT)
-        round_index(index, found.extent, survey);
+        leave_out_repeats(index);
+}
+
+Buffer<float> load_queries(const Index &index, fb_matrix queries)
+{
+    Buffer<float> given = Buffer<float>::reach(queries.values, queries.rows * queries.features);
+    if (!index.prepares)
+        return given;
+    return prepare(*index.prepares, given.data(), queries.rows, queries.features, nullptr);
 }
 
 void rank_costs(Costs &costs, size_t rows)

@@ -1,9 +1,10 @@
-/* The GPU's index: the float32 rows, and a half-precision copy for the filter. */
+/* The GPU's index: the float32 rows, and a half-precision copy for the filter or else a tree. */
 #pragma once
 
 #include "cuda/index/bound.cuh"
 #include "cuda/runtime/runtime.cuh"
 
+#include <type_traits>
 #include <vector>
 
 namespace fb
@@ -26,6 +27,20 @@ __device__ inline float key_distance(Key key)
 __device__ inline uint32_t key_row(Key key)
 {
     return uint32_t(key);
+}
+
+/* Words that order as the floats do, negative ones included. */
+__device__ inline uint32_t ordered_bits(float value)
+{
+    const uint32_t bits = __float_as_uint(value);
+    return bits >> 31 ? ~bits : bits | 0x80000000u;
+}
+
+__host__ __device__ inline uint32_t mix_bits(uint32_t x)
+{
+    x = (x ^ x >> 16) * 0x85ebca6bu;
+    x = (x ^ x >> 13) * 0xc2b2ae35u;
+    return x ^ x >> 16;
 }
 
 constexpr int TILE = 128;       /* rows in a tile */
@@ -53,54 +68,122 @@ struct Rounded {
     Buffer<RowSize> sizes;
 };
 
-enum class Kernel { WGMMA, MMA, EXACT };
-
-/* The first route that a search takes (search.cuh). */
-enum class Start { GUESSED, SURE, UNFILTERED };
-
-struct Index : fb_index {
-    Kernel kernel;
-    Start start;
-    size_t features, steps;
-    Buffer<float> values;
-
-    /* The rows that were kept, shuffled, so that any stretch of them is a fair sample. A row's
-     * place in this list is its column. */
-    Buffer<uint32_t> kept;
-    size_t count;
-    std::vector<uint32_t> originals;
-
+/* Some rows as the filter's columns. They are shuffled, so that any stretch is a fair sample. */
+struct Columns {
+    const float *values;
+    size_t features, steps, count;
+    Buffer<uint32_t> kept; /* by column, its row */
     Buffer<float> centre;
     Bound bound;
     Rounded rounded;
 
     RowSet columns() const
     {
-        return {values.data(), kept.data(), count};
+        return {values, kept.data(), count};
     }
+};
+
+/* The kept rows again, sorted by their nearest pivot, with the corners of each tile. Regions that
+ * serve only the index's own rows may have another order, no pivots, and a place for every row. */
+struct Regions {
+    Buffer<uint32_t> places;     /* by row, for the pivots: near ones have near places */
+    Buffer<uint32_t> rows, keys; /* by column: its row, and what it is sorted by */
+    Buffer<float> low, high;
+    Buffer<uint32_t> least_rows; /* by tile */
+};
+
+/* A balanced binary tree over the columns. Node 1 is the root, and node i has 2 i and 2 i + 1. */
+struct Tree {
+    size_t leaves;          /* a power of two; the last ones may be empty */
+    size_t units;           /* float4s in a point */
+    Buffer<float4> points;  /* by column */
+    Buffer<float4> corners; /* by node, the low and the high one */
+    Buffer<uint32_t> least_rows;
+};
+
+enum class Kernel { WGMMA, MMA, EXACT };
+
+/* The first route that a search takes (search/search.cuh). */
+enum class Start { GUESSED, SURE, UNFILTERED, DIRECT, TREE, ISLANDS };
+
+/* How a kNN graph is made (graph/graph.cuh). Each step adds a way to skip pairs. */
+enum class Staging { CHOOSE, NONE, BOXES, AXES };
+
+struct Index : fb_index, Columns {
+    Kernel kernel;
+    Start start;
+    Staging staging;
+    const fb_metric *prepares; /* the metric for which it prepares rows and queries, or NULL */
+    Buffer<float> matrix;
+    Buffer<uint32_t> originals; /* if any row was left out */
+    std::vector<uint32_t> host_originals;
+    Regions regions; /* if a sample showed that they will be needed */
+    Tree tree;
 };
 
 /* By row, its cost and its rank in (cost, row) order; by rank, its row. */
 struct Costs : fb_row_costs {
     Buffer<float> values;
     Buffer<uint32_t> ranks, ranked_rows;
+    Buffer<uint32_t> least_ranks; /* by node of the tree */
 };
 
-/* Uploads index.rows, checks them, and builds the rest. */
-void build_index(Index &index, bool distinct);
+/* Takes in index.rows, checks them, and lists those that are kept. */
+void load_rows(Index &index, bool distinct);
 
-void rank_costs(Costs &costs, size_t rows);
+/* Queries on the GPU, in the form of the index's rows. */
+Buffer<float> load_queries(const Index &index, fb_matrix queries);
+
+/* As fb_check_magnitude, for matrices in either memory. */
+void check_values(const Index &index, const fb_matrix *queries, float magnitude);
 
 /* As fb_magnitude. Waits for the GPU. */
 float find_magnitude(const float *values, size_t count);
 
-Rounded round_rows(const Index &index, RowSet rows);
+void rank_costs(Costs &costs, size_t rows);
+
+/* Chooses a centre and a scale for the kept rows, and rounds them. */
+void round_columns(Columns &columns);
+
+Rounded round_rows(const Columns &columns, RowSet rows);
 
 /* For each row, the lowest row with the same values; adds the number of repeats to *repeats. */
 Buffer<uint32_t> find_originals(const float *values, size_t rows, size_t features,
                                 uint32_t *repeats);
 
+/* The points' rows in the order of a kd-tree over their first `dimensions` values, so that each
+ * aligned run of `leaf` rows, or of twice or four times that and so on, is a node. */
+Buffer<uint32_t> kd_order(RowSet points, size_t stride, size_t dimensions, size_t leaf);
+
 /* 0, 1, 2, ... */
 Buffer<uint32_t> count_up(size_t count);
+
+/* The table of metrics, for use at compile time. */
+#define FB_FORM_CASE(id, name, form, ...) metric == FB_METRIC_##id ? (form):
+#define FB_TRAITS_CASE(id, name, form, add, finish, traits, ...)                                   \
+    metric == FB_METRIC_##id ? (traits):
+
+__host__ __device__ constexpr fb_form form_of(fb_metric_id metric)
+{
+    return FB_FORMULAS(FB_FORM_CASE) FB_AS_GIVEN;
+}
+
+__host__ __device__ constexpr bool has_traits(fb_metric_id metric, unsigned wanted)
+{
+    return ((FB_FORMULAS(FB_TRAITS_CASE) 0) & wanted) == wanted;
+}
+
+/* Calls run(id) with the metric as a compile-time constant, if it has all of these traits. */
+template <unsigned TRAITS = 0, int ID = 0, typename Run>
+void with_metric(const fb_metric *metric, Run run)
+{
+    if constexpr (ID < FB_METRIC_precomputed) {
+        if constexpr (has_traits(fb_metric_id(ID), TRAITS)) {
+            if (metric->id == ID)
+                run(std::integral_constant<fb_metric_id, fb_metric_id(ID)>());
+        }
+        with_metric<TRAITS, ID + 1>(metric, run);
+    }
+}
 
 } // namespace fb

@@ -5,7 +5,7 @@
  * Against the printed text: the minimum is over rows not yet removed, the root has no predecessor,
  * and read-only loads stand in for texture references. Features are stored by column, one thread
  * a row, so the loads coalesce and each distance is summed in feature order. */
-#include "cuda/index/index.cuh"
+#include "cuda/graph/graph.cuh"
 
 #include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
@@ -47,15 +47,32 @@ struct Graph {
     const float *columns;
     size_t rows, features;
     Entry *queue;
+    fb_metric_id metric;
+
+    template <fb_metric_id METRIC>
+    __device__ float distance_under(size_t a, size_t b) const
+    {
+        constexpr fb_form FORM = form_of(METRIC);
+        constexpr int UNROLLED = has_traits(METRIC, FB_DIVIDES) ? 4 : 16;
+        const size_t terms = fb_term_count(FORM, features);
+        const auto at = [&](size_t f, size_t row, bool exists) {
+            return exists ? __ldg(&columns[f * rows + row]) : 0;
+        };
+        const auto term = [&](size_t f, size_t row) {
+            return fb_term{at(f, row, true), at(terms + f, row, FORM == FB_WITH_SHARES)};
+        };
+        float sum = 0;
+#pragma unroll UNROLLED
+        for (size_t f = 0; f < terms; f++)
+            sum = fb_add(METRIC, sum, term(f, a), term(f, b));
+        return fb_finish(METRIC, sum, at(terms, a, fb_has_tail(FORM)),
+                         at(terms, b, fb_has_tail(FORM)));
+    }
 
     __device__ float distance(size_t a, size_t b) const
     {
-        float sum = 0;
-#pragma unroll 16
-        for (size_t f = 0; f < features; f++)
-            sum =
-                fb_euclidean_add(sum, __ldg(&columns[f * rows + a]), __ldg(&columns[f * rows + b]));
-        return sum;
+#define FB_DISTANCE_CASE(id, ...) metric == FB_METRIC_##id ? distance_under<FB_METRIC_##id>(a, b):
+        return FB_FORMULAS(FB_DISTANCE_CASE) 0;
     }
 
     uint32_t pick() const
@@ -72,7 +89,7 @@ Buffer<float> store_by_column(const Index &index)
 {
     const size_t rows = index.rows.rows, features = index.features;
     Buffer<float> by_column(rows * features);
-    const float *from = index.values.data();
+    const float *from = index.values;
     float *to = by_column.data();
     for_each(rows * features,
              [=] __device__(size_t i) { to[i] = from[i % rows * features + i / rows]; });
@@ -127,19 +144,6 @@ void compete(Graph graph, const uint8_t *prototypes, float *costs, int32_t *labe
     }
 }
 
-/* Returns whether there are any. */
-bool mark_prototypes(const fb_edge *edges, const int32_t *labels, Buffer<uint8_t> &marks)
-{
-    const size_t rows = marks.size() - 1;
-    uint8_t *prototypes = marks.data();
-    marks.fill_bytes(0);
-    for_each(rows - 1, [=] __device__(size_t i) {
-        if (labels[edges[i].low] != labels[edges[i].high])
-            prototypes[edges[i].low] = prototypes[edges[i].high] = prototypes[rows] = 1;
-    });
-    return marks.read(rows);
-}
-
 } // namespace
 
 fb_status train_published(const fb_index *head, const int32_t *labels, fb_forest_arrays forest,
@@ -152,7 +156,7 @@ fb_status train_published(const fb_index *head, const int32_t *labels, fb_forest
         phase("tree");
         const Buffer<float> columns = store_by_column(index);
         const Buffer<Entry> queue(rows), edges(rows);
-        const Graph graph = {columns.data(), rows, index.features, queue.data()};
+        const Graph graph = {columns.data(), rows, index.features, queue.data(), index.metric->id};
         grow_tree(graph, edges.data());
         edges.copy_to(forest.edges, rows - 1);
         phase("costs");
@@ -160,7 +164,7 @@ fb_status train_published(const fb_index *head, const int32_t *labels, fb_forest
         Buffer<uint8_t> prototypes(rows + 1);
         Buffer<float> costs(rows);
         costs.fill_bytes(0);
-        if (mark_prototypes(edges.data(), given.data(), prototypes))
+        if (mark_boundary(edges.data(), given.data(), prototypes))
             compete(graph, prototypes.data(), costs.data(), given.data());
         prototypes.copy_to(forest.prototypes, rows);
         costs.copy_to(forest.costs, rows);

@@ -118,7 +118,7 @@ void free_index(fb_index *index)
     delete static_cast<Index *>(index);
 }
 
-const fb_index_ops ops = {free_index, nearest, graph, nullptr, nullptr, nullptr, nullptr, nullptr};
+const fb_index_ops ops = {free_index, nearest, graph, {}, {}, {}, {}, {}, {}, {}};
 
 std::unique_ptr<Index> build(fb_matrix rows, const fb_index_options &options)
 {

@@ -21,13 +21,6 @@ constexpr unsigned TOLERATED_PROBES = 2;
 /* A probe is blurred if rounding moves it by more than this share of the way to its neighbour. */
 constexpr float BLUR = 1.0f / 16;
 
-/* Non-negative floats order as their bits do. Reading first spares nearly all the atomics. */
-__device__ void raise_to(float *largest, float value)
-{
-    if (value > __ldcg(largest))
-        atomicMax(reinterpret_cast<unsigned *>(largest), __float_as_uint(value));
-}
-
 __device__ void lower_to(unsigned *least_bits, float value)
 {
     if (__float_as_uint(value) < __ldcg(least_bits))

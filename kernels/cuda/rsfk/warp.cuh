@@ -53,13 +53,6 @@ __device__ inline unsigned rank_among(unsigned lanes, unsigned lane)
     return __popc(lanes & ((1u << lane) - 1));
 }
 
-__device__ inline float warp_sum(float value)
-{
-    for (unsigned step = LANES / 2; step > 0; step /= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, step);
-    return value;
-}
-
 __device__ inline uint32_t sum_through_lane(uint32_t value)
 {
     for (unsigned step = 1; step < LANES; step *= 2) {

@@ -124,13 +124,17 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
-/* Outside a call, no work that uses the memory can be running. */
+/* Outside a call, no work that uses the memory can be running. But a pool goes on counting what
+ * cudaFree returns to it, so that is kept for devices without pools. */
 void release(void *memory)
 {
-    if (memory && current() && current()->pool)
-        cudaFreeAsync(memory, stream());
-    else if (memory && !inherited())
+    if (!memory || (!current() && inherited()))
+        return;
+    const bool plain = current() && !current()->pool;
+    if (plain || cudaFreeAsync(memory, current() ? stream() : cudaStreamPerThread) != cudaSuccess) {
+        cudaGetLastError();
         cudaFree(memory);
+    }
 }
 
 } // namespace fb

@@ -107,13 +107,16 @@ void open_device(fb_gpu_context &gpu)
     check(cudaGetDeviceProperties(&properties, gpu.number));
     cudaFuncAttributes attributes;
     const cudaError_t result = cudaFuncGetAttributes(&attributes, probe_kernel);
+    if (result == cudaErrorNoKernelImageForDevice)
+        fail(FB_UNAVAILABLE, "this build has no code for the %s; build again with -Dgpu_targets=%d",
+             properties.name, 10 * properties.major + properties.minor);
     if (result != cudaSuccess)
         fail(FB_UNAVAILABLE, "cannot use the %s (compute capability %d.%d): %s", properties.name,
              properties.major, properties.minor, cudaGetErrorString(result));
     int watchdog = 0;
     check(cudaDeviceGetAttribute(&watchdog, cudaDevAttrKernelExecTimeout, gpu.number));
     gpu.device = {attributes.ptxVersion, properties.multiProcessorCount,
-                  properties.sharedMemPerBlockOptin, watchdog || assumes("watchdog")};
+                  watchdog || assumes("watchdog")};
     gpu.total_bytes = properties.totalGlobalMem;
     check(cudaStreamCreateWithFlags(&gpu.own_stream, cudaStreamNonBlocking));
     start_memory(gpu);

@@ -23,8 +23,7 @@ constexpr unsigned ALL_LANES = 0xffffffffu;
 struct Device {
     int compiled_for; /* the target of the code that it runs: 90 for 9.0 */
     int multiprocessors;
-    size_t shared_bytes; /* the most that one block may ask for */
-    bool has_watchdog;   /* it drives a display, and ends a launch that takes seconds */
+    bool has_watchdog; /* it drives a display, and ends a launch that takes seconds */
 };
 
 const Device &device();
@@ -35,6 +34,8 @@ bool assumes(const char *limit);
 
 fb_status describe(fb_gpu_info *info, fb_error *error);
 fb_status start(fb_context *context, fb_error *error);
+int find_holder(const void *pointer);
+fb_status copy(void *to, const void *from, size_t bytes, fb_context *context, fb_error *error);
 
 [[noreturn]] void fail(fb_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -70,6 +71,12 @@ void release(void *memory);
 void upload(void *to, const void *from, size_t bytes);
 void download(void *to, const void *from, size_t bytes);
 
+/* Whether a caller's pointer is to a GPU's memory. Refuses that of another GPU than the call's. */
+bool on_gpu(const void *pointer);
+
+/* As `download`, to either memory. */
+void deliver(void *to, const void *from, size_t bytes);
+
 /* Uninitialised GPU memory from a pool, so that making one is cheap. */
 template <typename T>
 class Buffer
@@ -84,6 +91,22 @@ class Buffer
     {
         upload(data_, host, count * sizeof(T));
     }
+    /* A caller's array: in place if it is on the GPU and aligned for wide loads, or else a copy. */
+    static Buffer reach(const T *items, size_t count)
+    {
+        if (!on_gpu(items))
+            return Buffer(items, count);
+        Buffer buffer;
+        if (uintptr_t(items) % 16 != 0) {
+            buffer = Buffer(count);
+            deliver(buffer.data_, items, count * sizeof(T));
+        } else {
+            buffer.data_ = const_cast<T *>(items);
+            buffer.size_ = count;
+            buffer.borrowed_ = true;
+        }
+        return buffer;
+    }
     Buffer(Buffer &&other) noexcept
     {
         *this = std::move(other);
@@ -92,11 +115,13 @@ class Buffer
     {
         std::swap(data_, other.data_);
         std::swap(size_, other.size_);
+        std::swap(borrowed_, other.borrowed_);
         return *this;
     }
     ~Buffer()
     {
-        release(data_);
+        if (!borrowed_)
+            release(data_);
     }
 
     T *data() const
@@ -126,6 +151,7 @@ class Buffer
   private:
     T *data_ = nullptr;
     size_t size_ = 0;
+    bool borrowed_ = false;
 };
 
 __host__ __device__ constexpr size_t divide_up(size_t a, size_t b)
@@ -136,6 +162,43 @@ __host__ __device__ constexpr size_t divide_up(size_t a, size_t b)
 __host__ __device__ constexpr size_t round_up(size_t a, size_t b)
 {
     return divide_up(a, b) * b;
+}
+
+/* The least number of bits that can count that many things. */
+inline int bits_for(size_t count)
+{
+    int bits = 0;
+    while (size_t(1) << bits < count)
+        bits++;
+    return bits;
+}
+
+__device__ inline float warp_sum(float value)
+{
+    for (int offset = 1; offset < 32; offset *= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, offset);
+    return value;
+}
+
+/* For values that are not negative, which order as their bits do. To read first spares nearly all
+ * the atomics. */
+__device__ inline void raise_to(float *target, float value)
+{
+    if (value > *static_cast<volatile float *>(target))
+        atomicMax(reinterpret_cast<unsigned *>(target), __float_as_uint(value));
+}
+
+__device__ inline void lower_to(float *target, float value)
+{
+    if (value < *static_cast<volatile float *>(target))
+        atomicMin(reinterpret_cast<unsigned *>(target), __float_as_uint(value));
+}
+
+/* How many of `items`, each of that many arithmetic operations, one launch may take. */
+inline size_t launch_limit(size_t items, size_t operations)
+{
+    constexpr size_t SHORT_LAUNCH = size_t(1) << 37; /* a tenth of a second on a small card */
+    return device().has_watchdog ? SHORT_LAUNCH / (operations + 1) + 1 : items;
 }
 
 /* An empty grid launches nothing. */

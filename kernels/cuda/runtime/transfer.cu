@@ -93,4 +93,41 @@ void download(void *to, const void *from, size_t bytes)
     close_span();
 }
 
+int find_holder(const void *pointer)
+{
+    cudaPointerAttributes attributes;
+    if (inherited() || cudaPointerGetAttributes(&attributes, pointer) != cudaSuccess)
+        return -1;
+    return attributes.type == cudaMemoryTypeDevice ? attributes.device : -1;
+}
+
+bool on_gpu(const void *pointer)
+{
+    const int holder = find_holder(pointer);
+    if (holder >= 0 && holder != current()->number)
+        fail(FB_INVALID, "an array is on GPU %d, but this context works on GPU %d", holder,
+             current()->number);
+    return holder >= 0;
+}
+
+void deliver(void *to, const void *from, size_t bytes)
+{
+    if (on_gpu(to))
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()));
+    else
+        download(to, from, bytes);
+}
+
+fb_status copy(void *to, const void *from, size_t bytes, fb_context *context, fb_error *error)
+{
+    return guard(context, error, [&] {
+        if (on_gpu(from))
+            deliver(to, from, bytes);
+        else if (on_gpu(to))
+            upload(to, from, bytes);
+        else
+            memcpy(to, from, bytes);
+    });
+}
+
 } // namespace fb

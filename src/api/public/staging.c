@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-/* The engine does not take GPU memory yet. */
-#define fb_gpu_holds(items) false
-#define fb_gpu_copy(to, from, bytes, context, error) (memcpy(to, from, bytes), FB_OK)
-
 fb_staging fb_staging_begin(const fb_method *method, fb_context *context, fb_error *error)
 {
     return (fb_staging){.gpu = method->backend->gpu, .context = context, .error = error};

@@ -1,7 +1,8 @@
 #include "backends/gpu/gpu.h"
 
 const char *const fb_gpu_kernel_names[] = {"wgmma", "mma", "exact", NULL};
-const char *const fb_gpu_route_names[] = {"guessed", "sure", "unfiltered", NULL};
+const char *const fb_gpu_route_names[] = {"guessed", "sure", "unfiltered", "direct",  "tree",
+                                          "boxes",   "axes", "mirrored",   "islands", NULL};
 
 const fb_gpu_kernels *fb_gpu(void)
 {
@@ -33,6 +34,18 @@ fb_status fb_gpu_start(fb_context *context, fb_error *error)
     return fb_gpu()->start(context, error);
 }
 
+bool fb_gpu_holds(const void *items)
+{
+    return fb_gpu() && fb_gpu()->find_holder(items) >= 0;
+}
+
+fb_status fb_gpu_copy(void *to, const void *from, size_t bytes, fb_context *context,
+                      fb_error *error)
+{
+    FB_TRY(require_cuda(error));
+    return fb_gpu()->copy(to, from, bytes, context, error);
+}
+
 static fb_status check_exact(const fb_index_options *options, fb_error *error)
 {
     FB_TRY(fb_check_kernel_name(fb_gpu_kernel_names, options->kernel, error));
@@ -50,6 +63,7 @@ const fb_backend fb_backend_cuda = {.name = "cuda",
                                     .gpu = true,
                                     .checks_rows = true,
                                     .prefers_euclidean = true,
+                                    .prepares_rows = true,
                                     .check = check_exact,
                                     .build = build_exact};
 

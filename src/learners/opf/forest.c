@@ -63,10 +63,15 @@ static void mark_ends(void *state, size_t first, size_t end, int thread)
     fb_claim(&work->prototypes, count);
 }
 
+void fb_forest_keep_labels(fb_forest *forest, const int32_t *labels, fb_threads threads)
+{
+    fb_parallel_for(threads, forest->rows, fb_grain(1), copy_labels, &(marking){forest, labels, 0});
+}
+
 size_t fb_forest_mark(fb_forest *forest, const int32_t *labels, fb_threads threads)
 {
     marking work = {forest, labels, 0};
-    fb_parallel_for(threads, forest->rows, fb_grain(1), copy_labels, &work);
+    fb_forest_keep_labels(forest, labels, threads);
     fb_parallel_for(threads, forest->rows - 1, FB_GRAPH_GRAIN, mark_ends, &work);
     return work.prototypes;
 }

@@ -21,6 +21,9 @@ typedef struct {
 fb_status fb_forest_init(fb_forest *forest, size_t rows, fb_error *error);
 void fb_forest_free(fb_forest *forest);
 
+/* Gives each row its own label, and marks no prototype. */
+void fb_forest_keep_labels(fb_forest *forest, const int32_t *labels, fb_threads threads);
+
 /* From the edges: marks the prototypes, copies the labels, and returns the number of prototypes. */
 size_t fb_forest_mark(fb_forest *forest, const int32_t *labels, fb_threads threads);
 

@@ -48,11 +48,26 @@ fb_status fb_opf_span(fb_trained *trained, fb_context *context, fb_error *error)
                             error);
 }
 
+static fb_status find_paths(fb_trained *trained, fb_context *context, fb_error *error)
+{
+    enum { LEAST_FOR_A_DEVICE = 20000 };
+    const fb_index_ops *ops = trained->index->ops;
+    fb_forest *forest = trained->state;
+    if (ops->boundary_paths && forest->rows >= LEAST_FOR_A_DEVICE) {
+        const fb_boundary_paths paths = {forest->rows,       forest->edges, trained->labels,
+                                         forest->prototypes, forest->costs, forest->predecessors};
+        fb_forest_keep_labels(forest, trained->labels, fb_context_threads(context));
+        return ops->boundary_paths(&paths, context, error);
+    }
+    const double start = fb_now();
+    FB_TRY(fb_forest_propagate(forest, trained->labels, context, error));
+    fb_trace_phase(&context->trace, "costs", start);
+    return FB_OK;
+}
+
 fb_status fb_opf_propagate(fb_trained *trained, fb_context *context, fb_error *error)
 {
-    const double start = fb_now();
-    FB_TRY(fb_forest_propagate(trained->state, trained->labels, context, error));
-    fb_trace_phase(&context->trace, "costs", start);
+    FB_TRY(find_paths(trained, context, error));
     return build_costs(trained, context, error);
 }
 

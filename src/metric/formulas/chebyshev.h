@@ -7,7 +7,11 @@
 FB_FORMULA float fb_add_chebyshev(float largest, fb_term a, fb_term b)
 {
     const float difference = fabsf(a.value - b.value);
+#ifdef __CUDA_ARCH__
+    return fmaxf(difference, largest); /* one instruction there, but a call on the host */
+#else
     return difference > largest ? difference : largest;
+#endif
 }
 
 #endif

@@ -8,7 +8,7 @@
 FB_FORMULA float fb_add_chi_square(float sum, fb_term a, fb_term b)
 {
     const float difference = a.share - b.share;
-    return sum + difference * difference / ((a.value + b.value) + 1e-9F);
+    return sum + fb_divide(difference * difference, (a.value + b.value) + 1e-9F);
 }
 
 FB_FORMULA float fb_finish_chi_square(float sum, float tail_a, float tail_b)

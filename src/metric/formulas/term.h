@@ -17,10 +17,25 @@ typedef struct {
     float value, share;
 } fb_term;
 
+/* The divisor is not 0. On a GPU, to divide 0 would send the whole warp down a slow path. */
+FB_FORMULA float fb_divide(float dividend, float divisor)
+{
+#ifdef __CUDA_ARCH__
+    const float quotient = (dividend == 0 ? 1 : dividend) / (dividend == 0 ? 1 : divisor);
+    return dividend == 0 ? dividend : quotient;
+#else
+    return dividend / divisor;
+#endif
+}
+
 /* A quotient over 0 counts as 0. */
 FB_FORMULA float fb_quotient(float dividend, float divisor)
 {
+#ifdef __CUDA_ARCH__
+    return fb_divide(divisor == 0 ? 0 : dividend, divisor);
+#else
     return divisor == 0 ? 0 : dividend / divisor;
+#endif
 }
 
 /* The last step of a metric that has none. */

@@ -1,7 +1,9 @@
 /* Groups the columns by their nearest pivot, and boxes each tile. The pivots are the first
- * columns, which are a fair sample. */
+ * columns, which are a fair sample. Within a group, columns are sorted by the size of their largest
+ * difference from the pivot and by its feature, so that a few wild ones spoil few boxes. */
 #include "cuda/runtime/primitives.cuh"
-#include "cuda/search/regions.cuh"
+#include "cuda/tiles/regions.cuh"
+#include "cuda/tiles/unfiltered.cuh"
 
 #include <algorithm>
 #include <numeric>
@@ -13,7 +15,8 @@ namespace
 
 /* Groups of several tiles leave few tiles that straddle two of them. */
 constexpr size_t COLUMNS_PER_PIVOT = 4 * TILE, MOST_PIVOTS = 1024;
-constexpr int PLACE_BITS = 10;
+constexpr int PLACE_BITS = 10, SIZE_BITS = 6, FEATURE_BITS = 10;
+constexpr int KEY_BITS = PLACE_BITS + SIZE_BITS + FEATURE_BITS;
 static_assert(MOST_PIVOTS <= 1 << PLACE_BITS, "places are sorted by that many bits");
 
 RowSet pivots_of(const Index &index)
@@ -65,29 +68,35 @@ Buffer<uint32_t> place_pivots(const Index &index)
     return places;
 }
 
-/* For each of `rows`, the place of its nearest pivot. */
-Buffer<uint32_t> nearest_pivots(const Index &index, const uint32_t *places, RowSet rows)
+/* For each of `rows`, what it is sorted by. */
+Buffer<uint32_t> region_keys(const Index &index, const uint32_t *places, RowSet rows)
 {
     Buffer<uint32_t> nearest = nearest_columns(rows, pivots_of(index), index.features);
-    uint32_t *pivot = nearest.data();
-    for_each(rows.count, [=] __device__(size_t i) { pivot[i] = places[pivot[i]]; });
+    uint32_t *keys = nearest.data();
+    const float *values = index.values;
+    const size_t features = index.features;
+    for_each(rows.count, [=] __device__(size_t i) {
+        const float *own = rows.values + rows.rows[i] * features,
+                    *pivot = values + keys[i] * features;
+        float most = 0;
+        uint32_t feature = 0;
+        for (uint32_t f = 0; f < features; f++) {
+            feature = fabsf(own[f] - pivot[f]) > most ? f % (1 << FEATURE_BITS) : feature;
+            most = fmaxf(most, fabsf(own[f] - pivot[f]));
+        }
+        const uint32_t size = __float_as_uint(most) >> (31 - SIZE_BITS);
+        keys[i] = (places[keys[i]] << SIZE_BITS | size) << FEATURE_BITS | feature;
+    });
     return nearest;
 }
 
-} // namespace
-
-Regions build_regions(const Index &index)
+void enclose_tiles(const Index &index, Regions &built)
 {
-    const size_t tiles = divide_up(index.count, TILE);
-    const size_t count = index.count, features = index.features;
-    Buffer<uint32_t> places = place_pivots(index);
-    const Buffer<uint32_t> pivots = nearest_pivots(index, places.data(), index.columns());
-    Regions built = {std::move(places),
-                     sort_by_key(pivots.data(), index.kept.data(), count, PLACE_BITS),
-                     sort_by_key(pivots.data(), pivots.data(), count, PLACE_BITS),
-                     Buffer<float>(tiles * features), Buffer<float>(tiles * features)};
+    const size_t count = index.count, features = index.features, tiles = divide_up(count, TILE);
+    built.low = Buffer<float>(tiles * features);
+    built.high = Buffer<float>(tiles * features);
     const uint32_t *rows = built.rows.data();
-    const float *values = index.values.data();
+    const float *values = index.values;
     float *low = built.low.data(), *high = built.high.data();
     for_each(tiles * features, [=] __device__(size_t i) {
         const size_t tile = i / features, f = i % features;
@@ -100,28 +109,73 @@ Regions build_regions(const Index &index)
         low[f * tiles + tile] = least;
         high[f * tiles + tile] = most;
     });
+    built.least_rows = Buffer<uint32_t>(tiles);
+    built.least_rows.fill_bytes(0xff);
+    uint32_t *least_rows = built.least_rows.data();
+    for_each(count, [=] __device__(size_t column) {
+        atomicMin(&least_rows[column / TILE], rows[column]);
+    });
+}
+
+Homed find_own_homes(const Index &index, const Regions &regions, RowSet queries)
+{
+    const Buffer<uint32_t> tile_buffer(queries.count);
+    uint32_t *tiles = tile_buffer.data();
+    const uint32_t *places = regions.places.data();
+    for_each(queries.count,
+             [=] __device__(size_t i) { tiles[i] = places[queries.rows[i]] / TILE; });
+    const int bits = bits_for(index.count / TILE + 2);
+    return {sort_by_key(tiles, queries.rows, queries.count, bits),
+            sort_by_key(tiles, tiles, queries.count, bits)};
+}
+
+} // namespace
+
+Regions build_regions(const Index &index)
+{
+    Regions built;
+    built.places = place_pivots(index);
+    const Buffer<uint32_t> keys = region_keys(index, built.places.data(), index.columns());
+    built.rows = sort_by_key(keys.data(), index.kept.data(), index.count, KEY_BITS);
+    built.keys = sort_by_key(keys.data(), keys.data(), index.count, KEY_BITS);
+    enclose_tiles(index, built);
+    return built;
+}
+
+Regions regions_in_order(const Index &index, Buffer<uint32_t> rows)
+{
+    Regions built;
+    built.places = Buffer<uint32_t>(index.rows.rows);
+    built.rows = std::move(rows);
+    const uint32_t *row_at = built.rows.data();
+    uint32_t *places = built.places.data();
+    for_each(index.count,
+             [=] __device__(size_t place) { places[row_at[place]] = uint32_t(place); });
+    enclose_tiles(index, built);
     return built;
 }
 
 Boxes region_boxes(const Regions &regions)
 {
-    return {regions.low.data(), regions.high.data(),
+    return {regions.low.data(), regions.high.data(), regions.least_rows.data(),
             uint32_t(divide_up(regions.rows.size(), TILE))};
 }
 
 Homed find_homes(const Index &index, const Regions &regions, RowSet queries)
 {
-    const Buffer<uint32_t> pivots = nearest_pivots(index, regions.places.data(), queries);
-    Homed homed = {sort_by_key(pivots.data(), queries.rows, queries.count, PLACE_BITS),
-                   sort_by_key(pivots.data(), pivots.data(), queries.count, PLACE_BITS)};
-    const uint32_t *by_column = regions.pivots.data();
+    if (regions.keys.size() == 0)
+        return find_own_homes(index, regions, queries);
+    const Buffer<uint32_t> keys = region_keys(index, regions.places.data(), queries);
+    Homed homed = {sort_by_key(keys.data(), queries.rows, queries.count, KEY_BITS),
+                   sort_by_key(keys.data(), keys.data(), queries.count, KEY_BITS)};
+    const uint32_t *by_column = regions.keys.data();
     const size_t count = index.count;
     uint32_t *homes = homed.homes.data();
     for_each(queries.count, [=] __device__(size_t i) {
         size_t first = 0;
         for (size_t last = count - 1; first < last;) {
             const size_t middle = (first + last) / 2;
-            if (by_column[middle] < homes[i])
+            if (by_column[middle] >> FEATURE_BITS < homes[i] >> FEATURE_BITS)
                 first = middle + 1;
             else
                 last = middle;
@@ -131,36 +185,40 @@ Homed find_homes(const Index &index, const Regions &regions, RowSet queries)
     return homed;
 }
 
-Buffer<uint32_t> tile_components(const Index &index, const Regions &regions,
-                                 const uint32_t *components)
+Buffer<uint32_t> tile_groups(const Index &index, const Regions &regions, const uint32_t *groups)
 {
     const size_t count = index.count;
     Buffer<uint32_t> by_tile(divide_up(count, TILE));
     const uint32_t *rows = regions.rows.data();
     uint32_t *shared = by_tile.data();
     for_each(by_tile.size(), [=] __device__(size_t tile) {
-        const uint32_t first = components[rows[tile * TILE]];
+        const uint32_t first = groups[rows[tile * TILE]];
         uint32_t differences = 0;
         for (size_t column = tile * TILE; column < min((tile + 1) * TILE, count); column++)
-            differences |= first ^ components[rows[column]];
+            differences |= first ^ groups[rows[column]];
         shared[tile] = differences ? FB_NO_ROW : first;
     });
     return by_tile;
 }
 
-double columns_in_reach(const Index &index, const Question &question, RowSet queries)
+double columns_in_reach(const Index &index, const Regions &regions, const Question &question,
+                        RowSet queries)
 {
-    const Regions regions = build_regions(index);
     const Boxes boxes = region_boxes(regions);
     const size_t features = index.features;
     Buffer<unsigned long long> total(1);
     total.fill_bytes(0);
     unsigned long long *reached = total.data();
+    const Buffer<uint32_t> by_tile =
+        question.groups ? tile_groups(index, regions, question.groups) : Buffer<uint32_t>();
+    const uint32_t *groups = by_tile.data();
     for_each(queries.count * boxes.tiles, [=] __device__(size_t i) {
         const size_t query = queries.rows[i / boxes.tiles];
+        if (groups && groups[i % boxes.tiles] == question.barred[query])
+            return;
         const float *const point[] = {queries.values + query * features};
         float floor[] = {0};
-        boxes.add_floors(point, 0, features, uint32_t(i % boxes.tiles), floor);
+        boxes.add_floors<FB_METRIC_euclidean>(point, 0, features, uint32_t(i % boxes.tiles), floor);
         if (floor[0] <= key_distance(question.answers[(query + 1) * question.k - 1]))
             atomicAdd(reached, 1);
     });

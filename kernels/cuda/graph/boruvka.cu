@@ -1,6 +1,6 @@
 /* Boruvka's algorithm over neighbour lists, without leaving the GPU. The rules are those of
  * src/graph/boruvka.c; here each step is a kernel with one thread a row. */
-#include "cuda/search/search.cuh"
+#include "cuda/graph/graph.cuh"
 
 namespace fb
 {
@@ -9,13 +9,14 @@ namespace
 
 struct Tally {
     uint32_t edges;
-    uint32_t unsure_components, unsure_rows;
+    uint32_t unsure_components;
     Key largest; /* size, then name */
 };
 
 /* All by row number; a component is named by its root row. */
 struct State {
-    RowSet kept;
+    uint32_t rows;
+    const uint32_t *originals; /* if any row was left out */
     uint32_t k;
     const Key *lists;
     uint32_t *cursors;
@@ -24,8 +25,8 @@ struct State {
     Key *lightest; /* by component: distance and lower row */
     uint32_t *higher;
     float *bounds;
-    uint32_t *unsure; /* by component: a row with no known neighbour might hold a lighter edge */
-    uint32_t *unsure_rows;
+    uint32_t *unsure;  /* by component: a row with no known neighbour might hold a lighter edge */
+    uint8_t *doubtful; /* it is such a row, outside the largest component */
     fb_edge *edges;
     Tally *tally;
 };
@@ -35,14 +36,14 @@ template <void (*BODY)(const State &, uint32_t)>
 __global__ void step_kernel(const State state)
 {
     const size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (i < state.kept.count)
-        BODY(state, state.kept.rows[i]);
+    if (i < state.rows && (!state.originals || state.originals[i] == i))
+        BODY(state, uint32_t(i));
 }
 
 template <void (*BODY)(const State &, uint32_t)>
 void step(const State &state)
 {
-    launch(step_kernel<BODY>, divide_up(state.kept.count, 256), 256, 0, state);
+    launch(step_kernel<BODY>, divide_up(state.rows, 256), 256, 0, state);
 }
 
 __device__ void open_round(const State &s, uint32_t row)
@@ -85,6 +86,7 @@ __device__ void judge_edge(const State &s, uint32_t row)
 {
     const uint32_t component = s.components[row];
     const Key nearest = s.nearest[row], lightest = s.lightest[component];
+    s.doubtful[row] = 0;
     if (row == component)
         s.bounds[row] = key_distance(lightest);
     if (key_row(nearest) != FB_NO_ROW) {
@@ -94,7 +96,7 @@ __device__ void judge_edge(const State &s, uint32_t row)
         const bool first = !s.unsure[component] && !atomicExch(&s.unsure[component], 1);
         if (component == key_row(s.tally->largest))
             return;
-        s.unsure_rows[atomicAdd(&s.tally->unsure_rows, 1)] = row;
+        s.doubtful[row] = 1;
         if (first)
             atomicAdd(&s.tally->unsure_components, 1);
     }
@@ -114,14 +116,9 @@ __device__ void join(const State &s, uint32_t row)
     s.edges[atomicAdd(&s.tally->edges, 1)] = {key_distance(s.lightest[row]), low, high};
 }
 
-/* Threads shorten each other's paths; whichever write wins, a parent is an ancestor. */
 __device__ void rename(const State &s, uint32_t row)
 {
-    volatile uint32_t *parents = s.parents;
-    const uint32_t old = s.components[row];
-    uint32_t root = parents[old];
-    for (uint32_t above; (above = parents[root]) != root; root = above)
-        parents[old] = above;
+    const uint32_t old = s.components[row], root = find_root(s.parents, old);
     s.components[row] = root;
     if (row == old && root != old) {
         const uint32_t size = atomicAdd(&s.sizes[root], s.sizes[old]) + s.sizes[old];
@@ -133,49 +130,104 @@ __device__ void rename(const State &s, uint32_t row)
 
 void choose_edges(const State &state)
 {
-    check(cudaMemsetAsync(&state.tally->unsure_components, 0, 2 * sizeof(uint32_t), stream()));
+    check(cudaMemsetAsync(&state.tally->unsure_components, 0, sizeof(uint32_t), stream()));
     step<offer_edge>(state);
     step<judge_edge>(state);
 }
 
 /* A scan's floor may be lower than the one that the row had. */
-void rescan(const Index &index, const State &state, size_t count)
+void rescan(Search &search, const Costs *costs, const State state)
 {
-    const Buffer<Key> answer_buffer(index.rows.rows);
-    const Key *answers = answer_buffer.data();
-    search_outside(index, state.components, state.bounds,
-                   {state.kept.values, state.unsure_rows, count}, answer_buffer.data());
-    phase("tree");
-    for_each(count, [=] __device__(size_t i) {
-        const uint32_t row = state.unsure_rows[i];
-        const bool found = key_row(answers[row]) != FB_NO_ROW;
-        state.nearest[row] = found ? answers[row] : max(answers[row], state.nearest[row]);
+    /* In the columns' order, which keeps a tree's neighbouring threads together. */
+    const RowSet kept = search.index.columns();
+    const RowList doubtful(kept.count);
+    const RowList::Target target = doubtful.target();
+    for_each(kept.count, [=] __device__(size_t i) {
+        if (state.doubtful[kept.rows[i]])
+            target.add(kept.rows[i]);
     });
-    step<open_round>(state);
+    const Buffer<Key> answer_buffer(state.rows);
+    const Question question = {1,
+                               true,
+                               answer_buffer.data(),
+                               state.components,
+                               state.components,
+                               state.bounds,
+                               costs ? costs->values.data() : nullptr};
+    answer(search, question, costs, doubtful.read(kept.values));
+    phase("tree");
+    for_each(state.rows, [=] __device__(size_t row) {
+        if (state.doubtful[row]) {
+            const Key found = question.answers[row];
+            state.nearest[row] =
+                key_row(found) != FB_NO_ROW ? found : max(found, state.nearest[row]);
+        }
+        open_round(state, uint32_t(row));
+    });
+}
+
+/* As weigh_lists in src/graph/spanning_tree.c: the entries that stay before the list's last one
+ * are the row's lightest edges, and a floor follows them. */
+void weigh_lists(const float *costs, Key *lists, size_t rows, uint32_t k)
+{
+    for_each(rows, [=] __device__(size_t row) {
+        Key *list = lists + row * k;
+        const Key last = list[k - 1];
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < k && key_row(list[i]) != FB_NO_ROW; i++) {
+            const uint32_t other = key_row(list[i]);
+            const Key edge =
+                make_key(fmaxf(key_distance(list[i]), fmaxf(costs[row], costs[other])), other);
+            if (edge > last)
+                continue;
+            uint32_t place = kept++;
+            for (; place > 0 && list[place - 1] > edge; place--)
+                list[place] = list[place - 1];
+            list[place] = edge;
+        }
+        if (kept < k)
+            list[kept] = make_key(fmaxf(key_distance(last), costs[row]), FB_NO_ROW);
+    });
 }
 
 } // namespace
 
-void spanning_tree(const Index &index, fb_edge *edges)
+void spanning_tree(Search &search, const Costs *costs, Key *lists, uint32_t k, fb_edge *edges)
 {
-    if (index.count < 2)
-        return;
-    const size_t rows = index.rows.rows, k = index.list_length;
-    const Buffer<Key> lists(rows * k), nearest(rows), lightest(rows);
+    const Index &index = search.index;
+    const size_t rows = index.rows.rows;
+    const Buffer<Key> nearest(rows), lightest(rows);
     const Buffer<uint32_t> cursors(rows), components(rows), parents(rows), sizes(rows),
-        higher(rows), unsure(rows), unsure_rows(rows);
+        higher(rows), unsure(rows);
+    Buffer<uint8_t> doubtful(rows);
     const Buffer<float> bounds(rows);
     const Buffer<fb_edge> tree(rows);
     Buffer<Tally> tally(1);
-    const State state = {index.columns(),    uint32_t(k),       lists.data(),   cursors.data(),
-                         nearest.data(),     components.data(), parents.data(), sizes.data(),
-                         lightest.data(),    higher.data(),     bounds.data(),  unsure.data(),
-                         unsure_rows.data(), tree.data(),       tally.data()};
-    search_graph(index, uint32_t(k), {0, 1}, lists.data());
-
+    const State state = {uint32_t(rows),
+                         index.originals.data(),
+                         k,
+                         lists,
+                         cursors.data(),
+                         nearest.data(),
+                         components.data(),
+                         parents.data(),
+                         sizes.data(),
+                         lightest.data(),
+                         higher.data(),
+                         bounds.data(),
+                         unsure.data(),
+                         doubtful.data(),
+                         tree.data(),
+                         tally.data()};
     phase("tree");
+    if (costs)
+        weigh_lists(costs->values.data(), lists, rows, k);
     tally.fill_bytes(0);
+    doubtful.fill_bytes(0);
     step<begin>(state);
+    /* Waiting is free, and a component that others absorb may never need its scan. But a scan of a
+     * tree costs less than a round. */
+    const size_t patience = index.start == Start::TREE ? 8 : 2;
     for (;;) {
         choose_edges(state);
         const Tally now = tally.read();
@@ -183,9 +235,8 @@ void spanning_tree(const Index &index, fb_edge *edges)
         poll("tree", double(now.edges) / double(index.count));
         if (remaining == 1)
             break;
-        /* Waiting is free, and a component that others absorb may never need its scan. */
-        if (2 * size_t(now.unsure_components) >= remaining - 1) {
-            rescan(index, state, now.unsure_rows);
+        if (patience * now.unsure_components >= remaining - 1) {
+            rescan(search, costs, state);
             choose_edges(state);
         }
         step<join>(state);
