@@ -159,6 +159,8 @@ void rescan(Search &search, const Costs *costs, const State state)
     for_each(state.rows, [=] __device__(size_t row) {
         if (state.doubtful[row]) {
             const Key found = question.answers[row];
+            /* A weighed list ends at its floor, and what follows that is stale. */
+            state.cursors[row] = state.k;
             state.nearest[row] =
                 key_row(found) != FB_NO_ROW ? found : max(found, state.nearest[row]);
         }
