@@ -104,7 +104,8 @@ std::unique_ptr<Index> make_index(fb_matrix rows, const fb_index_options &option
     index.kernel = choose_kernel(options.kernel, index.metric, rows.features);
     choose_routes(index, options);
     /* To search again is cheap in a tree, and dear by the filter. */
-    index.list_length = index.start == Start::TREE ? 8 : 12;
+    index.descends = index.start == Start::TREE;
+    index.list_length = index.descends ? 8 : 12;
     require_memory(WORKING_BYTES + rows.rows * (WORKING_BYTES_PER_ROW + 4 * rows.features +
                                                 2 * round_up(rows.features, STEP)));
     load_rows(index, options.distinct);

@@ -3,8 +3,8 @@
  * In each round a component joins the one at the end of its lightest edge. A row offers the first
  * entry of its list that lies outside its component. Once its list is used up, all it knows is a
  * floor: nothing outside is nearer than the last entry was. While some row's floor does not exceed
- * the lightest edge offered, its component is unsure, and waits. When half of the components wait,
- * their unsure rows are scanned again. The largest is never scanned: the others come to it.
+ * the lightest edge offered, its component is unsure, and waits. When enough of the components
+ * wait, their unsure rows are scanned again. The largest is never scanned: the others come to it.
  *
  * Rows go by their position in the index's order, where neighbours share cache lines. */
 #include "graph/boruvka.h"
@@ -283,7 +283,7 @@ static fb_status grow(forest_growth *growth, fb_context *context, fb_error *erro
         growth->waiting = growth->unsure_count = 0;
         each(growth, growth->count, offer_listed_edges);
         each(growth, growth->count, find_unsure_rows);
-        if (2 * growth->waiting >= growth->component_count - 1) {
+        if (fb_rescan_patience(growth->index) * growth->waiting >= growth->component_count - 1) {
             each(growth, growth->count, prepare_rescan);
             fb_trace_phase(&context->trace, "tree", time);
             const fb_outside_query query = {growth->row_components, growth->bounds,

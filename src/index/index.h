@@ -20,8 +20,16 @@ typedef struct {
      * out is in no answer, and its own list is empty. */
     const uint32_t *original;
     size_t list_length;    /* the k that suits a spanning tree on this index */
+    bool descends;         /* it searches down a tree, so to search again is cheap */
     const uint32_t *order; /* optional: the rows that were not left out, near ones together */
 } fb_index;
+
+/* Boruvka's algorithm searches again once one component in so many waits for that. Waiting is free,
+ * and a component that others absorb may never need its search. */
+static inline size_t fb_rescan_patience(const fb_index *index)
+{
+    return index->descends ? 8 : 2;
+}
 
 /* A cost for each row, such as an OPF cost or a core distance: the head of the form in which one
  * index reads them. They are borrowed, and equal for identical rows if any were left out. */

@@ -265,6 +265,7 @@ fb_status fb_prepared_index_build(fb_inner_builder *builder, const fb_backend *b
     index->factor = (metric->traits & FB_REDUCES_TO_HALF) && inner->metric != metric ? 2 : 1;
     index->head.original = inner->original;
     index->head.list_length = inner->list_length;
+    index->head.descends = inner->descends;
     index->head.order = inner->order;
     index->ops.spanning_tree = inner->ops->spanning_tree ? spanning_tree : NULL;
     index->ops.boundary_paths = inner->ops->boundary_paths;

@@ -96,7 +96,8 @@ static void describe(fb_cpu_index *index, const char *route)
              formats[largest->coding.grid.format], largest->graph_descends ? "tree" : "sweep", axes,
              parts);
     /* Scanning a row again is cheap in a descent, and dear in a sweep. */
-    index->head.list_length = largest->graph_descends ? 6 : 12;
+    index->head.descends = largest->graph_descends;
+    index->head.list_length = index->head.descends ? 6 : 12;
 }
 
 fb_status fb_cpu_index_build(fb_cpu_index *index, const fb_index_options *options,

@@ -227,9 +227,6 @@ void spanning_tree(Search &search, const Costs *costs, Key *lists, uint32_t k, f
     tally.fill_bytes(0);
     doubtful.fill_bytes(0);
     step<begin>(state);
-    /* Waiting is free, and a component that others absorb may never need its scan. But a scan of a
-     * tree costs less than a round. */
-    const size_t patience = index.start == Start::TREE ? 8 : 2;
     for (;;) {
         choose_edges(state);
         const Tally now = tally.read();
@@ -237,7 +234,7 @@ void spanning_tree(Search &search, const Costs *costs, Key *lists, uint32_t k, f
         poll("tree", double(now.edges) / double(index.count));
         if (remaining == 1)
             break;
-        if (patience * now.unsure_components >= remaining - 1) {
+        if (fb_rescan_patience(&index) * now.unsure_components >= remaining - 1) {
             rescan(search, costs, state);
             choose_edges(state);
         }
