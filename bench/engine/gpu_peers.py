@@ -3,8 +3,11 @@
 
 Run those configs first, on the same machine. A GPU tool's time starts with the rows on the card, in
 its own precision, and leaves its answer there; a CPU tool gets every core. A time is the least of
-three calls, or of as many as start within a second, after a small call that compiles the tool's
+three calls, or of as many as start within 5 s, after a small call that compiles the tool's
 kernels. Recall is measured on 1,000 rows, in double precision. The table goes to standard output.
+
+The OpenBLAS in FAISS's wheel may not know a recent processor. On one with AVX-512, set
+OPENBLAS_CORETYPE=SkylakeX.
 """
 
 import argparse
@@ -74,6 +77,7 @@ def quitefastmst(rows: np.ndarray) -> Search:
 
 # name: package, the column of runs.csv that it is set beside, the tool, and its data sets
 TOOLS: dict[str, tuple[str, str, Callable[[np.ndarray], Search], list[str]]] = {
+    "quitefastmst": ("quitefastmst", "train_s", quitefastmst, ["plane"]),
     "pytorch-tf32": ("torch", "total_s", lambda rows: pytorch(rows, "float32"), ["mnist"]),
     "pytorch-fp16": (
         "torch",
@@ -81,9 +85,8 @@ TOOLS: dict[str, tuple[str, str, Callable[[np.ndarray], Search], list[str]]] = {
         lambda rows: pytorch(rows, "float16"),
         ["mnist", "patches"],
     ),
-    "flashlib-fp16": ("flashlib", "total_s", flashlib, ["mnist", "patches", "digits", "mixture"]),
+    "flashlib-fp16": ("flashlib", "total_s", flashlib, ["mnist", "mixture"]),
     "faiss-flat": ("faiss-cpu", "total_s", faiss_flat, ["mnist"]),
-    "quitefastmst": ("quitefastmst", "train_s", quitefastmst, ["plane"]),
 }
 
 
@@ -101,7 +104,7 @@ def load(name: str, options: argparse.Namespace) -> np.ndarray:
 def time_search(search: Search, rows: int) -> tuple[float, Any]:
     search(min(rows, 20 * SAMPLE))
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 1:
+    while len(times) < 3 and sum(times) < 5:
         torch.cuda.synchronize()
         start = time.perf_counter()
         found = search(rows)
@@ -141,9 +144,10 @@ def main() -> None:
     ours = read_our_times(options.results)
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["gpu", "dataset", "work", "tool", "version", "seconds", "recall", "ours_s"])
-    for name in dict.fromkeys(name for tool in TOOLS.values() for name in tool[3]):
+    tools = options.tool or list(TOOLS)
+    for name in dict.fromkeys(name for tool in tools for name in TOOLS[tool][3]):
         rows = load(name, options)
-        for tool in options.tool or TOOLS:
+        for tool in tools:
             package, measure, prepare, datasets = TOOLS[tool]
             if name not in datasets:
                 continue
