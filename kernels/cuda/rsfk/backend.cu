@@ -123,7 +123,7 @@ const fb_index_ops ops = {free_index, nearest, graph, {}, {}, {}, {}, {}, {}, {}
 std::unique_ptr<Index> build(fb_matrix rows, const fb_index_options &options)
 {
     require_memory(rows.rows * bytes_per_owner(options, rows.features, 2 * sizeof(uint32_t)));
-    const fb_index head = {&ops, &fb_metrics[options.metric], rows, 0, nullptr, 0, nullptr};
+    const fb_index head = {&ops, &fb_metrics[options.metric], rows, 0, nullptr, 0, false, nullptr};
     std::unique_ptr<Index> index(new Index{head, options, Rows(rows)});
     choose_precision(*index, options.kernel);
     index->forest = grow_forest(index->held, options);
