@@ -92,9 +92,9 @@ static void offer_listed_edges(void *state, size_t first, size_t end, int thread
     fb_neighbor *nearest = growth->nearest;
     uint32_t listed[FB_GRAPH_GRAIN], inside[FB_GRAPH_GRAIN];
     bool flags[FB_GRAPH_GRAIN];
-    for (size_t at = first; at < end; at++) {
-        listed[at - first] = (uint32_t)at;
-        flags[at - first] = nearest[at].row != FB_NO_ROW;
+    for (size_t i = 0; i < end - first; i++) {
+        listed[i] = (uint32_t)(first + i);
+        flags[i] = nearest[first + i].row != FB_NO_ROW;
     }
     const size_t count = fb_keep_flagged(listed, flags, end - first);
     for (size_t i = 0; i < count; i++) {
@@ -127,10 +127,11 @@ static void find_unsure_rows(void *state, size_t first, size_t end, int thread)
     uint32_t unsure[FB_GRAPH_GRAIN];
     bool flags[FB_GRAPH_GRAIN];
     size_t kept = 0, waiting = 0;
-    for (size_t at = first; at < end; at++) {
+    for (size_t i = 0; i < end - first; i++) {
+        const size_t at = first + i;
         const fb_neighbor nearest = growth->nearest[at];
-        unsure[at - first] = (uint32_t)at;
-        flags[at - first] =
+        unsure[i] = (uint32_t)at;
+        flags[i] =
             (nearest.row == FB_NO_ROW) &
             (fb_float_bits(nearest.distance) <= growth->lightest[growth->components[at]] >> 32);
     }

@@ -131,9 +131,9 @@ static void turn_chains(void *state, size_t first, size_t end, int thread)
     const tree_level *level = state, *above = level->above;
     uint32_t ways[FB_GRAPH_GRAIN], nodes[FB_GRAPH_GRAIN];
     bool goes_on[FB_GRAPH_GRAIN];
-    for (size_t upper = first; upper < end; upper++) {
-        const uint32_t out = (uint32_t)above->ways[upper];
-        ways[upper - first] = 2 * above->links[out / 2].origin + out % 2;
+    for (size_t i = 0; i < end - first; i++) {
+        const uint32_t out = (uint32_t)above->ways[first + i];
+        ways[i] = 2 * above->links[out / 2].origin + out % 2;
     }
     for (size_t count = end - first; count > 0; count = fb_keep_flagged(ways, goes_on, count)) {
         for (size_t i = 0; i < count; i++)

@@ -33,9 +33,10 @@ fb_status fb_own_rows_gather(fb_own_rows *own, const fb_trained *given, const ui
                              size_t count, fb_context *context, fb_error *error)
 {
     const size_t features = given->rows.features;
-    *own = (fb_own_rows){.values = fb_alloc(count, features * sizeof *own->values),
-                         .labels = fb_alloc(count, sizeof *own->labels),
-                         .origins = fb_alloc(count, sizeof *own->origins)};
+    own->values = fb_alloc(count, features * sizeof *own->values);
+    own->labels = fb_alloc(count, sizeof *own->labels);
+    own->origins = fb_alloc(count, sizeof *own->origins);
+    own->strengths = NULL;
     if (!own->values || !own->labels || !own->origins)
         return FB_OUT_OF_MEMORY(error);
     fb_parallel_for(fb_context_threads(context), count, 4 * fb_grain(features), gather_some,

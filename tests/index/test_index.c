@@ -72,8 +72,7 @@ static void nearest_rows(void **state)
 static void long_lists_and_many_queries(void **state)
 {
     (void)state;
-    awkward_input input = awkward_make(0);
-    input.queries.rows = 7;
+    awkward_input input = awkward_sized("uniform plus 1000", 5000, 7);
     check_nearest("long lists", input.rows, input.queries, (size_t[]){200, 2049, 5000, 0});
     const fb_matrix few = {input.rows.values, 300, 2}, many = {input.rows.values, 65537, 2};
     check_nearest("many queries", few, many, (size_t[]){3, 0});

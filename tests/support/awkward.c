@@ -256,9 +256,10 @@ static awkward_input make(size_t which, size_t rows, size_t queries)
 
 awkward_input awkward_make(size_t which)
 {
-    const size_t most = test_metric == FB_METRIC_euclidean ? SIZE_MAX
-                        : kinds[which].features > 100      ? 70
-                                                           : 270;
+    const bool fewer = getenv("FORESTBENCH_SMALL_TESTS");
+    size_t most = fewer ? 520 : SIZE_MAX;
+    if (test_metric != FB_METRIC_euclidean)
+        most = kinds[which].features > 100 ? 70 : fewer ? 135 : 270;
     return make(which, fb_min_size(kinds[which].rows, most), QUERIES);
 }
 

@@ -237,7 +237,7 @@ fb_status fb_check_forest(const fb_trained *trained, fb_matrix queries, const fb
     fb_arena arena = {0};
     hung_tree tree = {
         .trained = trained,
-        .forest = fb_trained_forest(trained),
+        .forest = trained->state,
         .exact = trained->method->agreement != FB_AGREES_IN_COSTS,
         .outcome = outcome,
         .parents = fb_arena_zero(&arena, rows, sizeof *tree.parents),
