@@ -131,9 +131,8 @@ static void find_unsure_rows(void *state, size_t first, size_t end, int thread)
         const size_t at = first + i;
         const fb_neighbor nearest = growth->nearest[at];
         unsure[i] = (uint32_t)at;
-        flags[i] =
-            (nearest.row == FB_NO_ROW) &
-            (fb_float_bits(nearest.distance) <= growth->lightest[growth->components[at]] >> 32);
+        flags[i] = (nearest.row == FB_NO_ROW) & (fb_float_bits(nearest.distance) <=
+                                                 growth->lightest[growth->components[at]] >> 32);
     }
     const size_t count = fb_keep_flagged(unsure, flags, end - first);
     for (size_t i = 0; i < count; i++) {

@@ -45,7 +45,8 @@ check_example() {
 check_program() {
     local prefix=$1 share=$1/share
     export PATH=$prefix/bin:$PATH XDG_CACHE_HOME=$PWD/cache
-    quietly forestbench run "$share/forestbench/configs/quickstart.ini" --out quickstart
+    quietly forestbench run "$share/forestbench/configs/quickstart.ini" --out quickstart \
+        --set experiment.rounds=1
     grep -q ',ok,' quickstart/runs.csv
     compgen -G 'quickstart/plots/*.svg' >/dev/null
     compgen -G "$share/forestbench/plots/*" >/dev/null

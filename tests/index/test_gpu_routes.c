@@ -105,8 +105,7 @@ static void check_routes(size_t features, value_change *change)
         index = build_on_path((code_path){&fb_backend_cuda, "", *route, 2}, rows);
         check_graph(index, rows, 12, *route);
         fb_edge *edges = sorted_tree(index);
-        if (memcmp(edges, expected, (ROWS - 1) * sizeof *edges) != 0)
-            fail_msg("%s, %zu features: the tree differs", *route, features);
+        assert_memory_equal(edges, expected, (ROWS - 1) * sizeof *edges);
         free(edges);
         fb_index_free(index);
     }

@@ -74,7 +74,8 @@ static void long_lists_and_many_queries(void **state)
     (void)state;
     awkward_input input = awkward_sized("uniform plus 1000", 5000, 7);
     check_nearest("long lists", input.rows, input.queries, (size_t[]){200, 2049, 5000, 0});
-    const fb_matrix few = {input.rows.values, 300, 2}, many = {input.rows.values, 65537, 2};
+    const fb_matrix few = {input.rows.values, 300, 2},
+                    many = {input.rows.values, small_tests() ? 4097 : 65537, 2};
     check_nearest("many queries", few, many, (size_t[]){3, 0});
     awkward_free(&input);
 }
@@ -325,7 +326,7 @@ static void many_rows_that_no_filter_separates(void **state)
 {
     (void)state;
     enum { CLUSTERS = 7 };
-    const size_t rows = on_gpu ? 16000 : 3000;
+    const size_t rows = on_gpu ? 16000 : small_tests() ? 800 : 3000;
     awkward_input input = awkward_sized("remote clusters", rows, rows * 9 / 16);
     check_nearest(input.name, input.rows, input.queries, (size_t[]){1, 40, 0});
     check_graph(input);

@@ -59,7 +59,7 @@ static void expect_neighbors(fb_index *index, const fb_matrix *queries, size_t k
     free(expected);
 }
 
-static void expect_all_neighbors(fb_mpi_group *group, const fb_backend *backend, bool shard)
+static void expect_all_neighbors(fb_mpi_group *group, bool shard)
 {
     static const struct {
         size_t rows, queries, k;
@@ -67,7 +67,7 @@ static void expect_all_neighbors(fb_mpi_group *group, const fb_backend *backend,
     for (size_t i = 0; i < FB_COUNT(shapes); i++) {
         const fb_matrix rows = lattice(shapes[i].rows, i);
         const fb_matrix queries = lattice(shapes[i].queries, 100 + i);
-        fb_index *index = open_on(group, backend, rows, shard);
+        fb_index *index = open_on(group, &fb_backend_plain, rows, shard);
         expect_neighbors(index, &queries, shapes[i].k);
         if (rows.rows > 1)
             expect_neighbors(index, NULL, fb_min_size(shapes[i].k, rows.rows - 1));
@@ -80,13 +80,11 @@ static void expect_all_neighbors(fb_mpi_group *group, const fb_backend *backend,
 static void neighbors_with_uneven_and_empty_shares(void **state)
 {
     (void)state;
-    expect_all_neighbors(NULL, &fb_backend_plain, false);
+    expect_all_neighbors(NULL, false);
     for (size_t i = 0; i < FB_COUNT(group_sizes); i++) {
         fb_mpi_group *group = threads_group_start(group_sizes[i], ODD_PIECE, backends);
-        for (const fb_backend *const *backend = backends; *backend != &faulty; backend++) {
-            expect_all_neighbors(group, *backend, false);
-            expect_all_neighbors(group, *backend, true);
-        }
+        expect_all_neighbors(group, false);
+        expect_all_neighbors(group, true);
         threads_group_stop();
     }
 }

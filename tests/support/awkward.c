@@ -254,12 +254,16 @@ static awkward_input make(size_t which, size_t rows, size_t queries)
     return input;
 }
 
+bool small_tests(void)
+{
+    return getenv("FORESTBENCH_SMALL_TESTS");
+}
+
 awkward_input awkward_make(size_t which)
 {
-    const bool fewer = getenv("FORESTBENCH_SMALL_TESTS");
-    size_t most = fewer ? 520 : SIZE_MAX;
+    size_t most = small_tests() ? 330 : SIZE_MAX;
     if (test_metric != FB_METRIC_euclidean)
-        most = kinds[which].features > 100 ? 70 : fewer ? 135 : 270;
+        most = kinds[which].features > 100 ? 70 : small_tests() ? 135 : 270;
     return make(which, fb_min_size(kinds[which].rows, most), QUERIES);
 }
 

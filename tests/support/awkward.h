@@ -12,6 +12,9 @@ typedef struct {
 
 extern const size_t awkward_count;
 
+/* Whether to use fewer rows, because the code runs under a sanitizer or an emulator. */
+bool small_tests(void);
+
 /* The queries are of the rows' kind, then copies of rows, fractional, and far out of range.
  * Under another test_metric there are fewer rows, and only values that it is defined for. */
 awkward_input awkward_make(size_t which);

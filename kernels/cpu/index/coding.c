@@ -142,7 +142,7 @@ void fb_make_panel(fb_precision format, int byte_bias, const int32_t *const *row
         const int32_t *from[TOGETHER];
         for (size_t i = 0; i < TOGETHER; i++)
             from[i] = rows[lane + i < count ? lane + i : 0];
-        for (size_t i = lane + TOGETHER; i < lane + 2 * TOGETHER && i < count; i++) {
+        for (size_t i = lane + TOGETHER; i < lane + (size_t)2 * TOGETHER && i < count; i++) {
             for (size_t w = 0; w < words && w < 64; w += 16)
                 __builtin_prefetch(rows[i] + w);
         }

@@ -55,14 +55,15 @@ static void code_queries(void *state, size_t first, size_t end, int thread)
         batch->rows[i] = fb_search_row(&batch->search.call, place_of(batch, i));
     float *points = batch->room + batch->room_floats * (size_t)thread,
           lengths[FB_PROJECTED_TOGETHER];
-    if (part->axes.stages)
+    const bool on_axes = part->axes.stages && coded->terms;
+    if (on_axes)
         fb_axes_project(&part->axes, kernels, coded->matrix, batch->rows + first, end - first,
                         points + (end - first) * width, points, lengths);
     for (size_t i = first; i < end; i++) {
         const float *point = fb_coded_row(coded, i);
         if (coded->terms)
             fb_code_query(coded, i, &part->coding, kernels);
-        if (part->axes.stages) {
+        if (on_axes) {
             float *projected = points + (i - first) * width;
             coded->terms[i].axis_residual =
                 fb_axes_encode(&part->axes, projected, lengths[i - first],
