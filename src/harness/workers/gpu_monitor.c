@@ -14,6 +14,8 @@ static const double shortest_energy_span_s = 1;
 /* Less of the time than this under a limit disturbs nothing. */
 static const double tolerated_share = 0.02;
 
+static const double brief_cell_s = 0.05, shared_reading_s = 0.25;
+
 /* From NVML's interface, in which every call returns 0 on success. */
 enum { CLOCK_SM = 1, CLOCK_MEMORY = 2, POLICY_POWER = 0, POLICY_THERMAL = 1 };
 enum { REASON_POWER = 0x4 | 0x80, REASON_HEAT = 0x20 | 0x40, REASON_HARDWARE = 0x8 };
@@ -129,11 +131,13 @@ static fb_gpu_reading read_counters(const fb_gpu_monitor *monitor)
     return reading;
 }
 
-void fb_gpu_monitor_begin(fb_gpu_monitor *monitor)
+void fb_gpu_monitor_begin(fb_gpu_monitor *monitor, double expected_s)
 {
     if (!monitor->tried)
         open_monitor(monitor);
-    if (monitor->device)
+    monitor->resting =
+        expected_s < brief_cell_s && fb_now() - monitor->before.time < shared_reading_s;
+    if (monitor->device && !monitor->resting)
         monitor->before = read_counters(monitor);
 }
 
@@ -145,11 +149,13 @@ static void mark(fb_gpu_state *state, bool happened, const char *cause)
                  length ? "; " : "", cause);
 }
 
-fb_gpu_state fb_gpu_monitor_end(const fb_gpu_monitor *monitor, size_t runs, double seconds,
+fb_gpu_state fb_gpu_monitor_end(fb_gpu_monitor *monitor, size_t runs, double seconds,
                                 size_t own_processes)
 {
     if (!monitor->device)
         return (fb_gpu_state){0};
+    if (monitor->resting && seconds < brief_cell_s)
+        return monitor->latest;
     /* These come first, because they change once the card is idle. */
     const unsigned long long reasons = reasons_now(monitor);
     fb_gpu_state state = {true, clock_mhz(monitor, CLOCK_SM), clock_mhz(monitor, CLOCK_MEMORY),
@@ -159,7 +165,7 @@ fb_gpu_state fb_gpu_monitor_end(const fb_gpu_monitor *monitor, size_t runs, doub
                  processes = fmax(before.processes, after.processes);
     state.other_processes =
         processes < (double)own_processes ? 0 : processes - (double)own_processes;
-    if (seconds >= shortest_energy_span_s)
+    if (seconds >= shortest_energy_span_s && !monitor->resting)
         state.energy_j =
             (after.energy_j - before.energy_j) * fmin(seconds / span, 1) / (double)runs;
     mark(&state,
@@ -171,7 +177,7 @@ fb_gpu_state fb_gpu_monitor_end(const fb_gpu_monitor *monitor, size_t runs, doub
          "heat");
     mark(&state, reasons & REASON_HARDWARE, "hardware slow-down");
     mark(&state, state.other_processes > 0, "other process");
-    return state;
+    return monitor->latest = state;
 }
 
 void fb_gpu_monitor_close(fb_gpu_monitor *monitor)

@@ -14,14 +14,6 @@ typedef struct {
     double processes;
 } fb_gpu_reading;
 
-/* Starts as {0}. */
-typedef struct {
-    bool tried;
-    void *library, *device; /* no device: nothing can be read */
-    char name[96];
-    fb_gpu_reading before;
-} fb_gpu_monitor;
-
 /* Plain data. Numbers that the card does not report are NaN. */
 typedef struct {
     bool known;
@@ -30,12 +22,23 @@ typedef struct {
     char disturbed[96]; /* why the times may be too long */
 } fb_gpu_state;
 
-/* Call it once CUDA has started, so that the card is the one in use. */
-void fb_gpu_monitor_begin(fb_gpu_monitor *monitor);
+/* Starts as {0}. */
+typedef struct {
+    bool tried;
+    void *library, *device; /* no device: nothing can be read */
+    char name[96];
+    fb_gpu_reading before;
+    bool resting; /* `before` is an earlier cell's */
+    fb_gpu_state latest;
+} fb_gpu_monitor;
+
+/* Call it once CUDA has started, so that the card is the one in use. To ask the card takes longer
+ * than a brief cell does, so such cells share their readings. `expected_s` may be infinite. */
+void fb_gpu_monitor_begin(fb_gpu_monitor *monitor, double expected_s);
 
 /* After `runs` timed runs of `seconds` in all. `own_processes` on the card belong to this
  * experiment. */
-fb_gpu_state fb_gpu_monitor_end(const fb_gpu_monitor *monitor, size_t runs, double seconds,
+fb_gpu_state fb_gpu_monitor_end(fb_gpu_monitor *monitor, size_t runs, double seconds,
                                 size_t own_processes);
 
 void fb_gpu_monitor_close(fb_gpu_monitor *monitor);

@@ -25,7 +25,7 @@ typedef struct {
     fb_shared_input_view data;
     void *state;
     bool warm[FB_LIST_LIMIT]; /* by variant */
-    double warm_size[FB_LIST_LIMIT];
+    double warm_size[FB_LIST_LIMIT], last_seconds[FB_LIST_LIMIT];
     size_t point, round; /* of the trial that is prepared; round 0 is none */
 
     fb_gpu_monitor monitor;
@@ -104,10 +104,12 @@ static fb_status measure(worker *self, const fb_worker_request *order, fb_measur
 {
     fb_repeats *repeats = &self->repeats;
     fb_repeats_begin(repeats, self->study, &order->timing);
-    size_t warmups = is_warm(self, order) ? 0 : order->timing.warmup;
+    const bool warm = is_warm(self, order);
+    size_t warmups = warm ? 0 : order->timing.warmup;
     while (!fb_repeats_suffice(repeats)) {
         if (order->cell.variant.gpu && repeats->count == 0)
-            fb_gpu_monitor_begin(&self->monitor);
+            fb_gpu_monitor_begin(&self->monitor,
+                                 warm ? self->last_seconds[order->variant] : INFINITY);
         double seconds;
         FB_TRY(run_once(self, &order->cell, &result->outcome, &seconds, error));
         if (warmups > 0 && seconds < longest_warmup_s) {
@@ -123,6 +125,7 @@ static fb_status measure(worker *self, const fb_worker_request *order, fb_measur
         result->gpu = fb_gpu_monitor_end(&self->monitor, repeats->count, repeats->seconds,
                                          order->gpu_processes);
     self->warm[order->variant] = true;
+    self->last_seconds[order->variant] = repeats->seconds;
     self->warm_size[order->variant] = fmax(self->warm_size[order->variant], order->cell.point.size);
     fb_repeats_finish(repeats, result);
     return FB_OK;

@@ -46,6 +46,13 @@ def test_disturbed_cells_are_marked(lab, variables, causes):
     assert row["gpu_other_processes"] == ("2" if "other" in causes else "0")
 
 
+def test_brief_cells_that_share_a_reading_are_all_marked(lab):
+    lab.env["NVML_REASONS"] = "0x4"
+    lab.run(methods="as-if-on-a-gpu", rounds=20, train_percent=50)
+    assert lab.column("disturbed") == ["power cap"] * 20
+    assert lab.column("gpu_clock_mhz") == ["1410"] * 20
+
+
 def test_a_library_that_does_not_start_leaves_the_columns_empty(lab):
     lab.env["NVML_BROKEN"] = "1"
     row = gpu_row(lab)
