@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times our Viola-Jones detectors beside OpenCV on one thread, on the same frames, in one run.
+"""Times our Viola-Jones detectors beside OpenCV on one thread and on all, in one run.
 
 It needs OpenCV 4's Python module. The frames are those of `faces` in configs/haar.ini, and further
 arguments go to `forestbench run`, such as --set dataset.faces.folder=PHOTOGRAPHS. It fails unless
@@ -8,6 +8,7 @@ OpenCV's boxes are ours in every frame. The table goes to standard output as CSV
 
 import argparse
 import csv
+import os
 import statistics
 import subprocess
 import sys
@@ -30,9 +31,9 @@ def output_of(*command: object) -> str:
     ).stdout
 
 
-def time_opencv(cascade: Path, paths: list[Path]) -> tuple[float, list[Boxes]]:
+def time_opencv(cascade: Path, paths: list[Path], threads: int) -> tuple[float, list[Boxes]]:
     """Seconds for a frame, after one warm-up, and the boxes of each."""
-    cv2.setNumThreads(1)
+    cv2.setNumThreads(threads)
     cv2.ocl.setUseOpenCL(False)
     detector = cv2.CascadeClassifier(str(cascade))
     frames = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in paths]
@@ -48,17 +49,21 @@ def our_boxes(program: Path, cascade: Path, path: Path) -> Boxes:
     return sorted(tuple(map(int, line.split(","))) for line in lines)
 
 
-def print_table(cells: list[dict[str, str]], opencv_s: float) -> None:
+def print_table(cells: list[dict[str, str]], opencv: dict[int, float]) -> None:
     times: dict[tuple[str, ...], list[float]] = {}
     for cell in cells:
         name = (cell["algorithm"], cell["params"], cell["stitch"], cell["device"])
         times.setdefault(name, []).append(float(cell["frame_s"]))
     table = csv.writer(sys.stdout)
-    table.writerow(["tool", "params", "stitch", "device", "ms_per_frame", "times_opencv"])
-    table.writerow([f"OpenCV {cv2.__version__}", "threads=1", 1, "", f"{opencv_s * 1e3:.4g}", 1])
+    table.writerow(
+        ["tool", "params", "stitch", "device", "ms_per_frame", "times_opencv", "times_opencv_all"]
+    )
+    for threads, seconds in opencv.items():
+        times[f"OpenCV {cv2.__version__}", f"threads={threads}", "1", ""] = [seconds]
     for method, samples in sorted(times.items()):
         seconds = statistics.median(samples)
-        table.writerow([*method, f"{seconds * 1e3:.4g}", f"{opencv_s / seconds:.4g}"])
+        figures = seconds * 1e3, opencv[1] / seconds, opencv[max(opencv)] / seconds
+        table.writerow([*method, *(f"{figure:.4g}" for figure in figures)])
 
 
 def main() -> None:
@@ -75,11 +80,13 @@ def main() -> None:
             cells = [cell for cell in csv.DictReader(stream) if cell["status"] == "ok"]
         output_of(program, "export-split", CONFIG, cells[0]["cell_id"], "--out", frames, *settings)
         paths = sorted(frames.iterdir())
-        opencv_s, expected = time_opencv(cascade, paths)
+        opencv = {}
+        for threads in {1, len(os.sched_getaffinity(0))}:
+            opencv[threads], expected = time_opencv(cascade, paths, threads)
         for path, boxes in zip(paths, expected, strict=True):
             if our_boxes(program, cascade, path) != boxes:
                 sys.exit(f"OpenCV's boxes differ from ours in {path.name}")
-    print_table(cells, opencv_s)
+    print_table(cells, opencv)
 
 
 if __name__ == "__main__":

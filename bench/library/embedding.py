@@ -27,13 +27,14 @@ def draw(graph: Any, digits: np.ndarray, path: str) -> None:
     import matplotlib.pyplot as plt
     from umap import UMAP
 
-    embedders = {
-        "t-SNE": TSNE(perplexity=PERPLEXITY, metric="precomputed", init="random", random_state=1),
-        "UMAP": UMAP(metric="precomputed", random_state=1),
+    tsne = TSNE(perplexity=PERPLEXITY, metric="precomputed", init="random", random_state=1)
+    umap = UMAP(metric="precomputed", random_state=1)
+    embeddings = {
+        "t-SNE": tsne.fit_transform(graph),
+        "UMAP": umap.fit_transform(graph.maximum(graph.T)),
     }
     figure, panels = plt.subplots(1, 2, figsize=(9, 4.6), layout="constrained")
-    for panel, (name, embedder) in zip(panels, embedders.items(), strict=True):
-        points = embedder.fit_transform(graph)
+    for panel, (name, points) in zip(panels, embeddings.items(), strict=True):
         panel.scatter(*points.T, c=digits, cmap="tab10", s=0.6, linewidths=0)
         for digit in range(10):
             centre = np.median(points[digits == digit], axis=0)
@@ -47,7 +48,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--rows", type=int, help="a sample of the 60,000 rows")
-    parser.add_argument("--picture", help="where to draw the embeddings of RSFK's graph")
+    parser.add_argument("--picture", help="where to draw the embeddings of the exact graph")
     options = parser.parse_args()
     X, digits = load("mnist", options.rows)
     transformers = {
@@ -69,7 +70,7 @@ def main() -> None:
         recall = exact.multiply(links).sum() / exact.sum()
         print(f"{tool},{len(X)},{NEIGHBORS},{seconds:.3f},{recall:.4f}", flush=True)
     if options.picture:
-        draw(graphs["rsfk-cpu"], digits, options.picture)
+        draw(graphs["knn-fast"], digits, options.picture)
 
 
 if __name__ == "__main__":
