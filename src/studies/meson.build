@@ -13,7 +13,6 @@ driver_sources += files(
   'classify/measure.c',
   'classify/scaling.c',
   'classify/scene.c',
-  'classify/scores.c',
   'classify/splits.c',
   'clustering/details.c',
   'clustering/likeness.c',

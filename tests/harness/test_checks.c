@@ -2,9 +2,9 @@
 #include "core/random.h"
 #include "index/plain.h"
 #include "learners/opf/supervised.h"
+#include "methods/accuracy.h"
 #include "studies/checks/checks.h"
 #include "studies/checks/probes.h"
-#include "studies/classify/scores.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -28,9 +28,11 @@ static bool judge_by_accuracy(const fb_density_forest *forest, const void *user,
                               lists->weights + q * lists->k_max, forest->k);
         predicted[q] = trained->labels[forest->roots[winner]];
     }
-    const fb_status status = fb_opf_accuracy(trained->extra.labels, predicted, lists->count,
-                                             trained->classes, merit, NULL);
+    fb_scores scores = {0};
+    const fb_status status =
+        fb_score(trained->extra.labels, predicted, lists->count, trained->classes, &scores, NULL);
     free(predicted);
+    *merit = scores.opf_accuracy;
     return status == FB_OK;
 }
 

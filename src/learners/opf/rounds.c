@@ -12,8 +12,11 @@ static fb_status evaluate(fb_rounds *rounds, fb_error *error)
     const fb_matrix queries = {rounds->queries.values, count, rounds->given.rows.features};
     FB_TRY(fb_trained_predict(&rounds->model, queries, rounds->winners, rounds->predicted,
                               rounds->context, error));
-    return fb_opf_accuracy(rounds->queries.labels, rounds->predicted, count, rounds->given.classes,
-                           &rounds->accuracy, error);
+    fb_scores scores;
+    FB_TRY(fb_score(rounds->queries.labels, rounds->predicted, count, rounds->given.classes,
+                    &scores, error));
+    rounds->accuracy = scores.opf_accuracy;
+    return FB_OK;
 }
 
 fb_status fb_rounds_play(fb_rounds *rounds, fb_error *error)

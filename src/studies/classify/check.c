@@ -3,8 +3,8 @@
 
 #include "core/random.h"
 #include "learners/opf/supervised.h"
+#include "methods/accuracy.h"
 #include "studies/checks/checks.h"
-#include "studies/classify/scores.h"
 #include "studies/external/external.h"
 
 static size_t count_relabelled(const fb_trained *trained)
