@@ -81,7 +81,7 @@ def main() -> None:
         output_of(program, "export-split", CONFIG, cells[0]["cell_id"], "--out", frames, *settings)
         paths = sorted(frames.iterdir())
         opencv = {}
-        for threads in {1, len(os.sched_getaffinity(0))}:
+        for threads in sorted({1, len(os.sched_getaffinity(0))}, reverse=True):
             opencv[threads], expected = time_opencv(cascade, paths, threads)
         for path, boxes in zip(paths, expected, strict=True):
             if our_boxes(program, cascade, path) != boxes:
