@@ -10,7 +10,7 @@ namespace fb
 namespace
 {
 
-constexpr int THREADS = 32 * SIEVE_WARPS;
+constexpr int MMA_THREADS = 32 * SIEVE_WARPS;
 constexpr uint32_t CHUNK_UNITS = CHUNK_STEPS * STEP_UNITS;
 
 struct Shared {
@@ -64,16 +64,16 @@ __device__ __forceinline__ void load_rows(uint32_t (&rows)[4], const uint4 *unit
 
 /* One thread's part of a chunk, on its way to shared memory. */
 struct Fetched {
-    uint4 units[CHUNK_UNITS / THREADS];
+    uint4 units[CHUNK_UNITS / MMA_THREADS];
     ColumnTerm term;
 
     __device__ __forceinline__ void load(const FilterJob &job, uint32_t tile, uint32_t step)
     {
         const uint4 *from = job.columns + (size_t(tile) * job.steps + step) * STEP_UNITS;
 #pragma unroll
-        for (uint32_t i = 0; i < CHUNK_UNITS / THREADS; i++) {
-            if (i * THREADS + threadIdx.x < (job.steps - step) * STEP_UNITS)
-                units[i] = from[i * THREADS + threadIdx.x];
+        for (uint32_t i = 0; i < CHUNK_UNITS / MMA_THREADS; i++) {
+            if (i * MMA_THREADS + threadIdx.x < (job.steps - step) * STEP_UNITS)
+                units[i] = from[i * MMA_THREADS + threadIdx.x];
         }
         term = job.column_terms[size_t(tile) * TILE + threadIdx.x % TILE];
     }
@@ -81,8 +81,8 @@ struct Fetched {
     __device__ __forceinline__ void store(Shared &shared, int buffer) const
     {
 #pragma unroll
-        for (uint32_t i = 0; i < CHUNK_UNITS / THREADS; i++)
-            shared.columns[buffer][i * THREADS + threadIdx.x] = units[i];
+        for (uint32_t i = 0; i < CHUNK_UNITS / MMA_THREADS; i++)
+            shared.columns[buffer][i * MMA_THREADS + threadIdx.x] = units[i];
         if (threadIdx.x < TILE)
             shared.terms[buffer][threadIdx.x] = term;
     }
@@ -91,12 +91,12 @@ struct Fetched {
 #endif
 
 template <Kind KIND, Pass PASS>
-__global__ void __launch_bounds__(THREADS, 1)
+__global__ void __launch_bounds__(MMA_THREADS, 1)
     filter_mma_256x128([[maybe_unused]] const FilterJob job)
 {
 #if __CUDA_ARCH__ >= 750
-    extern __shared__ Shared memory[];
-    Shared &shared = memory[0];
+    extern __shared__ Shared mma_memory[];
+    Shared &shared = mma_memory[0];
     BlockWork work(job);
     if (work.first_tile == NO_TILE)
         return;
@@ -138,7 +138,7 @@ __global__ void __launch_bounds__(THREADS, 1)
 void filter_mma(const FilterJob &job, dim3 grid)
 {
     with_constants(job, [&](auto kind, auto pass) {
-        launch(filter_mma_256x128<kind(), pass()>, grid, THREADS, sizeof(Shared), job);
+        launch(filter_mma_256x128<kind(), pass()>, grid, MMA_THREADS, sizeof(Shared), job);
     });
 }
 

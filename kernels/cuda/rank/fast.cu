@@ -44,7 +44,7 @@ struct State {
 };
 
 /* The first population is born as offspring that have all mutated. */
-void populate(State state)
+void populate_state(State state)
 {
     for_each(state.rules.population, [=] __device__(size_t slot) {
         for (uint32_t f = 0; f < state.factors; f++)
@@ -55,7 +55,7 @@ void populate(State state)
     });
 }
 
-void hold_tournaments(State state, uint32_t generation, uint32_t *keys, uint32_t *winners)
+void choose_winners(State state, uint32_t generation, uint32_t *keys, uint32_t *winners)
 {
     for_each(state.rules.population, [=] __device__(size_t slot) {
         const uint32_t *fitness = state.fitness_of(false);
@@ -64,7 +64,7 @@ void hold_tournaments(State state, uint32_t generation, uint32_t *keys, uint32_t
     });
 }
 
-void cross(State state, const uint32_t *sorted)
+void cross_sorted(State state, const uint32_t *sorted)
 {
     const size_t pairs = state.rules.population / 2;
     for_each(pairs * state.factors, [=] __device__(size_t i) {
@@ -167,10 +167,10 @@ __global__ void conclude(State state, uint32_t generation)
         0, 0, finished ? 0 : state.child_count, 0, now.parents ^ replaces, generation, finished};
 }
 
-class Evolution
+class FastEvolution
 {
   public:
-    explicit Evolution(const fb_rank_run &run)
+    explicit FastEvolution(const fb_rank_run &run)
         : kernel(run.problem), slots(round_up(run.rules.population, RANK_TILE)),
           child_slots(slots * 2), words((3 * slots + child_slots) * kernel.padded_factors()),
           numbers(5 * slots), credits(child_slots + slots), progress(1),
@@ -195,15 +195,16 @@ class Evolution
         progress.fill_bytes(0);
         credits.fill_bytes(0);
         phase("generations");
-        populate(state);
+        populate_state(state);
         judge_mutants(0);
     }
 
     void advance(uint32_t generation)
     {
         credits.fill_bytes(0);
-        hold_tournaments(state, generation, numbers_at(3), numbers_at(4));
-        cross(state, sort_by_key(numbers_at(3), numbers_at(4), state.rules.population).data());
+        choose_winners(state, generation, numbers_at(3), numbers_at(4));
+        cross_sorted(state,
+                     sort_by_key(numbers_at(3), numbers_at(4), state.rules.population).data());
         kernel.add_credits(state.children, &state.progress->to_judge, state.child_credits);
         keep_and_mutate(state, generation);
         judge_mutants(generation);
@@ -257,7 +258,7 @@ fb_status rank_fast(const fb_rank_run *run, fb_error *error)
 {
     fb_trace_path(&run->context->trace, "a warp for each query and tile");
     return guard(run->context, error, [&] {
-        Evolution evolution(*run);
+        FastEvolution evolution(*run);
         bool finished = evolution.finished();
         const double start = fb_now();
         for (uint32_t generation = 1; !finished; generation++) {

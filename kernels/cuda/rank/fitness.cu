@@ -12,8 +12,8 @@ namespace fb
 namespace
 {
 
-constexpr unsigned WARP = 32, BLOCK = 128, BLOCKS_PER_MULTIPROCESSOR = 5;
-constexpr unsigned GROUP = FB_RANK_SPARE_ROWS, TARGETS = 4, WARPS = BLOCK / WARP;
+constexpr unsigned WARP = 32, JUDGE_BLOCK = 128, BLOCKS_PER_MULTIPROCESSOR = 5;
+constexpr unsigned GROUP = FB_RANK_SPARE_ROWS, TARGETS = 4, WARPS = JUDGE_BLOCK / WARP;
 
 __device__ void add_product(float4 &sum, float4 weights, float value)
 {
@@ -98,11 +98,12 @@ __device__ void credit_targets(const fb_rank_problem &problem, fb_rank_query que
 
 /* A block's warps take neighbouring queries for one tile, whose weights they share in L1. The
  * queries are in order of cost, so the longest start first. */
-__global__ void __launch_bounds__(BLOCK, BLOCKS_PER_MULTIPROCESSOR)
+__global__ void __launch_bounds__(JUDGE_BLOCK, BLOCKS_PER_MULTIPROCESSOR)
     judge(fb_rank_problem problem, TiledHerd herd, const uint32_t *count, float4 *scores,
           unsigned long long *totals)
 {
-    const uint32_t lane = threadIdx.x % WARP, warp = (blockIdx.x * BLOCK + threadIdx.x) / WARP;
+    const uint32_t lane = threadIdx.x % WARP,
+                   warp = (blockIdx.x * JUDGE_BLOCK + threadIdx.x) / WARP;
     const uint32_t quads = problem.factors / RANK_FACTOR_GROUP;
     const size_t tiles = divide_up(*count, RANK_TILE);
     scores += warp * round_up(problem.longest, GROUP) * WARP + lane;
@@ -141,7 +142,7 @@ FitnessKernel::FitnessKernel(const fb_rank_problem &host)
 
     /* Very long queries get fewer warps. */
     constexpr size_t MOST_SCORE_BYTES = size_t(2) << 30;
-    const size_t each = round_up(host.longest, GROUP) * BLOCK;
+    const size_t each = round_up(host.longest, GROUP) * JUDGE_BLOCK;
     blocks = std::clamp<size_t>(MOST_SCORE_BYTES / (each * sizeof(float4)), 1,
                                 device().multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
     scores = Buffer<float4>(blocks * each);
@@ -150,7 +151,7 @@ FitnessKernel::FitnessKernel(const fb_rank_problem &host)
 void FitnessKernel::add_credits(TiledHerd herd, const uint32_t *count,
                                 unsigned long long *credits) const
 {
-    launch(judge, blocks, BLOCK, 0, problem.view, herd, count, scores.data(), credits);
+    launch(judge, blocks, JUDGE_BLOCK, 0, problem.view, herd, count, scores.data(), credits);
 }
 
 } // namespace fb

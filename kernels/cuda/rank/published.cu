@@ -119,10 +119,10 @@ __global__ void __launch_bounds__(BLOCK)
     segments[thread_number()] = {total, best};
 }
 
-class Evolution
+class PublishedEvolution
 {
   public:
-    explicit Evolution(const fb_rank_run &run)
+    explicit PublishedEvolution(const fb_rank_run &run)
         : history(*run.history), population(run.rules.population), factors(run.problem.factors),
           problem(run.problem, factors), lists(run.problem.longest * population),
           words((factors + 1) * (population * 3 + population / 2 * FB_RANK_CHILDREN)),
@@ -226,7 +226,7 @@ fb_status rank_published(const fb_rank_run *run, fb_error *error)
 {
     fb_trace_path(&run->context->trace, "a thread for each individual");
     return guard(run->context, error, [&] {
-        Evolution evolution(*run);
+        PublishedEvolution evolution(*run);
         const double start = fb_now();
         while (!fb_rank_finished(run))
             evolution.advance();

@@ -7,7 +7,7 @@ namespace fb
 namespace
 {
 
-constexpr int WARPS = 32;
+constexpr int DIRECT_WARPS = 32;
 
 template <int WIDTH>
 __global__ void measure_all(Question question, RowSet queries, RowSet columns, size_t features,
@@ -23,18 +23,18 @@ __global__ void measure_all(Question question, RowSet queries, RowSet columns, s
 }
 
 /* One block a query: each warp finds the least of its keys, and the first the least of those. */
-__global__ void __launch_bounds__(32 * WARPS)
+__global__ void __launch_bounds__(32 * DIRECT_WARPS)
     keep_least(Question question, RowSet queries, size_t count, const Key *keys)
 {
     constexpr int AHEAD = 8;
-    __shared__ Key lists[WARPS][32];
+    __shared__ Key lists[DIRECT_WARPS][32];
     const uint32_t lane = threadIdx.x % 32;
     Key held = NO_KEY;
-    for (size_t first = 0; first < count; first += AHEAD * 32 * WARPS) {
+    for (size_t first = 0; first < count; first += AHEAD * 32 * DIRECT_WARPS) {
         Key loaded[AHEAD];
 #pragma unroll
         for (int i = 0; i < AHEAD; i++) {
-            const size_t c = first + i * 32 * WARPS + threadIdx.x;
+            const size_t c = first + i * 32 * DIRECT_WARPS + threadIdx.x;
             loaded[i] = c < count ? keys[blockIdx.x * count + c] : NO_KEY;
         }
 #pragma unroll
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(32 * WARPS)
     __syncthreads();
     if (threadIdx.x >= 32)
         return;
-    for (int warp = 1; warp < WARPS; warp++)
+    for (int warp = 1; warp < DIRECT_WARPS; warp++)
         insert(held, lists[warp][lane], question.k);
     if (lane < question.k)
         question.answers[size_t(queries.rows[blockIdx.x]) * question.k + lane] = held;
@@ -60,7 +60,8 @@ void answer_directly(const Index &index, const Question &question, RowSet querie
         launch(measure_all<width()>, dim3(divide_up(index.count, 64), queries.count), 64, 0,
                question, queries, index.columns(), index.features, keys.data());
     });
-    launch(keep_least, queries.count, 32 * WARPS, 0, question, queries, index.count, keys.data());
+    launch(keep_least, queries.count, 32 * DIRECT_WARPS, 0, question, queries, index.count,
+           keys.data());
 }
 
 } // namespace fb

@@ -1,5 +1,5 @@
 # Meson's own CUDA language misses .cuh changes and names targets that nvcc 13 rejects, so each
-# .cu file is a custom target, linked by the C compiler.
+# folder is a custom target, linked by the C compiler.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 if not nvcc.found()
   subdir_done()
@@ -57,9 +57,15 @@ configure_file(output: 'gpu_targets.h',
   configuration: {'FB_GPU_TARGETS': '"@0@"'.format(','.join(gpu_targets))})
 nvcc_args += ['-include', meson.current_build_dir() / 'gpu_targets.h']
 
-foreach file : cuda_files
-  engine_sources += custom_target(file.underscorify(),
-    input: '..' / file, output: file.underscorify() + '.o', depfile: file.underscorify() + '.d',
+foreach folder, names : cuda_folders
+  lines = []
+  foreach name : names
+    lines += '#include "cuda/@0@/@1@.cu"'.format(folder, name)
+  endforeach
+  unit = 'cuda_' + folder.underscorify()
+  source = configure_file(input: 'folder.cu.in', output: unit + '.cu',
+    configuration: {'FOLDER': folder, 'INCLUDES': '\n'.join(lines)})
+  engine_sources += custom_target(unit, input: source, output: unit + '.o', depfile: unit + '.d',
     command: [nvcc, nvcc_args, '-MMD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
