@@ -119,3 +119,12 @@ fb_presentation fb_study_presentation(const fb_study *study)
     add_measures(&view, common_columns);
     return view;
 }
+
+/* Starting threads takes as long as a small cell. But spare ones in the worker's pool would spin
+ * beside a method that is timed on fewer. */
+fb_threads fb_cell_untimed_threads(const fb_cell *cell)
+{
+    const bool pooled = cell->context && !cell->context->group && cell->variant.threaded &&
+                        cell->variant.values.threads == 0;
+    return (fb_threads){pooled ? fb_context_threads(cell->context).pool : NULL, fb_thread_count(0)};
+}

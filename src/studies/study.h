@@ -108,6 +108,9 @@ typedef struct {
     fb_context *context; /* the worker's; it lasts from cell to cell */
 } fb_cell;
 
+/* Every core, for preparing and checking a cell. */
+fb_threads fb_cell_untimed_threads(const fb_cell *cell);
+
 typedef struct {
     double values[FB_STUDY_COLUMNS]; /* by the study's table; NaN, as they start, is left empty */
     char words[256];

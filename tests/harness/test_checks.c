@@ -13,6 +13,7 @@ enum { ROWS = 61, QUERIES = 9, FEATURES = 5, K = 3 };
 
 static float values[(ROWS + QUERIES) * FEATURES];
 static int32_t labels[ROWS];
+static const fb_sampling sampling = {7, {NULL, 2}};
 static const fb_matrix queries = {values + (size_t)ROWS * FEATURES, QUERIES, FEATURES};
 
 /* An even seed gives a lattice, which is all ties. */
@@ -35,7 +36,7 @@ static void probes_equal_the_plain_distance(void **state)
                                fb_query_at(queries, 1, false),
                                fb_query_at(rows, 2, true),
                                {values, FB_NO_ROW}};
-    fb_probe_distances *distances = fb_probe(FB_METRIC_euclidean, rows, probes);
+    fb_probe_distances *distances = fb_probe(FB_METRIC_euclidean, rows, probes, sampling.threads);
     assert_non_null(distances);
     for (size_t row = 0; row < ROWS; row++) {
         for (size_t p = 0; p < FB_PROBES; p++)
@@ -58,7 +59,7 @@ static fb_outcome check(const fb_trained *trained, const fb_neighbor *winners)
 {
     fb_outcome outcome = {0};
     fb_forest_facts facts;
-    assert_ok(fb_check_forest(trained, queries, winners, 7, &facts, &outcome, &test_error));
+    assert_ok(fb_check_forest(trained, queries, winners, sampling, &facts, &outcome, &test_error));
     return outcome;
 }
 
@@ -103,7 +104,8 @@ static void assert_lists(const fb_neighbor *lists, bool exact, const char *compl
 {
     fb_outcome outcome = {0};
     assert_ok(fb_check_neighbors(FB_METRIC_euclidean, (fb_matrix){values, ROWS, FEATURES}, NULL, K,
-                                 lists, exact, 1, &outcome, &test_error));
+                                 lists, exact, (fb_sampling){1, sampling.threads}, &outcome,
+                                 &test_error));
     assert_true(*complaint ? strstr(outcome.wrong, complaint) != NULL : !*outcome.wrong);
 }
 

@@ -14,7 +14,7 @@ static const double shortest_energy_span_s = 1;
 /* Less of the time than this under a limit disturbs nothing. */
 static const double tolerated_share = 0.02;
 
-static const double brief_cell_s = 0.05, shared_reading_s = 0.25;
+static const double brief_cell_s = 0.05, shared_reading_s = 1;
 
 /* From NVML's interface, in which every call returns 0 on success. */
 enum { CLOCK_SM = 1, CLOCK_MEMORY = 2, POLICY_POWER = 0, POLICY_THERMAL = 1 };

@@ -160,11 +160,11 @@ static void check_winner(const hung_tree *tree, size_t query, fb_neighbor winner
 
 /* Half of the probes are training rows, and half are queries if there are any. */
 static fb_status check_probes(const hung_tree *tree, fb_matrix queries, const fb_neighbor *winners,
-                              uint64_t seed, fb_error *error)
+                              fb_sampling sampling, fb_error *error)
 {
     const fb_matrix rows = tree->trained->rows;
     const size_t first_query = queries.rows ? FB_PROBES / 2 : FB_PROBES;
-    fb_random random = {seed};
+    fb_random random = {sampling.seed};
     size_t picked[FB_PROBES];
     fb_query probes[FB_PROBES];
     for (size_t p = 0; p < FB_PROBES; p++) {
@@ -172,7 +172,8 @@ static fb_status check_probes(const hung_tree *tree, fb_matrix queries, const fb
         picked[p] = fb_random_below(&random, pool.rows);
         probes[p] = fb_query_at(pool, picked[p], p < first_query);
     }
-    fb_probe_distances *distances = fb_probe(tree->trained->params.metric, rows, probes);
+    fb_probe_distances *distances =
+        fb_probe(tree->trained->params.metric, rows, probes, sampling.threads);
     if (!distances)
         return FB_OUT_OF_MEMORY(error);
     for (size_t p = 0; p < first_query; p++)
@@ -213,7 +214,7 @@ static void state_digests(const hung_tree *tree, const fb_forest_facts *facts,
 }
 
 static fb_status check_tree(hung_tree *tree, fb_matrix queries, const fb_neighbor *winners,
-                            uint64_t seed, fb_forest_facts *facts, fb_error *error)
+                            fb_sampling sampling, fb_forest_facts *facts, fb_error *error)
 {
     if (tree->forest->rows != tree->trained->rows.rows || !hang(tree))
         fb_outcome_wrong(tree->outcome, "the edges are no spanning tree");
@@ -223,14 +224,14 @@ static fb_status check_tree(hung_tree *tree, fb_matrix queries, const fb_neighbo
     }
     if (*tree->outcome->wrong)
         return FB_OK;
-    check_weights(tree, seed);
+    check_weights(tree, sampling.seed);
     check_costs(tree, facts);
     state_digests(tree, facts, winners, queries.rows);
-    return check_probes(tree, queries, winners, seed, error);
+    return check_probes(tree, queries, winners, sampling, error);
 }
 
 fb_status fb_check_forest(const fb_trained *trained, fb_matrix queries, const fb_neighbor *winners,
-                          uint64_t seed, fb_forest_facts *facts, fb_outcome *outcome,
+                          fb_sampling sampling, fb_forest_facts *facts, fb_outcome *outcome,
                           fb_error *error)
 {
     const size_t rows = trained->rows.rows;
@@ -247,8 +248,9 @@ fb_status fb_check_forest(const fb_trained *trained, fb_matrix queries, const fb
         .prototypes = fb_arena_zero(&arena, rows, sizeof *tree.prototypes),
     };
     *facts = (fb_forest_facts){0};
-    const fb_status status = arena.failed ? FB_OUT_OF_MEMORY(error)
-                                          : check_tree(&tree, queries, winners, seed, facts, error);
+    const fb_status status = arena.failed
+                                 ? FB_OUT_OF_MEMORY(error)
+                                 : check_tree(&tree, queries, winners, sampling, facts, error);
     fb_arena_free(&arena);
     return status;
 }

@@ -20,7 +20,7 @@ static void state_digest(const fb_trained *trained, const char *name, fb_digest 
 
 fb_status fb_check_density_classifier(const fb_trained *trained, fb_matrix queries,
                                       const fb_neighbor *lists, const int32_t *predicted,
-                                      uint64_t seed, fb_outcome *outcome, fb_error *error)
+                                      fb_sampling sampling, fb_outcome *outcome, fb_error *error)
 {
     if (fb_trained_width(trained) >= trained->rows.rows) {
         fb_outcome_wrong(outcome, "its k is not below the number of its rows");
@@ -29,7 +29,7 @@ fb_status fb_check_density_classifier(const fb_trained *trained, fb_matrix queri
     /* Its rows are not those of the kNN methods, so its lists make no statement of their own. */
     fb_outcome search = {0};
     FB_TRY(fb_check_neighbors(trained->params.metric, trained->rows, &queries,
-                              fb_trained_width(trained), lists, true, seed, &search, error));
+                              fb_trained_width(trained), lists, true, sampling, &search, error));
     if (*search.wrong)
         fb_outcome_wrong(outcome, "%s", search.wrong);
     fb_digest digest = fb_digest_begin();

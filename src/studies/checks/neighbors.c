@@ -73,17 +73,17 @@ static void check_list(const answer *found, size_t query, const fb_probe_distanc
                          found->k);
 }
 
-static fb_status check_nearest(const answer *found, uint64_t seed, fb_outcome *outcome,
+static fb_status check_nearest(const answer *found, fb_sampling sampling, fb_outcome *outcome,
                                fb_error *error)
 {
-    fb_random random = {seed};
+    fb_random random = {sampling.seed};
     size_t queries[FB_PROBES];
     fb_query probes[FB_PROBES];
     for (size_t p = 0; p < FB_PROBES; p++) {
         queries[p] = fb_random_below(&random, found->queries.rows);
         probes[p] = fb_query_at(found->queries, queries[p], found->graph);
     }
-    fb_probe_distances *distances = fb_probe(found->metric, found->rows, probes);
+    fb_probe_distances *distances = fb_probe(found->metric, found->rows, probes, sampling.threads);
     if (!distances)
         return FB_OUT_OF_MEMORY(error);
     for (size_t p = 0; p < FB_PROBES; p++)
@@ -103,7 +103,7 @@ static void state_digest(const answer *found, fb_outcome *outcome)
 }
 
 fb_status fb_check_neighbors(fb_metric_id metric, fb_matrix rows, const fb_matrix *queries,
-                             size_t k, const fb_neighbor *lists, bool exact, uint64_t seed,
+                             size_t k, const fb_neighbor *lists, bool exact, fb_sampling sampling,
                              fb_outcome *outcome, fb_error *error)
 {
     const answer found = {metric, rows, queries ? *queries : rows, !queries, k, lists};
@@ -116,11 +116,11 @@ fb_status fb_check_neighbors(fb_metric_id metric, fb_matrix rows, const fb_matri
     free(listed_by);
     if (*outcome->wrong)
         return FB_OK;
-    check_distances(&found, exact, seed, outcome);
+    check_distances(&found, exact, sampling.seed, outcome);
     if (!exact)
         return FB_OK;
     state_digest(&found, outcome);
-    return check_nearest(&found, seed, outcome, error);
+    return check_nearest(&found, sampling, outcome, error);
 }
 
 bool fb_method_is_reference(const fb_method *method)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Each sum is a chain of dependent additions, so several rows go through the loop together. */
-enum { BLOCK = 4, SAMPLE_OPERATIONS = 1 << 19, VALUES_A_PIECE = 1 << 19 };
+enum { BLOCK = 4, SAMPLE_OPERATIONS = 1 << 19, VALUES_A_PIECE = 1 << 17 };
 
 static void probe_block(fb_matrix rows, size_t first, const fb_probe_distances *columns,
                         fb_probe_distances *distances)
@@ -47,7 +47,8 @@ static void probe_blocks(void *state, size_t first, size_t end, int thread)
     }
 }
 
-fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query probes[FB_PROBES])
+fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query probes[FB_PROBES],
+                             fb_threads threads)
 {
     fb_probe_distances *columns = fb_alloc(rows.features, sizeof *columns);
     fb_probe_distances *distances = columns ? fb_alloc(rows.rows + BLOCK, sizeof *distances) : NULL;
@@ -55,7 +56,7 @@ fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query
         for (size_t f = 0; f < rows.features; f++)
             columns[f] = (fb_probe_distances){probes[0].values[f], probes[1].values[f],
                                               probes[2].values[f], probes[3].values[f]};
-        fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, rows.rows,
+        fb_parallel_for(threads, rows.rows,
                         BLOCK * (1 + VALUES_A_PIECE / BLOCK / (rows.features + 1)), probe_blocks,
                         &(probing){metric, rows, probes, columns, distances});
     }

@@ -15,7 +15,8 @@ typedef float fb_probe_distances __attribute__((vector_size(FB_PROBES * sizeof(f
 
 /* Element [row][p] is the distance from probes[p] to the row, by the definition. NULL if memory is
  * short; release with free(). */
-fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query probes[FB_PROBES]);
+fb_probe_distances *fb_probe(fb_metric_id metric, fb_matrix rows, const fb_query probes[FB_PROBES],
+                             fb_threads threads);
 
 /* What a cell's statement is called (fb_outcome_agree), so that only cells under one metric have
  * to agree. */

@@ -26,7 +26,7 @@ static void state_report(const fb_trained *trained, fb_outcome *outcome)
         outcome->values[FB_CLASSIFY_LOST_LABELS] = (double)trained->report.relabelled;
 }
 
-static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *outcome,
+static fb_status verify(const fb_classifying *state, fb_sampling sampling, fb_outcome *outcome,
                         fb_error *error)
 {
     const fb_trained *trained = &state->trained;
@@ -36,13 +36,13 @@ static fb_status verify(const fb_classifying *state, uint64_t seed, fb_outcome *
     if (fb_trained_can(trained, FB_FINDS_NEIGHBORS))
         return fb_check_neighbors(
             trained->params.metric, trained->rows, &queries, trained->params.k, state->found,
-            trained->method->agreement != FB_APPROXIMATE, seed, outcome, error);
+            trained->method->agreement != FB_APPROXIMATE, sampling, outcome, error);
     state_report(trained, outcome);
     if (!fb_trained_can(trained, FB_HAS_FOREST))
-        return fb_check_density_classifier(trained, queries, state->found, state->predicted, seed,
-                                           outcome, error);
+        return fb_check_density_classifier(trained, queries, state->found, state->predicted,
+                                           sampling, outcome, error);
     fb_forest_facts facts;
-    FB_TRY(fb_check_forest(trained, queries, state->found, seed, &facts, outcome, error));
+    FB_TRY(fb_check_forest(trained, queries, state->found, sampling, &facts, outcome, error));
     outcome->values[FB_CLASSIFY_MST_WEIGHT] = facts.mst_weight;
     outcome->values[FB_CLASSIFY_PROTOTYPES] = (double)facts.prototypes;
     outcome->values[FB_CLASSIFY_COST_SUM] = facts.cost_sum;
@@ -77,6 +77,6 @@ fb_status fb_classify_check(void *opaque, const fb_cell *cell, fb_outcome *outco
     const fb_classifying *state = opaque;
     const uint64_t seed = fb_seed_for(fb_seed_for(cell->seed, cell->round), state->train.rows);
     if (!fb_variant_is_external(&cell->variant))
-        FB_TRY(verify(state, seed, outcome, error));
+        FB_TRY(verify(state, (fb_sampling){seed, fb_cell_untimed_threads(cell)}, outcome, error));
     return fb_classify_score(state, outcome, error);
 }

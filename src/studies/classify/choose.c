@@ -76,10 +76,9 @@ static fb_status hold_contest(contest *work, const fb_dataset *train, fb_error *
     fb_split split;
     FB_TRY(fb_split_percent(train, fb_seed_for(cell->seed, VALIDATION_STREAM),
                             100 - work->parts.how.validation_percent, cell->round, &split, error));
-    const fb_status status =
-        fb_classify_gather(&work->inner, (fb_selection){train, split.train, split.train_rows},
-                           (fb_selection){train, split.test, split.test_rows}, FB_SCALE_NONE,
-                           cell->variant.values.metric, error);
+    const fb_status status = fb_classify_gather(
+        &work->inner, (fb_selection){train, split.train, split.train_rows},
+        (fb_selection){train, split.test, split.test_rows}, FB_SCALE_NONE, cell, error);
     fb_split_free(&split);
     FB_TRY(status);
     FB_TRY(fb_section_sweep(&work->parts.open, fb_param_table, try_candidate, work, error));

@@ -38,7 +38,7 @@ typedef struct {
 /* Copies both selections, and imputes and scales them by the training rows. Of a precomputed
  * matrix, only the training rows' columns are kept. */
 fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selection test,
-                             fb_scale scale, fb_metric_id metric, fb_error *error);
+                             fb_scale scale, const fb_cell *cell, fb_error *error);
 
 /* Refuses rows that cannot be classified. `test` may have none. */
 fb_status fb_classify_accepts(const fb_source *source, const fb_dataset *dataset,

@@ -84,10 +84,10 @@ static void copy_some_rows(void *state, size_t first, size_t end, int thread)
 }
 
 static fb_dataset copy_rows(fb_selection from, const fb_selection *columns, size_t features,
-                            float *values, int32_t *labels)
+                            float *values, int32_t *labels, fb_threads threads)
 {
-    fb_parallel_for((fb_threads){NULL, fb_thread_count(0)}, from.count, 4 * fb_grain(features),
-                    copy_some_rows, &(row_copy){from, columns, values, labels});
+    fb_parallel_for(threads, from.count, 4 * fb_grain(features), copy_some_rows,
+                    &(row_copy){from, columns, values, labels});
     return (fb_dataset){.rows = from.count,
                         .features = features,
                         .values = values,
@@ -96,14 +96,16 @@ static fb_dataset copy_rows(fb_selection from, const fb_selection *columns, size
 }
 
 fb_status fb_classify_gather(fb_classifying *state, fb_selection train, fb_selection test,
-                             fb_scale scale, fb_metric_id metric, fb_error *error)
+                             fb_scale scale, const fb_cell *cell, fb_error *error)
 {
-    const fb_selection *columns = metric == FB_METRIC_precomputed ? &train : NULL;
+    const fb_threads threads = fb_cell_untimed_threads(cell);
+    const fb_selection *columns =
+        cell->variant.values.metric == FB_METRIC_precomputed ? &train : NULL;
     const size_t features = columns ? train.count : train.dataset->features;
     FB_TRY(make_room(state, train.count + test.count, features, error));
-    state->train = copy_rows(train, columns, features, state->values, state->labels);
+    state->train = copy_rows(train, columns, features, state->values, state->labels, threads);
     state->test = copy_rows(test, columns, features, state->values + train.count * features,
-                            state->labels + train.count);
+                            state->labels + train.count, threads);
     for (size_t i = 0; i < test.count; i++)
         state->test_numbers[i] = test.numbers ? test.numbers[i] : (uint32_t)i;
     if (!columns)

@@ -127,10 +127,9 @@ static fb_status gather_sample(void *state, const fb_cell *cell, const fb_datase
     const size_t test_rows = fb_min_size(rule->test_rows, split.test_rows);
     for (size_t i = 0; i < test_rows; i++)
         split.test[i] = split.test[i * split.test_rows / test_rows];
-    const fb_status status =
-        fb_classify_gather(state, (fb_selection){data, split.train, split.train_rows},
-                           (fb_selection){data, split.test, test_rows}, (fb_scale)rule->scale,
-                           cell->variant.values.metric, error);
+    const fb_status status = fb_classify_gather(
+        state, (fb_selection){data, split.train, split.train_rows},
+        (fb_selection){data, split.test, test_rows}, (fb_scale)rule->scale, cell, error);
     fb_split_free(&split);
     return status;
 }

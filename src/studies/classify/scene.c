@@ -147,7 +147,7 @@ fb_status fb_scene_draw(const fb_classifying *state, const fb_cell *cell, fb_sel
     pixels.class_names = fb_parts_class_names(scene + PIXELS, &arena);
     fb_classifying whole = {0};
     fb_status status = fb_classify_gather(&whole, train, (fb_selection){&pixels, NULL, pixels.rows},
-                                          scale, cell->variant.values.metric, error);
+                                          scale, cell, error);
     if (status == FB_OK)
         status = classify_pixels(state, cell, &whole, error);
     if (status == FB_OK) {

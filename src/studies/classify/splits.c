@@ -193,8 +193,8 @@ static fb_status gather(fb_classifying *state, const fb_cell *cell, fb_error *er
 {
     cell_rows rows;
     FB_TRY(select_rows(cell, &rows, error));
-    const fb_status status = fb_classify_gather(state, rows.train, rows.test, rows.scale,
-                                                cell->variant.values.metric, error);
+    const fb_status status =
+        fb_classify_gather(state, rows.train, rows.test, rows.scale, cell, error);
     fb_split_free(&rows.split);
     return status;
 }

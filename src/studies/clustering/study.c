@@ -152,8 +152,7 @@ static fb_status prepare(void *opaque, const fb_cell *cell, fb_error *error)
         FB_TRY(fb_split_sample(&data, fb_seed_for(cell->seed, cell->round), rows, &state->sample,
                                error));
     return fb_classify_gather(&state->work, (fb_selection){&data, state->sample.train, rows},
-                              (fb_selection){&data, NULL, 0}, (fb_scale)*scale,
-                              cell->variant.values.metric, error);
+                              (fb_selection){&data, NULL, 0}, (fb_scale)*scale, cell, error);
 }
 
 static void poison(void *opaque)

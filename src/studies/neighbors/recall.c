@@ -168,8 +168,8 @@ static fb_status gather(fb_classifying *work, const fb_cell *cell, uint64_t seed
         if (rule->queries)
             queries = (fb_selection){&data, split.test, rule->queries};
     }
-    const fb_status status = fb_classify_gather(work, rows, queries, (fb_scale)rule->scale,
-                                                cell->variant.values.metric, error);
+    const fb_status status =
+        fb_classify_gather(work, rows, queries, (fb_scale)rule->scale, cell, error);
     fb_split_free(&split);
     return status;
 }

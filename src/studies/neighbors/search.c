@@ -134,9 +134,10 @@ fb_status fb_search_verify(const fb_search_task *task, const fb_cell *cell, fb_o
         return FB_OK;
     if (task->method && fb_method_is_reference(task->method) && !cell->context->group)
         fb_outcome_reference(outcome);
+    const fb_sampling sampling = {fb_seed_for(cell->seed, cell->round),
+                                  fb_cell_untimed_threads(cell)};
     return fb_check_neighbors(cell->variant.values.metric, task->rows, queries_of(task), task->k,
-                              task->lists, fb_search_is_exact(task),
-                              fb_seed_for(cell->seed, cell->round), outcome, error);
+                              task->lists, fb_search_is_exact(task), sampling, outcome, error);
 }
 
 void fb_search_free(fb_search_task *task)
