@@ -2,7 +2,7 @@
 # most of them. So their private names must differ. The slowest folders come first.
 cuda_folders = {
   'opf': ['published'],
-  'tiles': ['regions', 'unfiltered'],
+  'tiles': ['pivots', 'regions', 'unfiltered'],
   'filter': ['filter', 'mma', 'wgmma'],
   'runtime': ['memory', 'primitives', 'runtime', 'transfer'],
   'rsfk': ['backend', 'explore', 'forest', 'lineup', 'lists', 'queries', 'rows', 'screen'],

@@ -49,6 +49,25 @@ static float codes(fb_random *random, size_t row, size_t feature, float value)
     return feature != 1 ? value : 1e6F * (row % 1000 == 999 ? 0.5F : (float)(row % 3));
 }
 
+/* Thirty tight clusters, which share tiles, among as many scattered rows. */
+static float near_copies(fb_random *random, size_t row, size_t feature, float value)
+{
+    fb_random centre = {fb_seed_for(row % 60, feature)};
+    return row % 2 ? value : (float)(fb_random_normal(&centre) + 1e-4 * fb_random_normal(random));
+}
+
+static float underflowing_copies(fb_random *random, size_t row, size_t feature, float value)
+{
+    return 1e-18F * near_copies(random, row, feature, value);
+}
+
+/* On a line the triangle inequality is an equality, so only rounding separates it from an error. */
+static float on_a_line(fb_random *random, size_t row, size_t feature, float value)
+{
+    (void)random, (void)value;
+    return 0.37F * (float)(row * 7919 % ROWS * (feature + 1));
+}
+
 /* Five causes behind all features, and a little noise: so the leading axes exclude most pairs. */
 static fb_matrix make_rows(size_t features, value_change *change)
 {
@@ -123,6 +142,9 @@ static void each_route_runs_and_is_exact(void **state)
     check_routes(30, missing_values);
     check_routes(30, many_ties);
     check_routes(30, codes);
+    check_routes(30, near_copies);
+    check_routes(30, underflowing_copies);
+    check_routes(3, on_a_line);
 }
 
 /* From just outside the rows to where float32 no longer tells them apart. */

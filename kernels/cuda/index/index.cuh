@@ -87,9 +87,12 @@ struct Columns {
  * serve only the index's own rows may have another order, no pivots, and a place for every row. */
 struct Regions {
     Buffer<uint32_t> places;     /* by row, for the pivots: near ones have near places */
+    Buffer<uint32_t> pivots;     /* by place, its row */
     Buffer<uint32_t> rows, keys; /* by column: its row, and what it is sorted by */
+    Buffer<uint32_t> row_keys;   /* the keys again, by row */
     Buffer<float> low, high;
     Buffer<uint32_t> least_rows; /* by tile */
+    Buffer<float> gaps;          /* [place][tile]: no column of the tile is nearer to the pivot */
 };
 
 /* A balanced binary tree over the columns. Node 1 is the root, and node i has 2 i and 2 i + 1. */

@@ -27,10 +27,22 @@ uint32_t guess_rank(uint32_t k, double share)
     return k;
 }
 
+bool may_overflow(const Columns &columns, const Limiting &limiting)
+{
+    return limiting.is_sampled(columns) || columns.count > 4 * limiting.capacity;
+}
+
+/* Enough for the rank, and to tell which rows would overflow. */
+size_t seed_groups(const Columns &columns, const Limiting &limiting)
+{
+    const bool sees_all = may_overflow(columns, limiting) && !limiting.is_sampled(columns);
+    return std::max(3 * size_t(limiting.rank), sees_all ? limiting.capacity / 4 : 0);
+}
+
 /* How many of a seed pass's groups are hit, on average, by half as many columns again as fit. */
 uint32_t crowd_size(const Columns &columns, const Limiting &limiting, size_t groups)
 {
-    if (!limiting.is_sampled(columns))
+    if (!may_overflow(columns, limiting))
         return UINT32_MAX;
     const double hits = 1.5 * double(limiting.capacity * limiting.sample) / double(columns.count);
     return uint32_t(std::ceil(-double(groups) * std::expm1(-hits / double(groups))));
@@ -141,7 +153,7 @@ void Batch::run(const Limiting &limiting, Pass pass, fb_share share, Leftovers l
     if (limiting.sample > 0) {
         phase(rescan ? "rescan" : "seed");
         const Collected seeded =
-            seed(limiting.sample, divide_up(3 * size_t(limiting.rank), SEED_GROUPS));
+            seed(limiting.sample, divide_up(seed_groups(columns_, limiting), SEED_GROUPS));
         const size_t rows_in_sample = !question_.meets_itself() ? 0
                                       : pass == Pass::SYMMETRIC ? limiting.sample
                                                                 : rows_.count;

@@ -19,7 +19,7 @@ namespace
 
 constexpr int POWERS = 256, GAP = 4;
 constexpr int LEAST_POWER = 32; /* keeps the shore well clear of underflow */
-constexpr size_t LEAST_ISLAND = 4096, LEAST_PAIRS = 100000000, MOST_MISSES = 2;
+constexpr size_t LEAST_ISLAND = 4096, LEAST_PAIRS = 50000000, MOST_MISSES = 2;
 
 Buffer<float> distances_from(const float *values, const uint32_t *row, RowSet rows, size_t features)
 {

@@ -19,6 +19,9 @@ constexpr size_t MOST_BATCH_BYTES = size_t(640) << 20;
 constexpr size_t LEAST_FOR_BOXES = 1000; /* queries, and columns */
 constexpr size_t MOST_DIRECT_QUERIES = 4, MOST_DIRECT_VALUES = size_t(1) << 27;
 
+/* What the routes cost, in pairs measured by route 3. */
+constexpr double FILTERED_PAIR = 0.05, CANDIDATE = 24, WASTE_IN_TILES = 1.5;
+
 /* The index's, or else the call's own; NULL if they would not pay. */
 const Regions *find_regions(Search &search, size_t queries)
 {
@@ -35,13 +38,20 @@ const Regions *find_regions(Search &search, size_t queries)
     return &search.regions;
 }
 
+void answer_in_regions(Search &search, const Regions *regions, const Question &question,
+                       RowSet queries)
+{
+    phase("unfiltered");
+    search.note(Route::UNFILTERED);
+    search_tiles(search.index, regions, question, queries);
+}
+
 void answer_unfiltered(Search &search, const Question &question, RowSet queries)
 {
     if (queries.count == 0)
         return;
     phase("unfiltered");
-    search.note(Route::UNFILTERED);
-    search_tiles(search.index, find_regions(search, queries.count), question, queries);
+    answer_in_regions(search, find_regions(search, queries.count), question, queries);
 }
 
 /* For queries that the filter cannot serve. A search outside a component seldom ends on its island.
@@ -94,11 +104,10 @@ void collect(Search &search, const Question &question, RowSet queries, const Lim
 }
 
 /* Answers a few queries by route 2, and tells whether it is the cheaper one for others like them.
- * Costs are per query, in pairs measured by route 3. */
+ */
 bool pilot_favours_filter(Search &search, const Question &question, RowSet pilot,
                           const Limiting &limiting)
 {
-    constexpr double FILTERED_PAIR = 0.05, CANDIDATE = 24, WASTE_IN_TILES = 1.5;
     const RowList left(pilot.count);
     Buffer<uint32_t> admitted(1);
     admitted.fill_bytes(0);
@@ -181,15 +190,22 @@ RowList find_contenders(const Index &index, const Question question, RowSet quer
     return contenders;
 }
 
-/* Between tight clusters the floors exclude few rows, which a pilot shows. It sets ceilings too. */
+/* Between tight clusters the floors exclude few rows, and the regions exclude most. A pilot shows
+ * both, and sets ceilings too. */
 void answer_outside(Search &search, const Question &question, RowSet queries)
 {
     const Index &index = search.index;
     const Limiting limiting = sure_limiting(index, 1);
-    if (index.regions.rows.size() > 0 && queries.count >= LEAST_PILOTED &&
-        find_contenders(index, question, queries.part(0, 2 * PILOT_ROWS)).count.read() >
-            3 * PILOT_ROWS / 2)
-        return answer_from(search, question, queries, limiting);
+    if (index.regions.rows.size() > 0 && queries.count >= LEAST_PILOTED) {
+        const RowSet pilot = queries.part(0, 2 * PILOT_ROWS);
+        const size_t contenders = find_contenders(index, question, pilot).count.read();
+        const double reached =
+            columns_in_reach(index, index.regions, question, pilot.part(0, PILOT_ROWS / 4));
+        if (WASTE_IN_TILES * reached < FILTERED_PAIR * double(index.count))
+            return answer_in_regions(search, &index.regions, question, queries);
+        if (contenders > 3 * PILOT_ROWS / 2)
+            return answer_from(search, question, queries, limiting);
+    }
     answer_from(search, question, find_contenders(index, question, queries).read(queries.values),
                 limiting);
 }

@@ -134,7 +134,8 @@ __global__ void __launch_bounds__(32 * WARPS, 8)
     const uint32_t count = filter.counts[i], k = job.question.k;
     const float limit = filter.row_terms[i].limit;
     if (leftovers.admitted && threadIdx.x % 32 == 0)
-        atomicAdd(leftovers.admitted, min(count, filter.capacity));
+        atomicAdd(leftovers.admitted,
+                  limit == -INFINITY ? filter.capacity : min(count, filter.capacity));
     if (count <= filter.capacity && limit != -INFINITY) {
         Key *list = job.list(i);
         write_least(job.slots(i), measure_candidates<WIDTH>(job, i, count), list, k);

@@ -22,7 +22,7 @@ void set_limits(const Bound &bound, const Question &question, const Collected &s
 /* Rows that a route could not answer, for the next one. */
 struct Leftovers {
     RowList::Target rows;
-    uint32_t *admitted = nullptr; /* if wanted: the sum of all rows' candidates, as stored */
+    uint32_t *admitted = nullptr; /* if wanted: the sum of all rows' candidates that fit */
 };
 
 /* Scores the candidates exactly and writes the answers. A row is left over if its candidates

@@ -43,7 +43,7 @@ std::vector<float> pivot_distances(RowSet pivots, size_t features)
 }
 
 /* The order of Prim's algorithm, which takes all of one cluster before it leaves for the next. */
-Buffer<uint32_t> place_pivots(const Index &index)
+void place_pivots(const Index &index, Regions &built)
 {
     const RowSet pivots = pivots_of(index);
     const std::vector<float> distances = pivot_distances(pivots, index.features);
@@ -60,12 +60,14 @@ Buffer<uint32_t> place_pivots(const Index &index)
         std::swap(order[placed], order[next]);
     }
     const Buffer<uint32_t> order_buffer(order.data(), order.size());
-    Buffer<uint32_t> places(index.rows.rows);
+    built.places = Buffer<uint32_t>(index.rows.rows);
+    built.pivots = Buffer<uint32_t>(pivots.count);
     const uint32_t *pivot = order_buffer.data();
-    uint32_t *place = places.data();
-    for_each(pivots.count,
-             [=] __device__(size_t i) { place[pivots.rows[pivot[i]]] = uint32_t(i); });
-    return places;
+    uint32_t *places = built.places.data(), *rows = built.pivots.data();
+    for_each(pivots.count, [=] __device__(size_t i) {
+        rows[i] = pivots.rows[pivot[i]];
+        places[rows[i]] = uint32_t(i);
+    });
 }
 
 /* For each of `rows`, what it is sorted by. */
@@ -88,6 +90,28 @@ Buffer<uint32_t> region_keys(const Index &index, const uint32_t *places, RowSet 
         keys[i] = (places[keys[i]] << SIZE_BITS | size) << FEATURE_BITS | feature;
     });
     return nearest;
+}
+
+/* A row that is no column gets the first pivot, which is valid for any. */
+void remember_keys(const Index &index, Regions &built)
+{
+    built.row_keys = Buffer<uint32_t>(index.rows.rows);
+    built.row_keys.fill_bytes(0);
+    const uint32_t *rows = built.rows.data(), *keys = built.keys.data();
+    uint32_t *by_row = built.row_keys.data();
+    for_each(index.count, [=] __device__(size_t i) { by_row[rows[i]] = keys[i]; });
+}
+
+Buffer<uint32_t> query_keys(const Index &index, const Regions &regions, const Question &question,
+                            RowSet queries)
+{
+    if (!question.own_rows)
+        return region_keys(index, regions.places.data(), queries);
+    Buffer<uint32_t> buffer(queries.count);
+    const uint32_t *by_row = regions.row_keys.data();
+    uint32_t *keys = buffer.data();
+    for_each(queries.count, [=] __device__(size_t i) { keys[i] = by_row[queries.rows[i]]; });
+    return buffer;
 }
 
 void enclose_tiles(const Index &index, Regions &built)
@@ -126,7 +150,8 @@ Homed find_own_homes(const Index &index, const Regions &regions, RowSet queries)
              [=] __device__(size_t i) { tiles[i] = places[queries.rows[i]] / TILE; });
     const int bits = bits_for(index.count / TILE + 2);
     return {sort_by_key(tiles, queries.rows, queries.count, bits),
-            sort_by_key(tiles, tiles, queries.count, bits)};
+            sort_by_key(tiles, tiles, queries.count, bits),
+            {}};
 }
 
 } // namespace
@@ -134,11 +159,14 @@ Homed find_own_homes(const Index &index, const Regions &regions, RowSet queries)
 Regions build_regions(const Index &index)
 {
     Regions built;
-    built.places = place_pivots(index);
+    place_pivots(index, built);
     const Buffer<uint32_t> keys = region_keys(index, built.places.data(), index.columns());
     built.rows = sort_by_key(keys.data(), index.kept.data(), index.count, KEY_BITS);
     built.keys = sort_by_key(keys.data(), keys.data(), index.count, KEY_BITS);
+    remember_keys(index, built);
     enclose_tiles(index, built);
+    if (index.metric == FB_EUCLIDEAN)
+        built.gaps = measure_gaps(index, built);
     return built;
 }
 
@@ -161,13 +189,18 @@ Boxes region_boxes(const Regions &regions)
             uint32_t(divide_up(regions.rows.size(), TILE))};
 }
 
-Homed find_homes(const Index &index, const Regions &regions, RowSet queries)
+Homed find_homes(const Index &index, const Regions &regions, const Question &question,
+                 RowSet queries)
 {
     if (regions.keys.size() == 0)
         return find_own_homes(index, regions, queries);
-    const Buffer<uint32_t> keys = region_keys(index, regions.places.data(), queries);
+    const Buffer<uint32_t> keys = query_keys(index, regions, question, queries);
     Homed homed = {sort_by_key(keys.data(), queries.rows, queries.count, KEY_BITS),
-                   sort_by_key(keys.data(), keys.data(), queries.count, KEY_BITS)};
+                   sort_by_key(keys.data(), keys.data(), queries.count, KEY_BITS),
+                   {}};
+    if (regions.gaps.size() > 0)
+        homed.tethers = tether(index, regions, {queries.values, homed.rows.data(), queries.count},
+                               homed.homes.data(), SIZE_BITS + FEATURE_BITS);
     const uint32_t *by_column = regions.keys.data();
     const size_t count = index.count;
     uint32_t *homes = homed.homes.data();
@@ -212,14 +245,23 @@ double columns_in_reach(const Index &index, const Regions &regions, const Questi
     const Buffer<uint32_t> by_tile =
         question.groups ? tile_groups(index, regions, question.groups) : Buffer<uint32_t>();
     const uint32_t *groups = by_tile.data();
+    const Homed homed = find_homes(index, regions, question, queries);
+    const uint32_t *rows = homed.rows.data();
+    const Tether *tethers = homed.tethers.data();
+    const PivotBound pivots = pivot_bound(index, regions);
     for_each(queries.count * boxes.tiles, [=] __device__(size_t i) {
-        const size_t query = queries.rows[i / boxes.tiles];
-        if (groups && groups[i % boxes.tiles] == question.barred[query])
+        const size_t query = rows[i / boxes.tiles];
+        const uint32_t tile = uint32_t(i % boxes.tiles);
+        const float reach = question.bounds
+                                ? question.bounds[question.barred[query]]
+                                : key_distance(question.answers[(query + 1) * question.k - 1]);
+        if ((groups && groups[tile] == question.barred[query]) ||
+            (pivots.gaps && pivots.floor(tethers[i / boxes.tiles], tile) > reach))
             return;
         const float *const point[] = {queries.values + query * features};
         float floor[] = {0};
-        boxes.add_floors<FB_METRIC_euclidean>(point, 0, features, uint32_t(i % boxes.tiles), floor);
-        if (floor[0] <= key_distance(question.answers[(query + 1) * question.k - 1]))
+        boxes.add_floors<FB_METRIC_euclidean>(point, 0, features, tile, floor);
+        if (floor[0] <= reach)
             atomicAdd(reached, 1);
     });
     return double(total.read()) * TILE / double(queries.count);

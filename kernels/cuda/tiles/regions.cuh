@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/index/question.cuh"
+#include "cuda/tiles/pivots.cuh"
 
 namespace fb
 {
@@ -41,13 +42,16 @@ Boxes region_boxes(const Regions &regions);
 /* Queries in the order of the columns, and for each the first tile that holds its like. */
 struct Homed {
     Buffer<uint32_t> rows, homes;
+    Buffer<Tether> tethers; /* if the regions have gaps */
 };
-Homed find_homes(const Index &index, const Regions &regions, RowSet queries);
+Homed find_homes(const Index &index, const Regions &regions, const Question &question,
+                 RowSet queries);
 
 /* By tile, the group that all its columns share, or FB_NO_ROW. */
 Buffer<uint32_t> tile_groups(const Index &index, const Regions &regions, const uint32_t *groups);
 
-/* The mean number of columns that the boxes cannot exclude, for queries that have their answers. */
+/* The mean number of columns that no bound excludes, for queries that have their answers, or
+ * whose groups have their bounds. */
 double columns_in_reach(const Index &index, const Regions &regions, const Question &question,
                         RowSet queries);
 

@@ -2,7 +2,7 @@
  *
  * A warp has 8 queries and a lane 4 columns, so three loads feed 96 operations. Each query's best
  * 32 keys lie across its warp's lanes; a larger k takes one pass per 32. Cost: 3 n m d, less
- * the tiles whose boxes lie beyond all 64 queries' reach. */
+ * the tiles that a box or a pivot puts beyond all 64 queries' reach. */
 #include "cuda/tiles/regions.cuh"
 #include "cuda/tiles/tile.cuh"
 #include "cuda/tiles/unfiltered.cuh"
@@ -24,6 +24,8 @@ struct Job {
     RowSet queries, columns;
     size_t features;
     Boxes boxes;
+    PivotBound pivots;
+    const Tether *tethers;  /* by query, with a pivot bound */
     const uint32_t *homes;  /* by query, with boxes */
     const uint32_t *groups; /* by tile, if it has boxes and the question has groups */
     uint32_t done;          /* answers that earlier passes wrote */
@@ -125,18 +127,20 @@ __device__ __forceinline__ void find_floors(const Job &job, const Asking &asking
 {
     constexpr size_t BETWEEN_CHECKS = 8;
     const float *points[WARP_QUERIES];
-    float reach[WARP_QUERIES];
+    float reach[WARP_QUERIES], by_pivot[WARP_QUERIES] = {};
+    const size_t own = size_t(blockIdx.x) * QUERIES + threadIdx.x / 32 * WARP_QUERIES;
 #pragma unroll
     for (int q = 0; q < WARP_QUERIES; q++) {
         points[q] = job.queries.values + asking.rows[q] * job.features;
-        floors[q] = job.groups && job.question.barred[asking.rows[q]] == job.groups[tile] ? NAN : 0;
         reach[q] = key_distance(asking.limit(q));
+        if (METRIC == FB_METRIC_euclidean && job.tethers)
+            by_pivot[q] = job.pivots.floor(job.tethers[min(own + q, job.queries.count - 1)], tile);
+        const bool barred = job.groups && job.question.barred[asking.rows[q]] == job.groups[tile];
+        floors[q] = barred || by_pivot[q] > reach[q] ? NAN : 0;
     }
     for (size_t first = 0;
          has_traits(METRIC, FB_BOUND_BOX) && job.boxes.low && first < job.features;
          first += BETWEEN_CHECKS) {
-        job.boxes.add_floors<METRIC>(points, first, min(first + BETWEEN_CHECKS, job.features), tile,
-                                     floors);
         bool needed = false;
 #pragma unroll
         for (int q = 0; q < WARP_QUERIES; q++) {
@@ -145,7 +149,12 @@ __device__ __forceinline__ void find_floors(const Job &job, const Asking &asking
         }
         if (!__any_sync(ALL_LANES, needed))
             break;
+        job.boxes.add_floors<METRIC>(points, first, min(first + BETWEEN_CHECKS, job.features), tile,
+                                     floors);
     }
+#pragma unroll
+    for (int q = 0; q < WARP_QUERIES; q++)
+        floors[q] = floors[q] < by_pivot[q] ? by_pivot[q] : floors[q];
 }
 
 /* The lanes whose tile any query of the warp still needs. */
@@ -269,8 +278,9 @@ void search_batch(const fb_metric *metric, Job job, size_t least_splits)
     }
 }
 
-void search_batches(const fb_metric *metric, Job job, RowSet queries, const uint32_t *homes)
+void search_batches(const fb_metric *metric, Job job, RowSet queries, const Homed &homed)
 {
+    const uint32_t *homes = homed.homes.size() > 0 ? homed.homes.data() : nullptr;
     /* Among leftover queries, boxes leave some blocks far more tiles than others. */
     const size_t least_splits =
         homes && queries.count < job.columns.count / 4 * 3 ? UNEVEN_SPLITS : 1;
@@ -280,6 +290,7 @@ void search_batches(const fb_metric *metric, Job job, RowSet queries, const uint
     for (size_t first = 0; first < queries.count; first += batch) {
         job.queries = queries.part(first, batch);
         job.homes = homes ? homes + first : nullptr;
+        job.tethers = job.pivots.gaps ? homed.tethers.data() + first : nullptr;
         poll("search", double(first) / double(queries.count));
         search_batch(metric, job, least_splits);
     }
@@ -310,7 +321,7 @@ void search_and_offer(const Index &index, const Question &question, RowSet queri
 {
     Job job = plain_job(question, columns, index.features);
     job.offers = offers;
-    search_batches(index.metric, job, queries, nullptr);
+    search_batches(index.metric, job, queries, {});
 }
 
 void search_tiles(const Index &index, const Regions *regions, const Question &question,
@@ -318,15 +329,15 @@ void search_tiles(const Index &index, const Regions *regions, const Question &qu
 {
     Job job = plain_job(question, index.columns(), index.features);
     if (!regions)
-        return search_batches(index.metric, job, queries, nullptr);
+        return search_batches(index.metric, job, queries, {});
     job.boxes = region_boxes(*regions);
+    job.pivots = pivot_bound(index, *regions);
     job.columns.rows = regions->rows.data();
     const Buffer<uint32_t> groups =
         question.groups ? tile_groups(index, *regions, question.groups) : Buffer<uint32_t>();
     job.groups = groups.data();
-    const Homed homed = find_homes(index, *regions, queries);
-    search_batches(index.metric, job, {queries.values, homed.rows.data(), queries.count},
-                   homed.homes.data());
+    const Homed homed = find_homes(index, *regions, question, queries);
+    search_batches(index.metric, job, {queries.values, homed.rows.data(), queries.count}, homed);
     if (question.bounds)
         cut_at_bounds(question, queries);
 }
