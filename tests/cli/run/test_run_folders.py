@@ -71,7 +71,7 @@ def test_a_truncated_manifest_is_refused_by_name(experiment, forestbench, tmp_pa
 
 
 def test_a_truncated_manifest_of_the_first_release_is_refused(forestbench, source, tmp_path):
-    folder = shutil.copytree(source / "results/reference/epyc-zen5/thesis-grid", tmp_path / "old")
+    folder = shutil.copytree(source / "tests/released/0.1.0/results/splits", tmp_path / "old")
     lines = (folder / "manifest.csv").read_text().splitlines()
     last = max(
         i for i, line in enumerate(lines) if line.startswith("data.") and ".classes," in line
