@@ -77,4 +77,4 @@ def test_a_truncated_manifest_of_the_first_release_is_refused(forestbench, sourc
         i for i, line in enumerate(lines) if line.startswith("data.") and ".classes," in line
     )
     ends = line_ends(folder)
-    assert_cuts_are_refused(forestbench, folder, [ends[-1] - 3, *ends[:last:17], ends[last - 1]])
+    assert_cuts_are_refused(forestbench, folder, [ends[-1] - 3, *ends[:last:5], ends[last - 1]])
