@@ -26,7 +26,8 @@ Rows = list[dict[str, str]]
 
 @dataclass
 class Folder:
-    path: Path
+    machine: str
+    names: list[str]
     rows: Rows
     manifest: dict[str, str]
 
@@ -56,9 +57,18 @@ def write(path: Path, rows: Rows) -> None:
         writer.writerows(rows)
 
 
-def load(path: Path) -> Folder:
-    manifest = {row["key"]: row["value"] for row in read(path / "manifest.csv")}
-    return Folder(path, read(path / "runs.csv"), manifest)
+def load_folders() -> list[Folder]:
+    """The folders that one commit wrote for one config on one machine count as one."""
+    folders: dict[tuple[str, str, str], Folder] = {}
+    for runs in sorted((SOURCE / "results" / "reference").glob("*/thesis-*/runs.csv")):
+        machine, name = runs.parts[-3:-1]
+        manifest = {row["key"]: row["value"] for row in read(runs.with_name("manifest.csv"))}
+        key = (machine, manifest["config"], manifest["build.commit"])
+        folder = folders.setdefault(key, Folder(machine, [], [], {}))
+        folder.names.append(f"`{machine}/{name}`")
+        folder.rows += read(runs)
+        folder.manifest |= manifest
+    return list(folders.values())
 
 
 def list_figures(name: str, folders: list[Folder]) -> list[Figure]:
@@ -80,20 +90,20 @@ def list_figures(name: str, folders: list[Folder]) -> list[Figure]:
 def choose_folders(figure: Figure, folders: list[Folder]) -> dict[str, Folder]:
     """Each method's fullest, then newest folder. CPU methods share a machine, as do GPU ones."""
     chosen: dict[str, Folder] = {}
-    machines: dict[bool, Path] = {}
+    machines: dict[bool, str] = {}
     for method in figure.methods:
         on_gpu = "cuda" in method
         having = [
             folder
             for folder in folders
             if folder.cells(figure.dataset, method)
-            and machines.get(on_gpu, folder.path.parent) == folder.path.parent
+            and machines.get(on_gpu, folder.machine) == folder.machine
         ]
         if having:
             chosen[method] = max(
                 having, key=lambda f: (len(f.cells(figure.dataset, method)), f.manifest["started"])
             )
-            machines[on_gpu] = chosen[method].path.parent
+            machines[on_gpu] = chosen[method].machine
     return chosen
 
 
@@ -124,7 +134,7 @@ def gather(figure: Figure, chosen: dict[str, Folder], out: Path) -> int:
 
 
 def describe(figure: Figure, chosen: dict[str, Folder], rounds: int, claims: Rows) -> str:
-    places = [f"`{m}` in `{f.path.parent.name}/{f.path.name}`" for m, f in chosen.items()]
+    places = [f"`{method}` in {' and '.join(f.names)}" for method, f in chosen.items()]
     busy = " The baseline ran on a busy machine." * ("warning.busy" in chosen[BASELINE].manifest)
     lines = [
         f"### Figure {figure.number}: {figure.title}\n",
@@ -137,8 +147,6 @@ def describe(figure: Figure, chosen: dict[str, Folder], rounds: int, claims: Row
     for claim in claims:
         if figure.methods[1] in claim["Claim"]:
             ours, verdict = claim["Measured"].removeprefix("'"), claim["Verdict"]
-            if "measured at other points" in verdict:
-                ours, verdict = "", "not run at this share"
             lines.append(f"| {claim['Claim']} | {claim['Published']} | {ours} | {verdict} |")
     return "\n".join(lines) + "\n"
 
@@ -167,8 +175,7 @@ def main() -> None:
     if not (arguments.check or shutil.which("gnuplot")):
         sys.exit("gnuplot is needed to draw the figures; install it")
 
-    paths = sorted((SOURCE / "results" / "reference").glob("*/thesis-*/runs.csv"))
-    folders = [load(path.parent) for path in paths]
+    folders = load_folders()
     pictures = None if arguments.check else SOURCE / "plots" / "figures" / "thesis"
     page = SOURCE / "docs" / "thesis.md"
     before = page.read_text(encoding="utf-8")
